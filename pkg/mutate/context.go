@@ -1,0 +1,172 @@
+package mutate
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+const (
+	contextName = "kptfile.kpt.dev"
+	contextStem = "package-context"
+)
+
+// reservedContextKeys are the keys that Porch writes.
+var reservedContextKeys = []string{"name", "package-path"}
+
+// RestoreContext puts back the upstream's context defaults, which Porch erases when it clones into
+// a deployment repository, and lists what it changed. It is for a first clone only: later, a
+// missing key may be one that somebody removed.
+func RestoreContext(cloned, upstream krm.Files) (krm.Files, []string, error) {
+	from, err := openDraft(upstream)
+	if err != nil {
+		return nil, nil, fmt.Errorf("upstream: %w", err)
+	}
+	defaults, err := from.contextData()
+	if err != nil {
+		return nil, nil, fmt.Errorf("upstream: %w", err)
+	}
+	for _, key := range reservedContextKeys {
+		delete(defaults, key)
+	}
+	if len(defaults) == 0 {
+		return cloned, nil, nil
+	}
+	d, err := openDraft(cloned)
+	if err != nil {
+		return nil, nil, err
+	}
+	present, err := d.contextData()
+	if err != nil {
+		return nil, nil, err
+	}
+	for key := range present {
+		delete(defaults, key)
+	}
+	if err := d.setContext(defaults, "restored the upstream's context key %q"); err != nil {
+		return nil, nil, err
+	}
+	return d.files, d.changes, nil
+}
+
+// editContext applies spec.packageContext. A key in both data and removeKeys is removed.
+func (m *mutation) editContext() error {
+	spec := m.variant.Spec.PackageContext
+	if spec == nil || len(spec.Data)+len(spec.RemoveKeys) == 0 {
+		return nil
+	}
+	data := maps.Clone(spec.Data)
+	for _, key := range spec.RemoveKeys {
+		delete(data, key)
+	}
+	if err := m.setContext(data, "set context key %q"); err != nil {
+		return err
+	}
+	context, err := m.findContext()
+	if context == nil {
+		return err
+	}
+	for _, key := range spec.RemoveKeys {
+		if plain.Lookup(context.node, "data", key) == nil {
+			continue
+		}
+		if err := m.unset(context, "data", key); err != nil {
+			return err
+		}
+		m.note(context.path, "removed context key %q", key)
+	}
+	return nil
+}
+
+// setContext sets keys of the package context, which it creates if there is a key to set.
+func (d *draft) setContext(data map[string]string, noteFormat string) error {
+	if len(data) == 0 {
+		return nil
+	}
+	context, err := d.findContext()
+	if err == nil && context == nil {
+		context, err = d.createContext()
+	}
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		before := d.files[context.path]
+		if err := d.set(context, yamledit.String(data[key]), "data", key); err != nil {
+			return err
+		}
+		if d.files[context.path] != before {
+			d.note(context.path, noteFormat, key)
+		}
+	}
+	return nil
+}
+
+func (d *draft) createContext() (*resource, error) {
+	node := yaml.MustParse(`apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: ` + contextName + `
+  annotations:
+    config.kubernetes.io/local-config: "true"
+`)
+	return d.add(contextStem, node.YNode())
+}
+
+// contextData returns the keys of the package context. The map is never nil.
+func (d *draft) contextData() (map[string]string, error) {
+	data := map[string]string{}
+	context, err := d.findContext()
+	if context == nil {
+		return data, err
+	}
+	for _, f := range plain.Fields(plain.Lookup(context.node, "data")) {
+		if f.Value.Kind != yaml.ScalarNode {
+			return nil, fmt.Errorf("%s:%d: context key %q must hold text", context.path, f.Key.Line, f.Key.Value)
+		}
+		data[f.Key.Value] = plain.Text(f.Value)
+	}
+	return data, nil
+}
+
+// findContext returns the package's own context ConfigMap, not a subpackage's, or nil.
+func (d *draft) findContext() (*resource, error) {
+	var found []*resource
+	for _, r := range d.resources {
+		if !r.isContext() || d.inSubpackage(r.path) {
+			continue
+		}
+		if r.path == contextStem+".yaml" {
+			return r, nil
+		}
+		found = append(found, r)
+	}
+	switch len(found) {
+	case 0:
+		return nil, nil
+	case 1:
+		return found[0], nil
+	default:
+		return nil, fmt.Errorf("%s and %s both hold the ConfigMap %s; keep one", found[0].path, found[1].path, contextName)
+	}
+}
+
+func (d *draft) inSubpackage(file string) bool {
+	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if d.has(dir + "/" + krm.KptfileName) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *resource) isContext() bool {
+	return r.isCore("ConfigMap") && r.name() == contextName
+}

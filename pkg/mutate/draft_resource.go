@@ -1,0 +1,47 @@
+package mutate
+
+import (
+	"fmt"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+)
+
+// resource is one KRM document of a draft.
+type resource struct {
+	path  string
+	index int
+	node  *yaml.Node
+}
+
+func (r *resource) apiVersion() string { return plain.Text(r.node, "apiVersion") }
+func (r *resource) kind() string       { return plain.Text(r.node, "kind") }
+func (r *resource) name() string       { return plain.Text(r.node, "metadata", "name") }
+func (r *resource) namespace() string  { return plain.Text(r.node, "metadata", "namespace") }
+
+func (r *resource) annotation(key string) string {
+	return plain.Text(r.node, "metadata", "annotations", key)
+}
+
+func (r *resource) groupVersion() (group, version string) {
+	if group, version, ok := strings.Cut(r.apiVersion(), "/"); ok {
+		return group, version
+	}
+	return "", r.apiVersion()
+}
+
+// isCore reports whether r has the given kind of the core API group.
+func (r *resource) isCore(kind string) bool {
+	group, _ := r.groupVersion()
+	return group == "" && r.kind() == kind
+}
+
+// String names the resource in messages.
+func (r *resource) String() string {
+	if namespace := r.namespace(); namespace != "" {
+		return fmt.Sprintf("%s %q", r.kind(), namespace+"/"+r.name())
+	}
+	return fmt.Sprintf("%s %q", r.kind(), r.name())
+}

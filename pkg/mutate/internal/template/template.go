@@ -1,0 +1,110 @@
+// Package template turns a template of Kubernetes resources into resources. Variables are
+// substituted after parsing, so no value can add structure.
+package template
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+// YAML reads an unquoted "{{" as structure, so braces are swapped for these Unicode
+// noncharacters while the text is parsed.
+const (
+	openMark    = "\uFDD0"
+	closeMark   = "\uFDD1"
+	literalMark = "\uFDD2"
+	// escapedBraces is how a template writes a literal "{{".
+	escapedBraces = "{{{{"
+)
+
+var (
+	braces = regexp.MustCompile(`\{\{\{\{|\{\{[^{}\n]*\}\}`)
+	unmark = strings.NewReplacer(openMark, "{{", closeMark, "}}", literalMark, "{{")
+)
+
+// Template is a parsed template: a mapping for each resource.
+type Template struct {
+	resources []*yaml.Node
+}
+
+// Parse reads YAML documents, a JSON array or a List. Errors carry the line.
+func Parse(text string) (*Template, error) {
+	if strings.ContainsAny(text, openMark+closeMark+literalMark) {
+		return nil, errors.New("the text contains a Unicode noncharacter (U+FDD0 to U+FDD2)")
+	}
+	documents, err := yamledit.Parse(braces.ReplaceAllStringFunc(text, func(match string) string {
+		if match == escapedBraces {
+			return literalMark
+		}
+		return openMark + match[2:len(match)-2] + closeMark
+	}))
+	if err != nil {
+		return nil, err
+	}
+	t := &Template{}
+	if err := t.collect(documents); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// collect flattens arrays and Lists.
+func (t *Template) collect(nodes []*yaml.Node) error {
+	for _, n := range nodes {
+		var err error
+		switch n = plain.Resolve(n); {
+		case plain.IsNull(n), n.Kind == yaml.MappingNode && len(n.Content) == 0:
+		case n.Kind == yaml.SequenceNode:
+			err = t.collect(n.Content)
+		case isList(n):
+			err = t.collect([]*yaml.Node{plain.Lookup(n, "items")})
+		default:
+			err = checkIdentity(n)
+			t.resources = append(t.resources, n)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isList tells a List or ConfigMapList from a resource of a kind such as AllowList, which has a name.
+func isList(n *yaml.Node) bool {
+	kind := plain.Text(n, "kind")
+	return kind == "List" || strings.HasSuffix(kind, "List") && plain.Lookup(n, "items") != nil && plain.Text(n, "metadata", "name") == ""
+}
+
+func checkIdentity(resource *yaml.Node) error {
+	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}} {
+		if plain.Text(resource, path...) == "" {
+			return fmt.Errorf("line %d: not a Kubernetes resource: it has no %s", resource.Line, strings.Join(path, "."))
+		}
+	}
+	return nil
+}
+
+// Execute returns the template's resources with the variables substituted. It takes the bytes
+// of their text off budget, and fails when none is left. A resource's Line is its line in the template.
+func (t *Template) Execute(variables map[string]string, budget *int) ([]*yaml.Node, error) {
+	s := &substitution{variables: variables, budget: budget}
+	resources := make([]*yaml.Node, len(t.resources))
+	for i, n := range t.resources {
+		resource, err := plain.Copy(n, s.convert)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkIdentity(resource); err != nil {
+			return nil, err
+		}
+		resources[i] = resource
+	}
+	return resources, nil
+}
