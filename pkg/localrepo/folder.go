@@ -1,0 +1,168 @@
+package localrepo
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// ErrNoKptfile means that a folder is not a package.
+var ErrNoKptfile = errors.New("no Kptfile, so it is not a kpt package")
+
+// Access says whether a folder is opened to be changed.
+type Access bool
+
+// The kinds of access. ReadWrite keeps other pkgvar processes from writing the folder, and
+// clears up after one that was killed.
+const (
+	ReadOnly  Access = false
+	ReadWrite Access = true
+)
+
+// Folder is one package on disk, which is changed in place.
+type Folder struct {
+	folder
+	current *Package
+}
+
+// OpenFolder reads the package in dir. The caller closes it.
+func OpenFolder(dir string, access Access) (*Folder, error) {
+	opened, err := openFolder(dir, access)
+	if err != nil {
+		return nil, err
+	}
+	current, err := readPackage(opened.root, access)
+	if err != nil {
+		opened.Close()
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return &Folder{opened, current}, nil
+}
+
+// Files returns the package's files. The caller does not change them.
+func (f *Folder) Files() krm.Files { return f.current.Files }
+
+// Write makes files the package's content, all or nothing. Files that stay the same are not
+// touched, and changed ones keep their permissions. If the process is killed half-way, the next
+// OpenFolder for writing puts the old content back.
+func (f *Folder) Write(files krm.Files) error {
+	next := &Package{Files: files, Modes: f.current.Modes}
+	err := errors.Join(f.checkWritable(), next.Check())
+	if err == nil {
+		err = updateInPlace(f.root, f.current, next)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.root.Name(), err)
+	}
+	f.current = next
+	return nil
+}
+
+// folder is an open directory, locked when it is to be written.
+type folder struct {
+	root   *os.Root
+	lock   *os.File
+	access Access
+}
+
+func openFolder(dir string, access Access) (folder, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return folder{}, err
+	}
+	opened := folder{root: root, access: access}
+	if access == ReadOnly {
+		return opened, nil
+	}
+	if opened.lock, err = root.Open("."); err == nil && lockedByAnother(opened.lock) {
+		err = fmt.Errorf("another pkgvar is writing to %s; try again when it has finished", dir)
+	}
+	if err != nil {
+		opened.Close()
+		return folder{}, err
+	}
+	return opened, nil
+}
+
+// Close releases the folder.
+func (f folder) Close() {
+	if f.lock != nil {
+		_ = f.lock.Close()
+	}
+	_ = f.root.Close()
+}
+
+func (f folder) checkWritable() error {
+	if f.access == ReadOnly {
+		return errors.New("the folder is open for reading only")
+	}
+	return nil
+}
+
+func readPackage(root *os.Root, access Access) (*Package, error) {
+	if err := recoverUpdate(root, access); err != nil {
+		return nil, err
+	}
+	// Look first, so that a wrong folder is refused without a walk through all of it.
+	if info, err := root.Lstat(krm.KptfileName); errors.Is(err, fs.ErrNotExist) || (err == nil && info.IsDir()) {
+		return nil, ErrNoKptfile
+	}
+	files := newCollector()
+	files.dirs = map[string]fs.FileMode{}
+	if err := files.addFolder(root, "."); err != nil {
+		return nil, err
+	}
+	return &files.Package, nil
+}
+
+func (c *collector) addFolder(root *os.Root, dir string) error {
+	folder, err := root.Open(dir)
+	if err != nil {
+		return err
+	}
+	self, statErr := folder.Stat()
+	children, err := folder.Readdir(-1)
+	if err := errors.Join(statErr, err, folder.Close()); err != nil {
+		return err
+	}
+	c.dirs[dir] = self.Mode().Perm() | self.Mode()&fs.ModeSetgid
+	c.hasExtras = c.hasExtras || len(children) == 0
+	for _, info := range children {
+		name := info.Name()
+		if dir != "." {
+			name = dir + "/" + name
+		}
+		switch {
+		case isReserved(info.Name()):
+			c.hasExtras = true
+		case info.IsDir():
+			err = c.addFolder(root, name)
+		default:
+			err = c.add(name, info.Mode(), info.Size(), func() (io.ReadCloser, error) { return root.Open(name) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// createFile writes a new file. A zero mode leaves the permissions to the umask.
+func createFile(root *os.Root, name, text string, mode fs.FileMode) error {
+	initial := mode
+	if mode == 0 {
+		initial = 0o666
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, initial)
+	if err != nil {
+		return err
+	}
+	if _, err = file.WriteString(text); err == nil && mode != 0 {
+		err = file.Chmod(mode)
+	}
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,12 @@
+//go:build !linux && !darwin
+
+package localrepo
+
+import (
+	"errors"
+	"os"
+)
+
+func lockedByAnother(*os.File) bool { return false }
+
+func exchange(*os.Root, string, string) error { return errors.ErrUnsupported }
