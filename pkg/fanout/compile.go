@@ -1,0 +1,147 @@
+package fanout
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/cel"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+)
+
+// placeholder stands for any computed value while a template is checked. It is valid in every field.
+const placeholder = "computed"
+
+// Compiled is one generation of a set, with its selectors parsed and its expressions compiled.
+type Compiled struct {
+	spec    v1alpha2.PackageVariantSetSpec
+	entries []*entry
+	waves   []labels.Selector
+}
+
+// entry is an item of spec.targets.
+type entry struct {
+	at       *field.Path
+	listed   []v1alpha2.RepositoryTarget
+	selector *selector
+	template *v1alpha2.Template
+	programs map[string]cel.Program
+	invalid  field.ErrorList
+}
+
+type selector struct {
+	kind   schema.GroupVersionKind
+	name   string
+	labels labels.Selector
+}
+
+// Validate returns every mistake in a set that shows without its targets.
+func Validate(set *v1alpha2.PackageVariantSet) field.ErrorList {
+	_, errs := Compile(set)
+	return errs
+}
+
+// Compile returns every mistake in a set. A mistake inside an entry of spec.targets spoils only
+// that entry, and Expand reports it again. After any other mistake the result is nil.
+func Compile(set *v1alpha2.PackageVariantSet) (*Compiled, field.ErrorList) {
+	compiled := &Compiled{spec: *set.Spec.DeepCopy()}
+	errs := validateSet(&compiled.spec)
+	if rollout := compiled.spec.Rollout; rollout != nil {
+		for i := range rollout.Waves {
+			wave, invalid := parseSelector(field.NewPath("spec", "rollout", "waves").Index(i), &rollout.Waves[i])
+			compiled.waves, errs = append(compiled.waves, wave), append(errs, invalid...)
+		}
+	}
+	usable := len(errs) == 0
+	for i, target := range compiled.spec.Targets {
+		entry := compileEntry(field.NewPath("spec", "targets").Index(i), target)
+		compiled.entries, errs = append(compiled.entries, entry), append(errs, entry.invalid...)
+	}
+	if !usable {
+		return nil, errs
+	}
+	return compiled, errs
+}
+
+// Kinds returns the kinds that Expand lists.
+func (c *Compiled) Kinds() []schema.GroupKind {
+	kinds := []schema.GroupKind{RepositoryKind.GroupKind()}
+	for _, entry := range c.entries {
+		if entry.selector != nil && !slices.Contains(kinds, entry.selector.kind.GroupKind()) {
+			kinds = append(kinds, entry.selector.kind.GroupKind())
+		}
+	}
+	return kinds
+}
+
+func compileEntry(at *field.Path, target v1alpha2.Target) *entry {
+	e := &entry{
+		at:       at,
+		listed:   target.Repositories,
+		template: cmp.Or(target.Template, &v1alpha2.Template{}),
+		programs: map[string]cel.Program{},
+		invalid:  validateTarget(at, target),
+	}
+	var invalid field.ErrorList
+	if objects := target.ObjectSelector; objects != nil {
+		e.selector = &selector{kind: schema.FromAPIVersionAndKind(objects.APIVersion, objects.Kind), name: objects.Name}
+		e.selector.labels, invalid = parseSelector(at.Child("objectSelector"), &objects.LabelSelector)
+	} else if target.RepositorySelector != nil {
+		e.selector = &selector{kind: RepositoryKind}
+		e.selector.labels, invalid = parseSelector(at.Child("repositorySelector"), target.RepositorySelector)
+	}
+	e.invalid = append(e.invalid, invalid...)
+	e.compileTemplate(at.Child("template"))
+	return e
+}
+
+// compileTemplate compiles the expressions, and checks the rest as a variant's own fields.
+func (e *entry) compileTemplate(at *field.Path) {
+	compile := e.compiler(fullEnvironment)
+	downstream := v1alpha1.Downstream{
+		Repo:    e.compiler(repoEnvironment).repo(at, e.template, placeholder),
+		Package: compile.packageName(at, e.template, placeholder),
+	}
+	spec := compile.spec(at, e.template)
+	spec.Downstream = &downstream
+	for _, err := range validateSpec(spec) {
+		if !isUpstreamError(err) {
+			err.Field = at.String() + strings.TrimPrefix(err.Field, "spec")
+			e.invalid = append(e.invalid, err)
+		}
+	}
+}
+
+func (e *entry) compiler(environment func() (*cel.Env, error)) resolver {
+	return func(at *field.Path, literal, expression string) string {
+		if expression == "" {
+			return literal
+		}
+		if literal != "" {
+			e.invalid = append(e.invalid, field.Forbidden(at, "give either a value or an expression, not both"))
+		}
+		program, err := compileExpression(environment, expression)
+		if err != nil {
+			e.invalid = append(e.invalid, field.Invalid(at, expression, err.Error()))
+		}
+		e.programs[expression] = program
+		return placeholder
+	}
+}
+
+func parseSelector(at *field.Path, given *metav1.LabelSelector) (labels.Selector, field.ErrorList) {
+	if errs := validateSelector(at, given); len(errs) > 0 {
+		return nil, errs
+	}
+	parsed, err := metav1.LabelSelectorAsSelector(given)
+	if err != nil {
+		return nil, field.ErrorList{field.Invalid(at, field.OmitValueType{}, err.Error())}
+	}
+	return parsed, nil
+}

@@ -1,0 +1,173 @@
+package fanout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// Expansion holds the children that a set wants and the targets that it cannot serve.
+type Expansion struct {
+	children []*child
+	errors   []*TargetError
+	empty    []*entry
+}
+
+// TargetError says why a target, or a whole entry of spec.targets, yields no child.
+type TargetError struct {
+	// Target names the target, or the entry.
+	Target string
+	// Err is the cause: the Lister's error, an *InvalidError, or a mistake in one target.
+	Err error
+
+	// unlisted is true for an entry, whose targets could be any.
+	unlisted   bool
+	wave       int
+	downstream v1alpha1.Downstream
+}
+
+func (e *TargetError) Error() string {
+	if _, namesItsFields := e.Err.(*InvalidError); namesItsFields { //nolint:errorlint // never wrapped
+		return e.Err.Error()
+	}
+	return fmt.Sprintf("target %s: %v", e.Target, e.Err)
+}
+
+func (e *TargetError) Unwrap() error { return e.Err }
+
+// InvalidError holds the mistakes in an entry of spec.targets.
+type InvalidError struct {
+	Mistakes field.ErrorList
+}
+
+func (e *InvalidError) Error() string { return e.Mistakes.ToAggregate().Error() }
+
+// Errors returns the bad targets.
+func (x *Expansion) Errors() []*TargetError { return x.errors }
+
+// expander is the scope of one Expand.
+type expander struct {
+	*Compiled
+	upstream         *v1alpha1.Upstream
+	upstreamVariable map[string]any
+	repositories     repositories
+}
+
+// Expand evaluates the templates for every target. A bad target spares the rest.
+func (c *Compiled) Expand(in Inputs) *Expansion {
+	x := &Expansion{}
+	repositories, err := listRepositories(in)
+	if err != nil {
+		x.errors = []*TargetError{{Target: "spec.targets", Err: err, unlisted: true}}
+		return x
+	}
+	scope := expander{c, c.spec.Upstream, objectVariable(&in.Upstream.ObjectMeta), repositories}
+	if given := c.spec.Upstream; given.Track != "" {
+		scope.upstream = &v1alpha1.Upstream{Repo: given.Repo, Package: given.Package, WorkspaceName: in.Upstream.Spec.WorkspaceName}
+	}
+	for _, entry := range c.entries {
+		targets, err := entry.targets(in.List, c.spec.Upstream.Package)
+		if err != nil {
+			x.errors = append(x.errors, &TargetError{Target: entry.at.String(), Err: err, unlisted: true})
+		} else if len(targets) == 0 {
+			x.empty = append(x.empty, entry)
+		}
+		for _, target := range targets {
+			wanted := &child{target: target.String(), entry: entry, wave: scope.wave(target)}
+			if err := scope.fill(wanted, target); err != nil {
+				x.errors = append(x.errors, wanted.failed(err))
+			} else {
+				x.children = append(x.children, wanted)
+			}
+		}
+	}
+	x.refuseDuplicates()
+	return x
+}
+
+// wave returns the index of a target's wave. A listed target has the labels of its repository.
+func (s expander) wave(t target) int {
+	labelled := t.object
+	if labelled == nil {
+		var err error
+		if labelled, err = s.repositories.get(t.defaults.Repo); err != nil {
+			return 0 // it could be a canary
+		}
+	}
+	for i, wave := range s.waves {
+		if wave.Matches(labels.Set(labelled.Labels)) {
+			return i
+		}
+	}
+	return len(s.waves)
+}
+
+// fill sets the child's spec. After an error the spec has a downstream only if that is known.
+func (s expander) fill(wanted *child, t target) error {
+	variables := map[string]any{
+		varRepoDefault: t.defaults.Repo, varPackageDefault: t.defaults.Package,
+		varUpstream: s.upstreamVariable, varTarget: t.variable(),
+	}
+	var failure error
+	resolve := resolver(func(at *field.Path, literal, expression string) string {
+		if expression == "" || failure != nil {
+			return literal
+		}
+		value, err := evaluate(wanted.entry.programs[expression], variables)
+		if err != nil {
+			failure = fmt.Errorf("%s: %w", at, err)
+		}
+		return value
+	})
+	at, template := wanted.entry.at.Child("template"), wanted.entry.template
+	repo := resolve.repo(at, template, t.defaults.Repo)
+	if failure != nil {
+		return failure
+	}
+	repository, err := s.repositories.get(repo)
+	if err != nil {
+		return err
+	}
+	variables[varRepository] = objectVariable(repository)
+	downstream := &v1alpha1.Downstream{Repo: repo, Package: resolve.packageName(at, template, t.defaults.Package)}
+	if failure != nil {
+		return failure
+	}
+	wanted.spec = resolve.spec(at, template)
+	wanted.spec.Upstream, wanted.spec.Downstream = s.upstream, downstream
+	if failure != nil {
+		return failure
+	}
+	if errs := validateSpec(wanted.spec); len(errs) > 0 {
+		return fmt.Errorf("%s makes an invalid variant: %w", wanted.entry.at, errs.ToAggregate())
+	}
+	return nil
+}
+
+// refuseDuplicates sorts the children and turns those that share a destination into errors.
+func (x *Expansion) refuseDuplicates() {
+	all := x.children
+	slices.SortStableFunc(all, func(a, b *child) int {
+		return cmp.Or(cmp.Compare(a.spec.Downstream.Repo, b.spec.Downstream.Repo), cmp.Compare(a.spec.Downstream.Package, b.spec.Downstream.Package))
+	})
+	x.children = nil
+	for i, wanted := range all {
+		var rival *child
+		for _, j := range []int{i + 1, i - 1} {
+			if j >= 0 && j < len(all) && *all[j].spec.Downstream == *wanted.spec.Downstream {
+				rival = all[j]
+			}
+		}
+		if rival == nil {
+			x.children = append(x.children, wanted)
+			continue
+		}
+		x.errors = append(x.errors, wanted.failed(fmt.Errorf("it (%s) and target %s (%s) both write package %q in repository %q",
+			wanted.entry.at, rival.target, rival.entry.at, wanted.spec.Downstream.Package, wanted.spec.Downstream.Repo)))
+	}
+}

@@ -1,0 +1,167 @@
+package fanout
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+)
+
+// Observed are the variants that exist. Plan does not modify them.
+type Observed struct {
+	// Children are the variants whose Parent is the set.
+	Children []*v1alpha1.PackageVariant
+	// Other returns the variant of a name that no child has, or nil. It is optional.
+	Other func(name string) *v1alpha1.PackageVariant
+}
+
+// Plan says what a set does next, and how far it is.
+type Plan struct {
+	// Writes are the children to create or change now.
+	Writes []Write
+	// Deletions says what happens to the children that the set no longer wants.
+	Deletions Deletions
+	// Counts describe the children before the writes.
+	Counts v1alpha2.Counts
+	// Wave is the first wave, counted from 1, that has not published the change.
+	// It is 0 when there is no rollout or it is complete.
+	Wave int
+	// Errors are the bad targets.
+	Errors []*TargetError
+	// Failing are the failing children. Those that halt the rollout come first.
+	Failing []Report
+	// Halted is true when a failing child stops the rollout.
+	Halted bool
+	// Waiting is the child that best explains why the set is not finished, if there is one.
+	Waiting *Report
+}
+
+// Write is a child to apply.
+type Write struct {
+	// Existing is the child as it was observed, or nil for a new one.
+	Existing *v1alpha1.PackageVariant
+	// MetadataOnly is true when the child already has the wanted spec.
+	MetadataOnly bool
+	// Name of the child.
+	Name string
+
+	wanted *child
+}
+
+// Variant returns the object to apply.
+func (w Write) Variant(set *v1alpha2.PackageVariantSet) *v1alpha1.PackageVariant {
+	return w.wanted.variant(set, w.Name)
+}
+
+// Report is the health of one child.
+type Report struct {
+	Name string
+	Health
+}
+
+// member pairs a wanted child with the one that exists.
+type member struct {
+	*child
+	Report
+	existing *v1alpha1.PackageVariant
+	updated  bool
+}
+
+func (m *member) done() bool { return m.updated && m.Published }
+
+// leaving is true for a child that must finish its deletion before it can be created again.
+func (m *member) leaving() bool { return m.existing != nil && m.existing.DeletionTimestamp != nil }
+
+func (m *member) write() Write {
+	return Write{Existing: m.existing, MetadataOnly: m.updated, Name: m.Name, wanted: m.child}
+}
+
+// Plan compares the expansion with the children that exist. The set is of the generation that was
+// expanded; its annotations and status may be newer. Honouring spec.suspend is up to the caller.
+func (x *Expansion) Plan(set *v1alpha2.PackageVariantSet, observed Observed) Plan {
+	plan := Plan{Errors: slices.Clone(x.errors)}
+	existing, unwanted := byDestination(observed.Children)
+	names := newNamer(set, observed)
+	members := make([]*member, 0, len(x.children))
+	for _, wanted := range x.children {
+		m, err := pair(wanted, existing[*wanted.spec.Downstream], names)
+		if err != nil {
+			plan.Errors = append(plan.Errors, wanted.failed(err))
+			continue
+		}
+		delete(existing, *wanted.spec.Downstream)
+		members = append(members, m)
+	}
+	for _, variant := range existing {
+		unwanted = append(unwanted, variant)
+	}
+	slices.SortStableFunc(members, func(a, b *member) int { return cmp.Compare(a.wave, b.wave) })
+
+	plan.count(members)
+	plan.schedule(set.Spec.Rollout, members)
+	for _, m := range members {
+		if m.updated && !m.hasMetadata(set, m.existing) {
+			plan.Writes = append(plan.Writes, m.write())
+		}
+	}
+	plan.Deletions = x.guard(set, obsolete(unwanted, plan.Errors), members)
+	return plan
+}
+
+// byDestination indexes children by their identity. Of several with the same one, which takes
+// a person's edit, the oldest that is not being deleted counts and the rest are surplus.
+func byDestination(children []*v1alpha1.PackageVariant) (index map[v1alpha1.Downstream]*v1alpha1.PackageVariant, surplus []*v1alpha1.PackageVariant) {
+	index = make(map[v1alpha1.Downstream]*v1alpha1.PackageVariant, len(children))
+	for _, variant := range children {
+		key := destination(variant)
+		rival := index[key]
+		if rival == nil {
+			index[key] = variant
+			continue
+		}
+		order := cmp.Or(variant.CreationTimestamp.Compare(rival.CreationTimestamp.Time), cmp.Compare(variant.Name, rival.Name))
+		if rival.DeletionTimestamp != nil || variant.DeletionTimestamp == nil && order < 0 {
+			index[key], variant = variant, rival
+		}
+		surplus = append(surplus, variant)
+	}
+	return index, surplus
+}
+
+func destination(variant *v1alpha1.PackageVariant) v1alpha1.Downstream {
+	return *cmp.Or(variant.Spec.Downstream, &v1alpha1.Downstream{})
+}
+
+func pair(wanted *child, existing *v1alpha1.PackageVariant, names *namer) (m *member, err error) {
+	m = &member{child: wanted, existing: existing}
+	switch {
+	case existing == nil:
+		m.Name, err = names.assign(*wanted.spec.Downstream)
+	case m.leaving():
+		m.Report = Report{existing.Name, Health{Reason: "Deleting", Message: "it is created again once its deletion is complete"}}
+	default:
+		m.Report, m.updated = Report{existing.Name, HealthOf(existing)}, wanted.hasSpec(existing)
+	}
+	return m, err
+}
+
+func (p *Plan) count(members []*member) {
+	bad := int32(len(p.Errors))
+	p.Counts = v1alpha2.Counts{Desired: int32(len(members)) + bad, Failing: bad}
+	for _, m := range members {
+		if m.Failing {
+			p.Counts.Failing++
+			p.Failing = append(p.Failing, m.Report)
+		}
+		if m.updated {
+			p.Counts.Updated++
+		}
+		if m.updated && m.Ready {
+			p.Counts.Ready++
+		}
+		if m.done() {
+			p.Counts.Published++
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package fanout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// target is a listed repository and package, or a selected object.
+type target struct {
+	defaults v1alpha1.Downstream
+	kind     string
+	object   *metav1.ObjectMeta
+}
+
+// String names the target in messages and on its child.
+func (t target) String() string {
+	if t.object == nil {
+		return t.defaults.Repo + "/" + t.defaults.Package
+	}
+	return t.kind + " " + t.object.Name
+}
+
+func (t target) variable() any {
+	if t.object == nil {
+		return map[string]string{"repo": t.defaults.Repo, "package": t.defaults.Package}
+	}
+	return objectVariable(t.object)
+}
+
+func (e *entry) targets(list Lister, upstreamPackage string) ([]target, error) {
+	if len(e.invalid) > 0 {
+		return nil, &InvalidError{Mistakes: e.invalid}
+	}
+	var targets []target
+	for _, repository := range e.listed {
+		packages := repository.PackageNames
+		if len(packages) == 0 {
+			packages = []string{upstreamPackage}
+		}
+		for _, name := range packages {
+			targets = append(targets, target{defaults: v1alpha1.Downstream{Repo: repository.Name, Package: name}})
+		}
+	}
+	if e.selector == nil {
+		return targets, nil
+	}
+	objects, err := list(e.selector.kind)
+	if err != nil {
+		return nil, err
+	}
+	for i := range objects {
+		if object := &objects[i].ObjectMeta; e.selector.matches(object) {
+			targets = append(targets, target{v1alpha1.Downstream{Repo: object.Name, Package: upstreamPackage}, e.selector.kind.Kind, object})
+		}
+	}
+	slices.SortFunc(targets, func(a, b target) int { return cmp.Compare(a.object.Name, b.object.Name) })
+	return targets, nil
+}
+
+func (s *selector) matches(object *metav1.ObjectMeta) bool {
+	return (s.name == "" || s.name == object.Name) && s.labels.Matches(labels.Set(object.Labels))
+}
+
+func (s *selector) digest() string {
+	return digest(s.kind.GroupKind().String(), s.name, s.labels.String())
+}
+
+// repositories finds Repositories by name.
+type repositories struct {
+	byName map[string]*metav1.ObjectMeta
+	assume bool
+}
+
+func listRepositories(in Inputs) (repositories, error) {
+	objects, err := in.List(RepositoryKind)
+	found := repositories{make(map[string]*metav1.ObjectMeta, len(objects)), in.AssumeRepositories}
+	for i := range objects {
+		found.byName[objects[i].Name] = &objects[i].ObjectMeta
+	}
+	return found, err
+}
+
+func (r repositories) get(name string) (*metav1.ObjectMeta, error) {
+	if repository := r.byName[name]; repository != nil {
+		return repository, nil
+	}
+	if r.assume {
+		return &metav1.ObjectMeta{Name: name}, nil
+	}
+	return nil, fmt.Errorf("there is no Repository %q in the set's namespace", name)
+}
