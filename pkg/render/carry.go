@@ -1,0 +1,86 @@
+package render
+
+import (
+	"errors"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+// carryChanges splices into a Kptfile's text what functions changed between before and after.
+// They saw the adapted Kptfile, so their output alone would lose the newer fields.
+func carryChanges(text, before, after string) (string, error) {
+	original, index, errOriginal := parseKptfile(text)
+	was, _, errBefore := parseKptfile(before)
+	is, _, errAfter := parseKptfile(after)
+	if err := errors.Join(errOriginal, errBefore, errAfter); err != nil {
+		return "", err
+	}
+	return splice(text, index, nil, original, merged(original, was, is))
+}
+
+// merged returns original with the changes from before to after.
+func merged(original, before, after *yaml.Node) *yaml.Node {
+	switch {
+	case original == nil || before == nil:
+		return after
+	case krm.EqualNodes(before, after):
+		return original
+	case isMap(original) && isMap(before) && isMap(after):
+		result := yaml.CopyYNode(original)
+		deleteFields(result, func(key string) bool { return yamlnode.Lookup(before, key) != nil && yamlnode.Lookup(after, key) == nil })
+		for _, key := range keys(after) {
+			if was, is := yamlnode.Lookup(before, key), yamlnode.Lookup(after, key); was == nil || !krm.EqualNodes(was, is) {
+				setField(result, key, merged(yamlnode.Lookup(original, key), was, is))
+			}
+		}
+		return result
+	case len(elements(after)) > 0 && len(elements(original)) == len(elements(before)):
+		return mergedList(original, before, after)
+	default:
+		return after
+	}
+}
+
+// mergedList pairs elements by meaning, or by position when the list kept its length.
+func mergedList(original, before, after *yaml.Node) *yaml.Node {
+	result := yaml.CopyYNode(after)
+	for i, element := range after.Content {
+		if same := slices.IndexFunc(elements(before), func(was *yaml.Node) bool { return krm.EqualNodes(was, element) }); same >= 0 {
+			result.Content[i] = original.Content[same]
+		} else if len(elements(before)) == len(after.Content) {
+			result.Content[i] = merged(original.Content[i], before.Content[i], element)
+		}
+	}
+	return result
+}
+
+// splice edits the map at path from what it is to what is wanted, one differing field at a time.
+func splice(text string, document int, path []string, is, wanted *yaml.Node) (_ string, err error) {
+	for _, key := range keys(wanted) {
+		at := append(slices.Clip(path), key)
+		switch from, to := yamlnode.Lookup(is, key), yamlnode.Lookup(wanted, key); {
+		case from != nil && krm.EqualNodes(from, to):
+		case isMap(from) && len(keys(to)) > 0:
+			text, err = splice(text, document, at, from, to)
+		default:
+			text, err = yamledit.Set(text, document, at, to)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	for _, key := range keys(is) {
+		if yamlnode.Lookup(wanted, key) != nil {
+			continue
+		}
+		if text, err = yamledit.Delete(text, document, append(slices.Clip(path), key)); err != nil {
+			return "", err
+		}
+	}
+	return text, nil
+}

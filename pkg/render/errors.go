@@ -1,0 +1,40 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ErrCannotRun marks a function that this machine has no way, or no permission, to run.
+var ErrCannotRun = errors.New("cannot run here")
+
+// FunctionError reports the function that stopped a render.
+type FunctionError struct {
+	// Function is its image or command, after its name if it has one.
+	Function string
+	// Results are the messages that it reported.
+	Results []string
+	// Stderr is the end of what it wrote to standard error.
+	Stderr string
+	// Err is the cause.
+	Err error
+}
+
+func (e *FunctionError) Error() string {
+	var message strings.Builder
+	fmt.Fprintf(&message, "function %s: %v", e.Function, e.Err)
+	for _, result := range e.Results {
+		message.WriteString(indented(result))
+	}
+	if strings.TrimSpace(e.Stderr) != "" {
+		message.WriteString(indented("stderr: " + e.Stderr))
+	}
+	return message.String()
+}
+
+func (e *FunctionError) Unwrap() error { return e.Err }
+
+func indented(text string) string {
+	return "\n  " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")
+}

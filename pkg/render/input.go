@@ -1,0 +1,91 @@
+package render
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+const byteOrderMark = "\ufeff"
+
+// input is a package on its way through kpt.
+type input struct {
+	original     krm.Files
+	adapted      krm.Files // as kpt can read it
+	hasFunctions bool
+}
+
+func prepare(files krm.Files) (*input, error) {
+	if _, ok := files[krm.KptfileName]; !ok {
+		return nil, errors.New("the package has no Kptfile")
+	}
+	in := &input{original: files, adapted: files.Clone()}
+	for name, text := range files {
+		if isReadByKpt(name) {
+			in.adapted[name] = strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+		}
+	}
+	for _, name := range files.Paths() {
+		if path.Base(name) != krm.KptfileName {
+			continue
+		}
+		text, functions, err := adaptKptfile(name, in.adapted)
+		if err != nil {
+			return nil, err
+		}
+		in.adapted[name] = text
+		in.hasFunctions = in.hasFunctions || functions > 0
+	}
+	return in, nil
+}
+
+// needsRender reports whether kpt would change anything. Even with no function, it annotates
+// Config Connector resources.
+func (in *input) needsRender() bool {
+	if in.hasFunctions {
+		return true
+	}
+	for name, text := range in.adapted {
+		if isReadByKpt(name) && strings.Contains(text, ".cnrm.") {
+			return true
+		}
+	}
+	return false
+}
+
+func isReadByKpt(name string) bool {
+	extension := path.Ext(name)
+	return extension == ".yaml" || extension == ".yml" || extension == ".json" || path.Base(name) == krm.KptfileName
+}
+
+// nonKRMFiles returns the files that kpt would read and reject, such as Helm templates and values.
+func nonKRMFiles(files krm.Files) (map[string]bool, error) {
+	resources, err := krm.Resources(files)
+	if err != nil {
+		return nil, err
+	}
+	hidden := map[string]bool{}
+	for name, text := range files {
+		if isReadByKpt(name) && strings.TrimSpace(text) != "" {
+			hidden[name] = path.Ext(name) != ".json" || !isJSONResource(text)
+		}
+	}
+	for _, resource := range resources {
+		delete(hidden, resource.Path)
+	}
+	return hidden, nil
+}
+
+func isJSONResource(text string) bool {
+	documents, err := yamledit.Parse(text)
+	return err == nil && slices.ContainsFunc(documents, func(document *yaml.Node) bool {
+		return yamlnode.Text(document, yaml.APIVersionField) != "" && yamlnode.Text(document, yaml.KindField) != ""
+	})
+}

@@ -1,0 +1,60 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// collect turns what kpt wrote into the result, keeping as much of the original text as it can.
+func (in *input) collect(rendered krm.Files) (krm.Files, error) {
+	if _, ok := rendered[krm.KptfileName]; !ok {
+		return nil, errors.New("the pipeline removed the Kptfile: a mutator must print every resource that is to stay")
+	}
+	result := make(krm.Files, len(rendered))
+	for _, name := range rendered.Paths() {
+		text, err := in.collectFile(name, rendered[name])
+		if err != nil {
+			return nil, fmt.Errorf("%s, as rendered: %w", name, err)
+		}
+		result[name] = text
+	}
+	if err := krm.CheckLimits(result); err != nil {
+		return nil, fmt.Errorf("after rendering: %w", err)
+	}
+	return result, nil
+}
+
+func (in *input) collectFile(name, rendered string) (string, error) {
+	original, existed := in.original[name]
+	switch {
+	case !existed:
+		return rendered, nil
+	case sameMeaning(in.adapted[name], rendered):
+		return original, nil
+	case path.Base(name) == krm.KptfileName:
+		return carryChanges(original, in.adapted[name], rendered)
+	default:
+		return inEncodingOf(original, rendered), nil
+	}
+}
+
+// sameMeaning compares two texts as YAML, of which JSON is a part.
+func sameMeaning(a, b string) bool {
+	const name = "resources.yaml"
+	return krm.Equal(krm.Files{name: a}, krm.Files{name: b})
+}
+
+// inEncodingOf gives text the line endings and byte order mark of model.
+func inEncodingOf(model, text string) string {
+	if firstLine, _, _ := strings.Cut(model, "\n"); strings.HasSuffix(firstLine, "\r") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if strings.HasPrefix(model, byteOrderMark) {
+		text = byteOrderMark + text
+	}
+	return text
+}
