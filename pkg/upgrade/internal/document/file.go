@@ -1,0 +1,138 @@
+// Package document splits a package's YAML files into documents that can be changed as nodes and
+// written back in the formatting that they came in.
+package document
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/lines"
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+const separator = "---\n"
+
+var (
+	markerLine  = regexp.MustCompile(`^(---|\.\.\.)(\s|$)`)
+	fillerLine  = regexp.MustCompile(`^((---|\.\.\.)(\s+#.*)?|\s*#.*)?\s*$`)
+	startMarker = regexp.MustCompile(`(?m)^---(\s|$)`)
+)
+
+// File is a YAML file.
+type File struct {
+	// Documents are the documents that hold a value.
+	Documents []*Document
+	// Tail is the separators and comments after the last of them.
+	Tail string
+	// Layout restores the file's line ends and BOM.
+	Layout lines.Layout
+}
+
+// Parse reads a file of a package. It returns false for one that can only be merged as text:
+// any but YAML, a template, or YAML whose maps have no plain, unique keys.
+func Parse(name, text string) (*File, bool) {
+	if ext := path.Ext(name); ext != ".yaml" && ext != ".yml" && path.Base(name) != krm.KptfileName {
+		return nil, false
+	}
+	// This refuses runaway aliases before anything expands them.
+	if _, err := yamledit.Parse(text); err != nil {
+		return nil, false
+	}
+	file := &File{}
+	normalized, layout := lines.Normalize(text)
+	file.Layout = layout
+	chunks := split(normalized)
+	for i, chunk := range chunks {
+		if IsFiller(chunk) {
+			file.Tail += chunk
+			continue
+		}
+		node, ok := decode(chunk, i == len(chunks)-1 && layout != layout.Terminated())
+		if !ok {
+			return nil, false
+		}
+		file.Documents = append(file.Documents, &Document{Path: name, Lead: file.Tail, Node: node, body: chunk})
+		file.Tail = ""
+	}
+	return file, true
+}
+
+// split cuts text at its document markers. A marker with no value on its line is a chunk of its own.
+func split(text string) []string {
+	var chunks []string
+	start, at := 0, 0
+	for line := range strings.Lines(text) {
+		if markerLine.MatchString(line) {
+			chunks, start = append(chunks, text[start:at]), at
+			if fillerLine.MatchString(line) {
+				chunks, start = append(chunks, line), at+len(line)
+			}
+		}
+		at += len(line)
+	}
+	return append(chunks, text[start:])
+}
+
+// IsFiller reports whether text holds only separators, comments and blank lines.
+func IsFiller(text string) bool {
+	for line := range strings.Lines(text) {
+		if !fillerLine.MatchString(line) {
+			return false
+		}
+	}
+	return true
+}
+
+// decode reads one document, without its final newline if it is saved unterminated.
+func decode(text string, unterminated bool) (*yaml.Node, bool) {
+	if unterminated {
+		text = strings.TrimSuffix(text, "\n")
+	}
+	var node yaml.Node
+	if yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &node) != nil || len(node.Content) != 1 {
+		return nil, false
+	}
+	plain := true
+	tree.Walk(&node, func(n *yaml.Node) {
+		seen := map[string]bool{}
+		for i, key := range tree.Keys(n) {
+			plain = plain && n.Content[2*i].Kind == yaml.ScalarNode && !seen[key]
+			seen[key] = true
+		}
+	})
+	return tree.Copy(&node), plain
+}
+
+// String writes the file. Whatever has not changed keeps its bytes.
+func (f *File) String() (string, error) {
+	var out strings.Builder
+	layout := f.Layout
+	for i, doc := range f.Documents {
+		// The final newline is part of a block scalar that ends the file.
+		unterminated := i == len(f.Documents)-1 && f.Tail == "" && layout != layout.Terminated()
+		if unterminated && endsInBlock(doc.Node) {
+			layout, unterminated = layout.Terminated(), false
+		}
+		body, err := doc.text(unterminated)
+		if err != nil {
+			return "", err
+		}
+		if i > 0 && !startMarker.MatchString(doc.Lead+body) {
+			out.WriteString(separator)
+		}
+		out.WriteString(doc.Lead + body)
+	}
+	return layout.Restore(out.String() + f.Tail), nil
+}
+
+func endsInBlock(n *yaml.Node) bool {
+	for len(n.Content) > 0 {
+		n = n.Content[len(n.Content)-1]
+	}
+	return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && strings.HasSuffix(n.Value, "\n")
+}

@@ -1,0 +1,54 @@
+package lines
+
+import "strings"
+
+const byteOrderMark = "\ufeff"
+
+// Layout is how a text is saved, apart from what it says.
+type Layout struct {
+	bom, crlf, unterminated bool
+}
+
+// Normalize returns text with no BOM, LF line ends and a final newline, and the Layout that
+// restores it. A text that mixes line ends keeps them.
+func Normalize(text string) (string, Layout) {
+	var layout Layout
+	text, layout.bom = strings.CutPrefix(text, byteOrderMark)
+	if n := strings.Count(text, "\r\n"); n > 0 && n == strings.Count(text, "\n") {
+		layout.crlf, text = true, strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		layout.unterminated, text = true, text+"\n"
+	}
+	return text, layout
+}
+
+// Restore undoes Normalize.
+func (l Layout) Restore(text string) string {
+	if l.unterminated {
+		text = strings.TrimSuffix(text, "\n")
+	}
+	if l.crlf {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
+	}
+	if l.bom {
+		text = byteOrderMark + text
+	}
+	return text
+}
+
+// Terminated returns the layout with a final newline.
+func (l Layout) Terminated() Layout {
+	l.unterminated = false
+	return l
+}
+
+// Same reports whether two texts differ in layout at most.
+func Same(a, b string) bool {
+	if a == b {
+		return true
+	}
+	a, _ = Normalize(a)
+	b, _ = Normalize(b)
+	return a == b
+}

@@ -1,0 +1,178 @@
+package merge
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
+)
+
+// Options steer a merge.
+type Options struct {
+	// LocalWins writes the local value of a conflict instead of upstream's.
+	LocalWins bool
+	// DeletionsConflict makes it a conflict, which upstream wins, when one side deleted a resource
+	// or file that the other changed. Otherwise the local side stays as it is.
+	DeletionsConflict bool
+	// Generated reports whether a machine wrote the value at a path of a local document.
+	Generated func(local *document.Document, path Path, value *yaml.Node) bool
+}
+
+// Resource is one YAML document in its three versions, each nil where it is absent.
+type Resource = row[*document.Document]
+
+// Set is three versions of a package with their resources and files matched up.
+// The versions of a Resource or Text may be changed before Merge.
+type Set struct {
+	Resources []*Resource
+	Texts     []*Text
+
+	options               Options
+	base, upstream, local version
+	order                 table[*document.Document]
+}
+
+// version is one of the three packages.
+type version struct {
+	files krm.Files
+	yaml  map[string]*document.File
+}
+
+// Match reads three versions of a package and finds what belongs together.
+func Match(base, upstream, local krm.Files, options Options) *Set {
+	s := &Set{options: options, base: version{files: base}, upstream: version{files: upstream}, local: version{files: local}}
+	versions := []*version{&s.base, &s.upstream, &s.local}
+	names := map[string]bool{}
+	for _, v := range versions {
+		v.yaml = map[string]*document.File{}
+		for name := range v.files {
+			names[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if !parseAll(name, versions) {
+			s.Texts = append(s.Texts, newText(name, base, upstream, local))
+		}
+	}
+	places := map[*document.Document]place{}
+	inherited, added := documentRules(places, options)
+	s.order = tabulate(s.base.documents(places), s.upstream.documents(places), s.local.documents(places), inherited, added)
+	s.Resources = s.order.rows
+	return s
+}
+
+// parseAll reads a file as YAML if every version of it can be, and one holds a document.
+func parseAll(name string, versions []*version) bool {
+	parsed, documents := map[*version]*document.File{}, 0
+	for _, v := range versions {
+		if text, found := v.files[name]; found {
+			file, ok := document.Parse(name, text)
+			if !ok {
+				return false
+			}
+			parsed[v], documents = file, documents+len(file.Documents)
+		}
+	}
+	for v, file := range parsed {
+		if documents > 0 {
+			v.yaml[name] = file
+		}
+	}
+	return documents > 0
+}
+
+// place is where a document is in its package.
+type place struct {
+	// scope is the directory of the package or subpackage that holds it.
+	scope string
+	// position identifies a document that has no name of its own, and is "" for any other.
+	position string
+	// twin is true if its scope has another resource of the same name, as kustomize patches do.
+	twin bool
+}
+
+// documents returns the version's documents in order, and adds their places.
+func (v version) documents(places map[*document.Document]place) []*document.Document {
+	var documents []*document.Document
+	counts := map[string]int{}
+	for _, name := range slices.Sorted(maps.Keys(v.yaml)) {
+		for _, doc := range v.yaml[name].Documents {
+			p := place{scope: Scope(v.files, name)}
+			if !doc.IsResource() || doc.IsKptfile() {
+				key := name + " " + doc.Kind()
+				p.position = key + strconv.Itoa(counts[key])
+				counts[key]++
+			}
+			counts[p.scope+" "+doc.CurrentID()]++
+			places[doc], documents = p, append(documents, doc)
+		}
+	}
+	for _, doc := range documents {
+		p := places[doc]
+		p.twin = counts[p.scope+" "+doc.CurrentID()] > 1
+		places[doc] = p
+	}
+	return documents
+}
+
+// Scope returns the directory of the innermost Kptfile above a file: "." for the root package.
+func Scope(files krm.Files, name string) string {
+	dir := path.Dir(name)
+	for ; dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if _, found := files[path.Join(dir, krm.KptfileName)]; found {
+			return dir
+		}
+	}
+	return "."
+}
+
+// documentRules match resources by kpt's upstream identity, in the same file before any other.
+// The current name decides between copies, and stands in for an identity that was lost.
+func documentRules(places map[*document.Document]place, options Options) (inherited, added []rule[*document.Document]) {
+	type doc = *document.Document
+	by := func(parts ...func(doc) string) rule[doc] {
+		return rule[doc]{inOrder: true, key: func(d doc) string {
+			key := ""
+			for _, part := range parts {
+				if places[d].position == "" {
+					key += part(d) + "\x00"
+				}
+			}
+			return key
+		}}
+	}
+	file := func(d doc) string { return d.Path }
+	scope := func(d doc) string { return places[d].scope }
+	name := func(d doc) string { return d.GroupKind() + "|" + d.Name() }
+	origin, current := doc.OriginID, doc.CurrentID
+	byPosition := rule[doc]{key: func(d doc) string { return places[d].position }}
+
+	inherited = []rule[doc]{
+		byPosition, by(origin, name, file), by(origin, name, scope), by(origin, file), by(origin, scope),
+		by(current, file), by(current, scope), unique(by(name, scope)), unique(by(origin)),
+	}
+	added = []rule[doc]{by(current, file), unique(by(current, scope)), unique(by(name, scope)), byPosition}
+	for i := range added {
+		added[i].allows = func(upstream, local doc) bool {
+			namespace := Path{"metadata", "namespace"}
+			// A templated resource is no version of upstream's: the variant reports the clash.
+			return upstream.Annotation(v1alpha1.TemplateAnnotation) == local.Annotation(v1alpha1.TemplateAnnotation) &&
+				(upstream.Path == local.Path || (!places[upstream].twin && !places[local].twin)) &&
+				(places[local].position != "" || upstream.CurrentID() == local.CurrentID() ||
+					options.Generated(local, namespace, tree.Get(local.Root(), namespace...)))
+		}
+	}
+	return inherited, added
+}
+
+func unique[T comparable](r rule[T]) rule[T] {
+	r.inOrder = false
+	return r
+}
