@@ -64,6 +64,9 @@ func tenResources() krm.Files {
 	return files
 }
 
+const everyMutation = `{pipeline: {mutators: [{image: a}]}, packageContext: {data: {a: b}}, injectors: [{name: east}], namespaceLabels: [{labels: {a: b}}],
+  resources: [{name: base, template: "{apiVersion: v1, kind: ServiceAccount, metadata: {name: {{ a }} }}"}]}`
+
 var awkwardValues = []string{"on", "007", "", "~", "a: b", "- a", "two\nlines\n", " padded ", `"'\`, "{{ v }}", "# no", "*a", "<<", "1e3", "2001-01-01", "é\u2028\t", "---\nkind: X"}
 
 // randomVariant uses only mutations that leave nothing behind when the next variant drops them.
@@ -98,9 +101,8 @@ func TestHistoryLeavesNoTrace(t *testing.T) {
 
 func BenchmarkApply(b *testing.B) {
 	for name, spec := range map[string]string{
-		"one function": "pipeline: {mutators: [{image: 'set-namespace:v0.4.1', configMap: {namespace: edge}}]}",
-		"every mutation": `{pipeline: {mutators: [{image: a}]}, packageContext: {data: {a: b}}, injectors: [{name: east}], namespaceLabels: [{labels: {a: b}}],
-  resources: [{name: base, template: "{apiVersion: v1, kind: ServiceAccount, metadata: {name: {{ a }} }}"}]}`,
+		"one function":   "pipeline: {mutators: [{image: 'set-namespace:v0.4.1', configMap: {namespace: edge}}]}",
+		"every mutation": everyMutation,
 	} {
 		pv := variant(b, spec)
 		for state, files := range map[string]krm.Files{"fresh": tenResources(), "settled": apply(b, tenResources(), pv, east).Files} {

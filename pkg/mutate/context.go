@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -74,7 +74,7 @@ func (m *mutation) editContext() error {
 		return err
 	}
 	for _, key := range spec.RemoveKeys {
-		if plain.Lookup(context.node, "data", key) == nil {
+		if yamlnode.Lookup(context.node, "data", key) == nil {
 			continue
 		}
 		if err := m.unset(context, "data", key); err != nil {
@@ -127,11 +127,11 @@ func (d *draft) contextData() (map[string]string, error) {
 	if context == nil {
 		return data, err
 	}
-	for _, f := range plain.Fields(plain.Lookup(context.node, "data")) {
+	for _, f := range yamlnode.Entries(yamlnode.Lookup(context.node, "data")) {
 		if f.Value.Kind != yaml.ScalarNode {
 			return nil, fmt.Errorf("%s:%d: context key %q must hold text", context.path, f.Key.Line, f.Key.Value)
 		}
-		data[f.Key.Value] = plain.Text(f.Value)
+		data[f.Key.Value] = yamlnode.Text(f.Value)
 	}
 	return data, nil
 }

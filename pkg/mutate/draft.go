@@ -7,8 +7,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -46,7 +46,7 @@ func (d *draft) note(path, format string, args ...any) {
 
 // set gives a field of r a value.
 func (d *draft) set(r *resource, value *yaml.Node, path ...string) error {
-	if current := plain.Lookup(r.node, path...); current != nil && krm.EqualNodes(current, value) {
+	if current := yamlnode.Lookup(r.node, path...); current != nil && krm.EqualNodes(current, value) {
 		return nil
 	}
 	return d.edit(r, func(f *yamledit.File) error { return f.Set(r.index, path, value) })
@@ -122,7 +122,7 @@ func (d *draft) remove(r *resource) error {
 		return fmt.Errorf("removing %s: %w", r, krm.InFile(r.path, err))
 	}
 	d.files[r.path] = f.Text()
-	if !slices.ContainsFunc(f.Roots(), func(n *yaml.Node) bool { return !plain.IsNull(n) }) {
+	if !slices.ContainsFunc(f.Roots(), func(n *yaml.Node) bool { return !yamlnode.IsNull(n) }) {
 		delete(d.files, r.path)
 		delete(d.open, r.path)
 	}

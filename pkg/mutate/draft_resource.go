@@ -6,7 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
 // resource is one KRM document of a draft.
@@ -16,13 +16,13 @@ type resource struct {
 	node  *yaml.Node
 }
 
-func (r *resource) apiVersion() string { return plain.Text(r.node, "apiVersion") }
-func (r *resource) kind() string       { return plain.Text(r.node, "kind") }
-func (r *resource) name() string       { return plain.Text(r.node, "metadata", "name") }
-func (r *resource) namespace() string  { return plain.Text(r.node, "metadata", "namespace") }
+func (r *resource) apiVersion() string { return yamlnode.Text(r.node, "apiVersion") }
+func (r *resource) kind() string       { return yamlnode.Text(r.node, "kind") }
+func (r *resource) name() string       { return yamlnode.Text(r.node, "metadata", "name") }
+func (r *resource) namespace() string  { return yamlnode.Text(r.node, "metadata", "namespace") }
 
 func (r *resource) annotation(key string) string {
-	return plain.Text(r.node, "metadata", "annotations", key)
+	return yamlnode.Text(r.node, "metadata", "annotations", key)
 }
 
 func (r *resource) groupVersion() (group, version string) {

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
 )
@@ -43,8 +44,8 @@ func (m *mutation) fill(p *point) error {
 		if source == nil {
 			continue
 		}
-		value := plain.Lookup(source, p.field())
-		if plain.IsNull(value) {
+		value := yamlnode.Lookup(source, p.field())
+		if yamlnode.IsNull(value) {
 			p.outcome = fmt.Sprintf("%s %q has no %s to inject", p.kind(), injector.Name, p.field())
 			return nil
 		}

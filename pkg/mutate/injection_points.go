@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
 const (
@@ -32,7 +32,7 @@ func (m *mutation) findPoints() ([]*point, error) {
 	var points []*point
 	byCondition := map[string]*point{}
 	for _, r := range m.resources {
-		mode := plain.Lookup(r.node, "metadata", "annotations", v1alpha1.InjectionAnnotation)
+		mode := yamlnode.Lookup(r.node, "metadata", "annotations", v1alpha1.InjectionAnnotation)
 		if mode == nil || m.templated(r) {
 			continue
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -43,7 +43,7 @@ func (m *mutation) labelNamespace(r *resource, rules map[string]labelRule) error
 	slices.Sort(keys)
 	var nowOwned, unwanted []string
 	for _, key := range slices.Compact(keys) {
-		rule, current := rules[key], plain.Lookup(r.node, "metadata", "labels", key)
+		rule, current := rules[key], yamlnode.Lookup(r.node, "metadata", "labels", key)
 		switch {
 		case rule.value == "":
 			if current != nil {

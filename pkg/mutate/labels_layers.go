@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -70,11 +70,11 @@ func parseLabelFile(text string) (map[string]string, error) {
 	}
 	labels := map[string]string{}
 	for _, document := range documents {
-		if !plain.IsNull(document) && document.Kind != yaml.MappingNode {
+		if !yamlnode.IsNull(document) && document.Kind != yaml.MappingNode {
 			return nil, fmt.Errorf(`line %d: expected "key: value" lines`, document.Line)
 		}
-		for _, f := range plain.Fields(document) {
-			key, value := f.Key.Value, plain.Text(f.Value)
+		for _, f := range yamlnode.Entries(document) {
+			key, value := f.Key.Value, yamlnode.Text(f.Value)
 			err := checkLabel(key, value)
 			if _, repeated := labels[key]; repeated {
 				err = errors.New("the key appears twice")

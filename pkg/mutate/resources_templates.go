@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/template"
 )
 
@@ -86,12 +86,12 @@ func checkTemplatable(r *resource) error {
 	if r.isContext() || r.kind() == krm.KptfileName {
 		return errors.New("a template cannot produce a Kptfile or the package context")
 	}
-	annotations := plain.Lookup(r.node, "metadata", "annotations")
-	if !plain.IsNull(annotations) && annotations.Kind != yaml.MappingNode {
+	annotations := yamlnode.Lookup(r.node, "metadata", "annotations")
+	if !yamlnode.IsNull(annotations) && annotations.Kind != yaml.MappingNode {
 		return errors.New("metadata.annotations must be a map")
 	}
 	for _, key := range []string{v1alpha1.InjectionAnnotation, v1alpha1.TemplateAnnotation, v1alpha1.DigestAnnotation, v1alpha1.NamespaceLabelsAnnotation} {
-		if plain.Lookup(annotations, key) != nil {
+		if yamlnode.Lookup(annotations, key) != nil {
 			return fmt.Errorf("a template cannot set the annotation %s", key)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
 // Sources reads the objects that a variant refers to, in the variant's namespace.
@@ -38,11 +38,11 @@ func (m *mutation) configMapText(ref *v1alpha1.ConfigMapKeyReference) (string, e
 	if err != nil {
 		return "", err
 	}
-	value := plain.Lookup(configMap, "data", ref.Key)
+	value := yamlnode.Lookup(configMap, "data", ref.Key)
 	switch {
 	case value != nil && value.Kind == yaml.ScalarNode:
-		return plain.Text(value), nil
-	case value != nil, plain.Lookup(configMap, "binaryData", ref.Key) != nil:
+		return yamlnode.Text(value), nil
+	case value != nil, yamlnode.Lookup(configMap, "binaryData", ref.Key) != nil:
 		return "", fmt.Errorf("%s is not UTF-8 text", describeKey(ref))
 	case ref.Optional:
 		return "", nil

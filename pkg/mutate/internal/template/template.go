@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
@@ -59,12 +60,12 @@ func Parse(text string) (*Template, error) {
 func (t *Template) collect(nodes []*yaml.Node) error {
 	for _, n := range nodes {
 		var err error
-		switch n = plain.Resolve(n); {
-		case plain.IsNull(n), n.Kind == yaml.MappingNode && len(n.Content) == 0:
+		switch n = yamlnode.Resolve(n); {
+		case yamlnode.IsNull(n), n.Kind == yaml.MappingNode && len(n.Content) == 0:
 		case n.Kind == yaml.SequenceNode:
 			err = t.collect(n.Content)
 		case isList(n):
-			err = t.collect([]*yaml.Node{plain.Lookup(n, "items")})
+			err = t.collect([]*yaml.Node{yamlnode.Lookup(n, "items")})
 		default:
 			err = checkIdentity(n)
 			t.resources = append(t.resources, n)
@@ -78,13 +79,13 @@ func (t *Template) collect(nodes []*yaml.Node) error {
 
 // isList tells a List or ConfigMapList from a resource of a kind such as AllowList, which has a name.
 func isList(n *yaml.Node) bool {
-	kind := plain.Text(n, "kind")
-	return kind == "List" || strings.HasSuffix(kind, "List") && plain.Lookup(n, "items") != nil && plain.Text(n, "metadata", "name") == ""
+	kind := yamlnode.Text(n, "kind")
+	return kind == "List" || strings.HasSuffix(kind, "List") && yamlnode.Lookup(n, "items") != nil && yamlnode.Text(n, "metadata", "name") == ""
 }
 
 func checkIdentity(resource *yaml.Node) error {
 	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}} {
-		if plain.Text(resource, path...) == "" {
+		if yamlnode.Text(resource, path...) == "" {
 			return fmt.Errorf("line %d: not a Kubernetes resource: it has no %s", resource.Line, strings.Join(path, "."))
 		}
 	}
