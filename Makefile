@@ -1,0 +1,55 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+
+CONTROLLER_GEN_VERSION := v0.20.1
+GOLANGCI_LINT_VERSION := v2.12.2
+CONTROLLER_GEN := bin/tools/controller-gen-$(CONTROLLER_GEN_VERSION)
+GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GENERATED := api config/crd/bases
+FAULT_SEEDS ?= 10000
+
+.PHONY: help demo build test faults bench lint generate check-generated dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
+
+demo: ## Run the bundled example, with no cluster
+	go build -o bin/ ./cmd/pkgvar
+	hack/demo.sh
+
+build: ## Write pkgvar and pkgvar-controller to bin/
+	go build -o bin/ ./cmd/...
+
+# One package at a time, because several start a kube-apiserver of their own.
+test: ## Run all tests; fetches kube-apiserver and etcd if need be
+	assets=$$(hack/kube-assets.sh); KUBEBUILDER_ASSETS=$$assets go test -p 1 -timeout 30m $(TESTFLAGS) ./...
+
+faults: ## Run the fault test on FAULT_SEEDS seeds
+	FAULT_SEEDS=$(FAULT_SEEDS) go test -count 1 -timeout 0 ./test/faults
+
+bench: ## Measure the CLI and the controller on large fleets
+	assets=$$(hack/kube-assets.sh); KUBEBUILDER_ASSETS=$$assets go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./test/bench
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+generate: $(CONTROLLER_GEN) ## Regenerate DeepCopy and the CRDs
+	$(CONTROLLER_GEN) object paths=./api/...
+	$(CONTROLLER_GEN) crd paths='./api/v1alpha1;./api/v1alpha2' output:crd:dir=config/crd/bases
+
+check-generated: $(CONTROLLER_GEN) ## Fail if a generated file is stale
+	@sums() { find $(GENERATED) -type f -exec cksum {} + | sort -k 3; }; \
+	before=$$(sums); $(MAKE) --no-print-directory generate; \
+	diff <(echo "$$before") <(sums) || { echo "generated files were stale: commit the result of 'make generate'" >&2; exit 1; }
+
+dist: ## Write release archives to dist/
+	hack/dist.sh
+
+$(CONTROLLER_GEN):
+	GOBIN=$(CURDIR)/bin/tools go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+	mv bin/tools/controller-gen $@
+
+$(GOLANGCI_LINT):
+	GOBIN=$(CURDIR)/bin/tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	mv bin/tools/golangci-lint $@

@@ -1,0 +1,43 @@
+package porch
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Repository registers a git repository with Porch.
+//
+// +kubebuilder:object:root=true
+type Repository struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec   RepositorySpec   `json:"spec,omitzero"`
+	Status RepositoryStatus `json:"status,omitzero"`
+}
+
+// RepositoryList is a list of Repositories.
+//
+// +kubebuilder:object:root=true
+type RepositoryList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Repository `json:"items"`
+}
+
+// RepositorySpec says where a repository is, and whether its packages are deployed.
+type RepositorySpec struct {
+	Type       string         `json:"type,omitempty"`
+	Deployment bool           `json:"deployment,omitempty"`
+	Git        *GitRepository `json:"git,omitempty"`
+}
+
+// GitRepository is the address of a repository's packages.
+type GitRepository struct {
+	Repo      string `json:"repo"`
+	Branch    string `json:"branch,omitempty"`
+	Directory string `json:"directory,omitempty"`
+}
+
+// RepositoryStatus says whether Porch can reach a repository.
+type RepositoryStatus struct {
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}

@@ -1,0 +1,49 @@
+package v1alpha1
+
+// The types of a variant's conditions.
+const (
+	// ConditionReady is True when the variant's current revision carries all of its changes.
+	ConditionReady = "Ready"
+	// ConditionReconciling is True while the controller works, retries or waits.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is True when a person must act.
+	ConditionStalled = "Stalled"
+	// ConditionPublished is True when the package's highest published revision carries the
+	// current spec and the variant has no open revision.
+	ConditionPublished = "Published"
+	// ConditionUpstreamMismatch is True while a package that was taken over is not based on spec.upstream.
+	ConditionUpstreamMismatch = "UpstreamMismatch"
+)
+
+// The reasons of a variant's conditions. docs/troubleshooting.md says what to do about each.
+const (
+	ReasonNoErrors = "NoErrors"
+	ReasonValid    = "Valid"
+
+	ReasonPublished = "Published"
+	ReasonDraft     = "Draft"
+	ReasonProposed  = "Proposed"
+	ReasonGated     = "Gated"
+
+	ReasonSuspended          = "Suspended"
+	ReasonUpstreamNotFound   = "UpstreamNotFound"
+	ReasonRepositoryNotFound = "RepositoryNotFound"
+	ReasonSourceNotFound     = "SourceNotFound"
+	ReasonAwaitingReview     = "AwaitingReview"
+	ReasonError              = "Error"
+
+	ReasonValidationError   = "ValidationError"
+	ReasonInvalidPackage    = "InvalidPackage"
+	ReasonRenderFailed      = "RenderFailed"
+	ReasonSourceForbidden   = "SourceForbidden"
+	ReasonDownstreamExists  = "DownstreamExists"
+	ReasonDownstreamOwned   = "DownstreamOwned"
+	ReasonFieldsPruned      = "FieldsPruned"
+	ReasonBaseNotFound      = "BaseNotFound"
+	ReasonLocalChanges      = "LocalChanges"
+	ReasonMergeConflict     = "MergeConflict"
+	ReasonPublishNotAllowed = "PublishNotAllowed"
+
+	ReasonLockedToBranchHead = "LockedToBranchHead"
+	ReasonNoUpstreamLock     = "NoUpstreamLock"
+)

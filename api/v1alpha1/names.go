@@ -1,0 +1,40 @@
+package v1alpha1
+
+// Names on objects in the cluster.
+const (
+	// Finalizer holds a variant until its revisions are cleaned up.
+	Finalizer = "config.porch.kpt.dev/packagevariants"
+	// RequestedAtAnnotation forces a full check against live state whenever its value changes.
+	RequestedAtAnnotation = "reconcile.porch.kpt.dev/requestedAt"
+	// FieldManager is the field manager of everything that the variant controller writes.
+	FieldManager = "pkgvar"
+)
+
+// Names in a downstream Kptfile.
+const (
+	// MarkerAnnotation says which variant created a revision: "<variant UID>/<revision name>".
+	MarkerAnnotation = "config.porch.kpt.dev/variant"
+	// RebasedAnnotation says which published revision was last merged into a draft:
+	// "<draft name>/<published name>".
+	RebasedAnnotation = "config.porch.kpt.dev/rebased-on"
+	// ConflictsAnnotation records the merge conflicts that wait for a person.
+	ConflictsAnnotation = "config.porch.kpt.dev/merge-conflicts"
+	// PendingGate holds a draft that does not carry the variant's changes yet.
+	PendingGate = "config.porch.kpt.dev/variant-pending"
+	// MergeConflictGate holds a draft until a person has reviewed its merge conflicts.
+	MergeConflictGate = "config.porch.kpt.dev/merge-conflict"
+)
+
+// Names on the resources of a package.
+const (
+	// InjectionAnnotation marks an injection point, as "required" or "optional".
+	InjectionAnnotation = "kpt.dev/config-injection"
+	// InjectedAnnotation names the object that filled an injection point.
+	InjectedAnnotation = "kpt.dev/injected-resource"
+	// DigestAnnotation is the digest of the source of an injected or templated resource.
+	DigestAnnotation = "config.porch.kpt.dev/source-digest"
+	// TemplateAnnotation names the variant and the entry of spec.resources that made a resource.
+	TemplateAnnotation = "config.porch.kpt.dev/template"
+	// NamespaceLabelsAnnotation lists the labels that variants put on a Namespace.
+	NamespaceLabelsAnnotation = "config.porch.kpt.dev/namespace-labels"
+)

@@ -1,0 +1,87 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// PackageVariantStatus is what the controller last saw and did.
+type PackageVariantStatus struct {
+	// ObservedGeneration is the generation of the spec that this status describes, or -1 before the first check.
+	// +kubebuilder:default=-1
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions are Ready, Reconciling, Stalled, Published and, after a takeover, UpstreamMismatch.
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// DownstreamTargets holds the variant's open revision, or else the package's highest published one.
+	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
+	// Upstream is the revision that spec.upstream resolved to.
+	Upstream *ResolvedUpstream `json:"upstream,omitempty"`
+	// Resources counts, per kind, what spec.resources asks for and what the package has.
+	Resources []ResourceCount `json:"resources,omitempty"`
+	// Owned lists the revisions that the variant owns or is about to create.
+	Owned []PackageRevisions `json:"owned,omitempty"`
+	// Released lists the revisions that the variant let go of when spec.downstream changed.
+	Released []PackageRevisions `json:"released,omitempty"`
+	// Sources are the objects that the last check looked for. A change to one starts a new check.
+	Sources []ObjectReference `json:"sources,omitempty"`
+	// Checked lets the controller skip a package whose inputs have not changed.
+	Checked *Checked `json:"checked,omitempty"`
+	// Overridden is a digest of the changes that the pipeline undoes on every render,
+	// so that they are not written again and again.
+	Overridden string `json:"overridden,omitempty"`
+	// LastHandledReconcileAt is the last value of the annotation
+	// reconcile.porch.kpt.dev/requestedAt that led to a full check.
+	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
+	// Takeover is set while a package that the variant found stays on the base that it had.
+	Takeover *Takeover `json:"takeover,omitempty"`
+}
+
+// DownstreamTarget is a revision of the downstream package.
+type DownstreamTarget struct {
+	// Name of the PackageRevision.
+	Name string `json:"name,omitempty"`
+	// RenderStatus is the outcome of the last render that the variant caused.
+	RenderStatus *RenderStatus `json:"renderStatus,omitempty"`
+}
+
+// ResolvedUpstream is the revision that spec.upstream resolved to.
+type ResolvedUpstream struct {
+	// Name of the PackageRevision.
+	Name string `json:"name"`
+	// Revision is its number, or -1 for the branch head.
+	Revision int64 `json:"revision,omitempty"`
+	// WorkspaceName is its workspace.
+	WorkspaceName string `json:"workspaceName,omitempty"`
+	// Commit is the commit that the downstream package is based on.
+	Commit string `json:"commit,omitempty"`
+}
+
+// ResourceCount counts the templated resources of one kind.
+type ResourceCount struct {
+	// Kind of the resources.
+	Kind string `json:"kind"`
+	// Wanted is how many the templates produce.
+	Wanted int32 `json:"wanted"`
+	// Present is how many of those the package has.
+	Present int32 `json:"present"`
+}
+
+// PackageRevisions names revisions of one package.
+type PackageRevisions struct {
+	Downstream `json:",inline"`
+
+	// Names of the PackageRevisions.
+	Names []string `json:"names,omitempty"`
+}
+
+// Checked records the last check that found the package current.
+type Checked struct {
+	// Inputs is a digest of the spec, the upstream commit and the versions of the sources.
+	Inputs string `json:"inputs,omitempty"`
+	// Revisions is a digest of the names, versions and lifecycles of the package's revisions.
+	Revisions string `json:"revisions,omitempty"`
+}
+
+// Takeover records a package that has no upstream lock, or that Porch's own controller
+// locked to the branch head although the variant names a revision.
+type Takeover struct {
+	// Upstream is spec.upstream as it was at the takeover. Changing the spec ends the exception.
+	Upstream Upstream `json:"upstream"`
+}
