@@ -1,0 +1,170 @@
+package manifests
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
+)
+
+// Surroundings are what sets see besides the files.
+type Surroundings struct {
+	// List returns more objects to select from. An object in the files hides one of the same name.
+	List func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error)
+	// Upstream returns the revision that a set's upstream resolves to, or nil if that is not known.
+	// It is optional.
+	Upstream func(*Set) *porch.PackageRevision
+}
+
+// Folders returns the Surroundings in which each name is a repository with no labels.
+func Folders(names []string) Surroundings {
+	repositories := make([]metav1.PartialObjectMetadata, len(names))
+	for i, name := range names {
+		repositories[i].Name = name
+		repositories[i].SetGroupVersionKind(fanout.RepositoryKind)
+	}
+	return Surroundings{List: func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+		return fanout.InMemory(namespace, repositories)(kind)
+	}}
+}
+
+// Expand is ExpandIn for the folders of repositories, which may be nil.
+func (in *Inputs) Expand(folders []string) ([]*Variant, Mistakes) {
+	return in.ExpandIn(Folders(folders))
+}
+
+// ExpandIn returns the variants of the files and then those that the sets produce, with the sets'
+// mistakes. A bad target spares the others. A repository that a set lists is taken to exist.
+func (in *Inputs) ExpandIn(around Surroundings) ([]*Variant, Mistakes) {
+	variants, byID := slices.Clone(in.Variants), map[string]*Variant{}
+	for _, variant := range variants {
+		byID[ID(variant)] = variant
+	}
+	var mistakes Mistakes
+	for _, set := range in.Sets {
+		if len(set.Mistakes) > 0 {
+			mistakes = append(mistakes, set.Mistakes...)
+			continue
+		}
+		children, failures := in.expandSet(set, around)
+		mistakes = append(mistakes, failures...)
+		for _, child := range children {
+			if other := byID[ID(child)]; other != nil {
+				message := fmt.Sprintf("the set produces the variant %q, which is already defined at %s", child.Name, other.Position)
+				mistakes = append(mistakes, Mistake{Position: set.source.Position, Message: message})
+				continue
+			}
+			byID[ID(child)] = child
+			variants = append(variants, child)
+		}
+	}
+	return variants, mistakes
+}
+
+func (in *Inputs) expandSet(set *Set, around Surroundings) ([]*Variant, Mistakes) {
+	var upstream *porch.PackageRevision
+	if around.Upstream != nil {
+		upstream = around.Upstream(set)
+	}
+	produced, err := fanout.Variants(set.PackageVariantSet, fanout.Inputs{
+		Upstream:           cmp.Or(upstream, presumedUpstream(set)),
+		List:               in.lister(namespaceOrDefault(set.Namespace), around),
+		AssumeRepositories: true,
+	})
+	variants := make([]*Variant, len(produced))
+	for i, variant := range produced {
+		// With no rollout to pace a release, a child need not be pinned to it.
+		variant.Spec.Upstream = set.Spec.Upstream
+		variants[i] = &Variant{PackageVariant: variant, Position: set.source.Position, Set: set}
+	}
+	if err == nil {
+		return variants, nil
+	}
+	failures := []error{err}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		failures = joined.Unwrap()
+	}
+	var mistakes Mistakes
+	for _, failure := range failures {
+		mistakes = append(mistakes, Mistake{Position: set.source.positionIn(failure.Error()), Message: failure.Error()})
+	}
+	return variants, mistakes
+}
+
+// positionIn returns the place of the field that a target's error names.
+func (d document) positionIn(message string) Position {
+	path := "spec.targets"
+	if start := strings.Index(message, path); start >= 0 {
+		path = strings.TrimRight(strings.Fields(message[start:])[0], ":)")
+	}
+	return Position{d.File, lineOf(d.node, path)}
+}
+
+// presumedUpstream names the upstream as Porch would, as far as the set itself tells.
+func presumedUpstream(set *Set) *porch.PackageRevision {
+	spec, workspace := set.Spec.Upstream, "main"
+	switch number, isNumber := spec.Revision.Number(); {
+	case spec.WorkspaceName != "":
+		workspace = spec.WorkspaceName
+	case !isNumber:
+		workspace = spec.Revision.Text
+	case number > 0:
+		workspace = fmt.Sprintf("v%d", number)
+	}
+	revision := &porch.PackageRevision{Spec: porch.RevisionSpec{WorkspaceName: workspace}}
+	revision.Name = spec.Repo + "." + strings.ReplaceAll(spec.Package, "/", ".") + "." + workspace
+	revision.Namespace = namespaceOrDefault(set.Namespace)
+	return revision
+}
+
+func (in *Inputs) lister(namespace string, around Surroundings) fanout.Lister {
+	return func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+		if isSecret(kind.ToAPIVersionAndKind()) {
+			return nil, errSecret
+		}
+		others, err := around.List(namespace, kind)
+		if err != nil {
+			return nil, err
+		}
+		byName := map[string]metav1.PartialObjectMetadata{}
+		for _, object := range others {
+			byName[object.Name] = object
+		}
+		for key := range in.objects {
+			if key.kind != kind.Kind || key.apiVersion != kind.GroupVersion().String() {
+				continue
+			}
+			object, err := in.Sources(namespace).Get(v1alpha1.ObjectReference{APIVersion: key.apiVersion, Kind: key.kind, Name: key.name})
+			if err != nil {
+				return nil, err
+			}
+			if object != nil {
+				byName[key.name] = metadataOf(object.YNode(), namespace)
+			}
+		}
+		return slices.SortedFunc(maps.Values(byName), func(a, b metav1.PartialObjectMetadata) int { return cmp.Compare(a.Name, b.Name) }), nil
+	}
+}
+
+func metadataOf(object *yaml.Node, namespace string) metav1.PartialObjectMetadata {
+	textMap := func(field string) map[string]string {
+		values := map[string]string{}
+		for _, e := range yamlnode.Entries(yamlnode.Lookup(object, "metadata", field)) {
+			values[e.Key.Value] = yamlnode.Text(e.Value)
+		}
+		return values
+	}
+	return metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		Name: yamlnode.Text(object, "metadata", "name"), Namespace: namespace, Labels: textMap("labels"), Annotations: textMap("annotations"),
+	}}
+}

@@ -1,0 +1,90 @@
+package manifests
+
+import (
+	"errors"
+	"fmt"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+)
+
+var errSecret = errors.New("a Secret is never read, because packages are committed to git")
+
+type objectKey struct{ apiVersion, kind, namespace, name string }
+
+func isSecret(apiVersion, kind string) bool { return apiVersion == "v1" && kind == "Secret" }
+
+func (in *Inputs) addObject(doc document) {
+	key := objectKey{
+		yamlnode.Text(doc.node, "apiVersion"), yamlnode.Text(doc.node, "kind"),
+		yamlnode.Text(doc.node, "metadata", "namespace"), yamlnode.Text(doc.node, "metadata", "name"),
+	}
+	if key.name != "" && !isSecret(key.apiVersion, key.kind) {
+		in.objects[key] = append(in.objects[key], document{doc.Position, standalone(doc.node)})
+	}
+}
+
+// visible finds what a namespace sees under a name. An object that names no namespace is in every
+// one, as kubectl would apply it wherever the variant goes, unless that namespace has its own.
+func visible[T any](objects map[objectKey]T, key objectKey, namespace string) T {
+	key.namespace = namespaceOrDefault(namespace)
+	if object, found := objects[key]; found {
+		return object
+	}
+	key.namespace = ""
+	return objects[key]
+}
+
+// Repository returns the Repository object that a namespace sees under a name, or nil.
+func (in *Inputs) Repository(namespace, name string) *porch.Repository {
+	return visible(in.repositories, objectKey{name: name}, namespace)
+}
+
+// Sources returns the objects that a variant in namespace may read: those of its namespace and
+// those with none, and never a Secret.
+func (in *Inputs) Sources(namespace string) mutate.Sources {
+	return sources{in, namespace}
+}
+
+type sources struct {
+	inputs    *Inputs
+	namespace string
+}
+
+func (s sources) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
+	if isSecret(ref.APIVersion, ref.Kind) {
+		return nil, errSecret
+	}
+	docs := visible(s.inputs.objects, objectKey{apiVersion: ref.APIVersion, kind: ref.Kind, name: ref.Name}, s.namespace)
+	if len(docs) == 0 {
+		return nil, nil
+	}
+	// Only now, because objects that nothing refers to are none of our business.
+	for _, other := range docs[1:] {
+		if !krm.EqualNodes(docs[0].node, other.node) {
+			return nil, fmt.Errorf("%s %q is defined in two ways, at %s and at %s", ref.Kind, ref.Name, docs[0].Position, other.Position)
+		}
+	}
+	return yaml.NewRNode(docs[0].node), nil
+}
+
+// standalone copies a node without its aliases, anchors and comments, as a cluster would return it.
+func standalone(node *yaml.Node) *yaml.Node {
+	copied := *yamlnode.Resolve(node)
+	original := copied
+	copied.Content, copied.Anchor, copied.HeadComment, copied.LineComment, copied.FootComment = nil, "", "", "", ""
+	for _, e := range yamlnode.Entries(&original) {
+		copied.Content = append(copied.Content, standalone(e.Key), standalone(e.Value))
+	}
+	if original.Kind == yaml.SequenceNode {
+		for _, item := range original.Content {
+			copied.Content = append(copied.Content, standalone(item))
+		}
+	}
+	return &copied
+}
