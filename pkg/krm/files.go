@@ -1,0 +1,25 @@
+// Package krm holds a kpt package in memory and compares packages by meaning.
+package krm
+
+import (
+	"maps"
+	"slices"
+)
+
+// KptfileName is the path of a package's own Kptfile.
+const KptfileName = "Kptfile"
+
+// Files is a package: the bytes of each file by its slash-separated relative path.
+type Files map[string]string
+
+// Clone returns a copy that can be changed without touching f.
+func (f Files) Clone() Files {
+	clone := make(Files, len(f))
+	maps.Copy(clone, f)
+	return clone
+}
+
+// Paths returns the paths of the files in sorted order.
+func (f Files) Paths() []string {
+	return slices.Sorted(maps.Keys(f))
+}

@@ -1,0 +1,73 @@
+package krm
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+// Resource is one KRM document of a package.
+type Resource struct {
+	// Path is the file that holds the resource.
+	Path string
+	// Index is the document's place in the file, as yamledit counts.
+	Index int
+	// Node is the parsed document.
+	Node *yaml.RNode
+}
+
+// Resources returns the documents with an apiVersion and a kind in the package's Kptfiles,
+// *.yaml and *.yml, in path order. Templates and other YAML that is not KRM are skipped,
+// even if they do not parse. Broken KRM is an error that starts with "file:line: ".
+func Resources(files Files) ([]Resource, error) {
+	if err := CheckLimits(files); err != nil {
+		return nil, err
+	}
+	var resources []Resource
+	for _, name := range files.Paths() {
+		roots, err := documents(files, name)
+		if err != nil {
+			return nil, InFile(name, err)
+		}
+		for i, root := range roots {
+			if isResource(root) {
+				resources = append(resources, Resource{Path: name, Index: i, Node: yaml.NewRNode(root)})
+			}
+		}
+	}
+	return resources, nil
+}
+
+// InFile names the file of an error: as "file:line: cause" if it is one of yamledit's.
+func InFile(name string, err error) error {
+	if located, ok := errors.AsType[*yamledit.Error](err); ok && located.Error() == err.Error() {
+		return fmt.Errorf("%s:%d: %w", name, located.Line, located.Err)
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// documents parses a file that holds KRM, and returns nil for any other.
+func documents(files Files, name string) ([]*yaml.Node, error) {
+	isKptfile := path.Base(name) == KptfileName
+	if ext := path.Ext(name); !isKptfile && ext != ".yaml" && ext != ".yml" {
+		return nil, nil
+	}
+	roots, err := yamledit.Parse(files[name])
+	switch {
+	case err == nil && slices.ContainsFunc(roots, isResource):
+		return roots, nil
+	case err != nil && (isKptfile || errors.Is(err, yamledit.ErrLimit) || meantAsKRM(files, name)):
+		return nil, err
+	}
+	return nil, nil
+}
+
+func isResource(root *yaml.Node) bool {
+	return yamlnode.Text(root, yaml.APIVersionField) != "" && yamlnode.Text(root, yaml.KindField) != ""
+}

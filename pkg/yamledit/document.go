@@ -1,0 +1,89 @@
+package yamledit
+
+import (
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+)
+
+// document is the text of one document, from its `---` to the next, and its parsed form.
+type document struct {
+	text      string
+	firstLine int
+	root      *yaml.Node
+}
+
+// caution is what a patch gives up so that a block scalar cannot swallow the comment
+// below it or lose its last line break.
+type caution struct{ quoteText, dropInnerComments, endWithLineBreak bool }
+
+// cautions are tried in order until the result means what was wanted.
+var cautions = []caution{
+	{},
+	{quoteText: true},
+	{quoteText: true, endWithLineBreak: true},
+	{quoteText: true, dropInnerComments: true},
+	{quoteText: true, dropInnerComments: true, endWithLineBreak: true},
+}
+
+func (d *document) newPatch(path []string, lineBreak string) patch {
+	p := patch{root: d.root}
+	text := d.text
+	if p.unterminated = strings.TrimRight(text, lineBreaks) == text; p.unterminated {
+		text += lineBreak
+	}
+	p.source = newSource(text, d.firstLine)
+	p.style = detectStyle(p.source, d.root, path, lineBreak)
+	return p
+}
+
+// become splices the text to mean want, or leaves the document as it is and fails.
+func (d *document) become(want *yaml.Node, blank patch, path []string) error {
+	for _, c := range cautions {
+		p := blank
+		p.caution, p.noLiterals = c, c.quoteText
+		p.change(d.root, want, place{})
+		text := p.result()
+		if root := parseAs(text, want); root != nil {
+			walk(root, func(n *yaml.Node) { n.Line += d.firstLine - 1 })
+			d.text, d.root = text, root
+			return nil
+		}
+	}
+	if alias := strandedAlias(want); alias != nil {
+		return errorAt(alias.Line, "changing %s would also change the alias *%s; write that value out in full", pathName(path), alias.Value)
+	}
+	near := d.root
+	for i := range path {
+		if n := yamlnode.Lookup(d.root, path[:i+1]...); n != nil {
+			near = n
+		}
+	}
+	return errorAt(near.Line, "%s cannot be changed without changing other values; write it in plain block style", pathName(path))
+}
+
+// parseAs returns the root of text if that is one document which means want.
+func parseAs(text string, want *yaml.Node) *yaml.Node {
+	roots, err := Parse(text)
+	if err != nil || len(roots) != 1 || !yamlnode.Equal(roots[0], want) {
+		return nil
+	}
+	return roots[0]
+}
+
+// marker returns the `---` that opens the document, with its line break if it is alone on
+// its line. It returns false if the document has none.
+func (d *document) marker(lineBreak string) (span, bool) {
+	s := d.newPatch(nil, lineBreak).source
+	start := s.nextToken(0)
+	end := start + len("---")
+	if !strings.HasPrefix(s.text[start:], "---") || !isSpace(rune(s.at(end))) {
+		return span{}, false
+	}
+	if s.skipBlanks(end) == s.lineEnd(end) {
+		end = min(s.nextLine(end), len(d.text))
+	}
+	return span{start, end}, true
+}

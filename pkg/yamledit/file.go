@@ -1,0 +1,201 @@
+package yamledit
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+)
+
+// File is a text open for editing. An edit parses only its own document again, and one
+// that fails changes nothing. A File is not safe for concurrent use.
+type File struct {
+	preamble  string // a byte order mark, and the comments of a text with no document
+	lineBreak string
+	documents []*document
+}
+
+// Open parses text as Parse does.
+func Open(text string) (*File, error) {
+	body := strings.TrimPrefix(text, byteOrderMark)
+	nodes, err := parseDocuments(body)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{lineBreak: lineBreakOf(body), documents: make([]*document, len(nodes))}
+	var lines []int
+	if len(nodes) > 1 {
+		lines = lineOffsets(body)
+	}
+	end := len(body)
+	for i, n := range slices.Backward(nodes) {
+		start, line := 0, 1
+		if i > 0 {
+			start, line = lines[n.Line-1], n.Line
+		}
+		f.documents[i] = &document{text: body[start:end], firstLine: line, root: n.Content[0]}
+		end = start
+	}
+	f.preamble = text[:len(text)-len(body)+end]
+	return f, nil
+}
+
+// Text returns the text with the edits made so far.
+func (f *File) Text() string {
+	parts := []string{f.preamble}
+	for _, d := range f.documents {
+		parts = append(parts, d.text)
+	}
+	return strings.Join(parts, "")
+}
+
+// Roots returns the root node of each document. Callers must not change the nodes; an
+// edit replaces those of its document.
+func (f *File) Roots() []*yaml.Node {
+	roots := make([]*yaml.Node, len(f.documents))
+	for i, d := range f.documents {
+		roots[i] = d.root
+	}
+	return roots
+}
+
+// Get returns the node at path, through aliases and merge keys, or nil if there is none.
+func (f *File) Get(doc int, path ...string) *yaml.Node {
+	if f.check(doc) != nil {
+		return nil
+	}
+	return yamlnode.Lookup(f.documents[doc].root, path...)
+}
+
+// Set puts value at path, creating the mappings that are missing. Whatever already means
+// the same, at any depth of value, keeps its text. An empty path sets the whole document.
+func (f *File) Set(doc int, path []string, value *yaml.Node) error {
+	return f.set(doc, path, value, nil)
+}
+
+// SetItems makes the list at path hold items. Those that are nodes of that list, as Get
+// returned it, keep their text; all others are written anew.
+func (f *File) SetItems(doc int, path []string, items []*yaml.Node) error {
+	list := &yaml.Node{Kind: yaml.SequenceNode, Content: items}
+	return f.set(doc, path, list, list)
+}
+
+func (f *File) set(doc int, path []string, value, exactList *yaml.Node) error {
+	if err := errors.Join(f.check(doc), checkWritable(value, len(path)+1)); err != nil {
+		return fmt.Errorf("setting %s: %w", pathName(path), err)
+	}
+	if old := f.Get(doc, path...); old != nil && yamlnode.Equal(old, value) {
+		return nil
+	}
+	return f.edit(f.documents[doc], path, value, exactList)
+}
+
+// Delete removes the key or item at path, if there is one. Comments above it stay.
+func (f *File) Delete(doc int, path []string) error {
+	if err := f.check(doc); err != nil {
+		return err
+	}
+	if len(path) == 0 {
+		return errors.New("deleting needs a path; RemoveDocument removes a document")
+	}
+	if f.Get(doc, path...) == nil {
+		return nil
+	}
+	return f.edit(f.documents[doc], path, nil, nil)
+}
+
+// DeleteEmpty removes the key at path if its value is null or empty, and then each parent
+// that this leaves empty. A key with a comment on its line is somebody's, and stays.
+func (f *File) DeleteEmpty(doc int, path []string) error {
+	for ; len(path) > 0; path = path[:len(path)-1] {
+		value, parent := f.Get(doc, path...), f.Get(doc, path[:len(path)-1]...)
+		if value == nil || !yamlnode.IsEmpty(value) || parent.Kind != yaml.MappingNode {
+			return f.check(doc)
+		}
+		if i := ownKey(parent, path[len(path)-1]); i < 0 || parent.Content[i].LineComment+value.LineComment != "" {
+			return nil
+		}
+		if err := f.Delete(doc, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *File) edit(d *document, path []string, value, exactList *yaml.Node) error {
+	want, err := withValue(d.root, path, 0, value)
+	if err != nil {
+		return err
+	}
+	p := d.newPatch(path, f.lineBreak)
+	p.exactList = exactList
+	return d.become(want, p, path)
+}
+
+func (f *File) check(doc int) error {
+	if doc < 0 || doc >= len(f.documents) {
+		return fmt.Errorf("there is no document %d in a text of %d", doc, len(f.documents))
+	}
+	return nil
+}
+
+// AppendDocument adds root as the last document, in the style of the one before.
+func (f *File) AppendDocument(root *yaml.Node) error {
+	if err := checkWritable(root, 1); err != nil {
+		return err
+	}
+	st, marker := defaultStyle(f.lineBreak), ""
+	var last *document
+	var lastPatch patch
+	if len(f.documents) > 0 {
+		last = f.documents[len(f.documents)-1]
+		lastPatch = last.newPatch(nil, f.lineBreak)
+		st, marker = lastPatch.style, "---"+f.lineBreak
+	} else if comments := strings.TrimPrefix(f.preamble, byteOrderMark); comments != "" && strings.TrimRight(comments, lineBreaks) == comments {
+		marker = f.lineBreak
+	}
+	st.json = false
+	added := &document{text: marker + st.document(yamlnode.Resolve(root)), firstLine: 1}
+	if added.root = parseAs(added.text, root); added.root == nil {
+		return errors.New("the document cannot be written as YAML: it has a duplicate or overlong key")
+	}
+	if last != nil && lastPatch.unterminated {
+		if lastPatch.endsInOpenScalar(last.root) {
+			lastPatch.closeScalar(lastLeaf(last.root))
+		}
+		lastPatch.endWithLineBreak = true
+		text := lastPatch.result()
+		terminated := parseAs(text, last.root)
+		if terminated == nil {
+			return errors.New("a document cannot be added until the text ends with a line break")
+		}
+		*last = document{text: text, firstLine: 1, root: terminated}
+	}
+	f.documents = append(f.documents, added)
+	return nil
+}
+
+// RemoveDocument removes a document with its comments; later ones move up by one.
+// Comments above the first `---` are the file's, and stay.
+func (f *File) RemoveDocument(doc int) error {
+	if err := f.check(doc); err != nil {
+		return err
+	}
+	removed := f.documents[doc]
+	f.documents = slices.Delete(f.documents, doc, doc+1)
+	if doc > 0 || len(f.documents) == 0 {
+		return nil
+	}
+	next := f.documents[0]
+	if marker, found := removed.marker(f.lineBreak); found {
+		f.preamble += removed.text[:marker.start]
+	} else if marker, found := next.marker(f.lineBreak); found && marker.end-marker.start > len("---") && !isOmitted(next.root) {
+		next.text = next.text[marker.end:] // the file did not open with `---`, and still does not
+		next.firstLine++
+	}
+	return nil
+}

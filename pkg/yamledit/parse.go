@@ -1,0 +1,93 @@
+package yamledit
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// Parse returns the root node of each document; that of an empty document is null.
+// It refuses duplicate keys and input past the limits. Errors start with "line N: ".
+func Parse(text string) ([]*yaml.Node, error) {
+	nodes, err := parseDocuments(strings.TrimPrefix(text, byteOrderMark))
+	for i, document := range nodes {
+		nodes[i] = document.Content[0]
+	}
+	return nodes, err
+}
+
+func parseDocuments(text string) ([]*yaml.Node, error) {
+	if !utf8.ValidString(text) {
+		at := strings.IndexRune(text, utf8.RuneError)
+		return nil, errorAt(lineAt(text, at), "the text is not UTF-8")
+	}
+	var documents []*yaml.Node
+	var check checker
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, syntaxError(text, err)
+		}
+		if err := check.document(document.Content[0]); err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+}
+
+// Error is a mistake at a line of the text.
+type Error struct {
+	// Line counts from 1.
+	Line int
+	// Err is the cause.
+	Err error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+func errorAt(line int, format string, args ...any) error {
+	return &Error{Line: line, Err: fmt.Errorf(format, args...)}
+}
+
+var (
+	libraryError  = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	// The library counts lines from 0 in these errors, and from 1 in the others.
+	grammarError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+)
+
+// syntaxError gives each of the YAML library's errors a true line.
+func syntaxError(text string, err error) error {
+	parts := libraryError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1]) // 0 when the library gives none
+	cause := parts[2]
+	switch anchor := unknownAnchor.FindStringSubmatch(cause); {
+	case strings.HasPrefix(cause, "exceeded max depth"):
+		return tooDeep(max(line, 1))
+	case anchor != nil:
+		line = lineAt(text, strings.Index(text, "*"+anchor[1]))
+	case strings.HasPrefix(cause, "control characters"):
+		line = lineAt(text, strings.IndexFunc(text, func(r rune) bool { return !isPrintable(r) && !isSpace(r) }))
+	case grammarError.MatchString(cause):
+		line++
+	}
+	return errorAt(max(line, 1), "%s", cause)
+}
+
+func lineAt(text string, offset int) int {
+	return 1 + strings.Count(text[:max(offset, 0)], "\n")
+}

@@ -1,0 +1,35 @@
+package yamledit
+
+import "sigs.k8s.io/kustomize/kyaml/yaml"
+
+// Edit opens text, lets change edit it, and returns the result.
+func Edit(text string, change func(*File) error) (string, error) {
+	f, err := Open(text)
+	if err != nil {
+		return "", err
+	}
+	if err := change(f); err != nil {
+		return "", err
+	}
+	return f.Text(), nil
+}
+
+// Set is File.Set on a text.
+func Set(text string, doc int, path []string, value *yaml.Node) (string, error) {
+	return Edit(text, func(f *File) error { return f.Set(doc, path, value) })
+}
+
+// Delete is File.Delete on a text.
+func Delete(text string, doc int, path []string) (string, error) {
+	return Edit(text, func(f *File) error { return f.Delete(doc, path) })
+}
+
+// AppendDocument is File.AppendDocument on a text, which may be empty.
+func AppendDocument(text string, root *yaml.Node) (string, error) {
+	return Edit(text, func(f *File) error { return f.AppendDocument(root) })
+}
+
+// RemoveDocument is File.RemoveDocument on a text.
+func RemoveDocument(text string, doc int) (string, error) {
+	return Edit(text, func(f *File) error { return f.RemoveDocument(doc) })
+}
