@@ -32,7 +32,9 @@ func merged(original, before, after *yaml.Node) *yaml.Node {
 		return original
 	case isMap(original) && isMap(before) && isMap(after):
 		result := yaml.CopyYNode(original)
-		deleteFields(result, func(key string) bool { return yamlnode.Lookup(before, key) != nil && yamlnode.Lookup(after, key) == nil })
+		deleteFields(result, func(key string) bool {
+			return yamlnode.Lookup(before, key) != nil && yamlnode.Lookup(after, key) == nil
+		})
 		for _, key := range keys(after) {
 			if was, is := yamlnode.Lookup(before, key), yamlnode.Lookup(after, key); was == nil || !krm.EqualNodes(was, is) {
 				setField(result, key, merged(yamlnode.Lookup(original, key), was, is))

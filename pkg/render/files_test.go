@@ -148,3 +148,20 @@ func TestConcurrentRendersDoNotMix(t *testing.T) {
 	}
 	require.NoError(t, group.Wait())
 }
+
+func TestCommentsFollowWhatAFunctionChanges(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  labels:\n    tier: web # kpt-set: ${tier}\nspec:\n  containers:\n  - name: main # the server\n    args: ['-v']\n"
+	cases := []struct {
+		reason, from, to string
+		files            krm.Files
+	}{
+		{"a replaced value", "tier: web", "tier: db", withMutator(`{image: "set-labels:v0.2.0", configMap: {tier: db}}`)},
+		{"a list that grows at its head", "containers:\n", "containers:\n  - name: first\n", withScript(onKind("Pod", "r['spec']['containers'].insert(0, {'name': 'first'})"))},
+	}
+	for _, c := range cases {
+		t.Run(c.reason, func(t *testing.T) {
+			c.files["pod.yaml"] = pod
+			assert.Equal(t, strings.Replace(pod, c.from, c.to, 1), mustRender(t, render.Options{}, c.files)["pod.yaml"])
+		})
+	}
+}

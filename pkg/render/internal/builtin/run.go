@@ -31,6 +31,10 @@ func inProcess(apply transform) function.Func {
 		if err != nil {
 			return output, err
 		}
+		before := make([]*yaml.Node, len(list.Items))
+		for i, item := range list.Items {
+			before[i] = item.CopyToResourceNode().YNode()
+		}
 		if err := apply(list); err != nil {
 			return function.Output{Results: function.Messages(list.Results)}, err
 		}
@@ -38,7 +42,7 @@ func inProcess(apply transform) function.Func {
 		for i, item := range list.Items {
 			items[i] = item.MoveToResourceNode().YNode()
 		}
-		output.ResourceList, err = function.EncodeItems(items)
+		output.ResourceList, err = function.EncodeItems(before, items)
 		return output, err
 	}
 }

@@ -8,8 +8,6 @@ import (
 	"sync"
 
 	"github.com/kptdev/krm-functions-sdk/go/fn"
-	"sigs.k8s.io/kustomize/kyaml/kio"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // Func runs a function on a ResourceList. Its Output is of use even when it fails.
@@ -70,11 +68,4 @@ func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("failed: %v", cause)
 	}
-}
-
-// EncodeItems returns the ResourceList that holds items.
-func EncodeItems(items []*yaml.Node) ([]byte, error) {
-	list := yaml.NewMapRNode(&map[string]string{"apiVersion": kio.ResourceListAPIVersion, "kind": kio.ResourceListKind}).YNode()
-	list.Content = append(list.Content, yaml.NewStringRNode("items").YNode(), &yaml.Node{Kind: yaml.SequenceNode, Content: items})
-	return yaml.Marshal(list)
 }

@@ -98,7 +98,7 @@ func execute(thread *starlark.Thread, input string) (_ []byte, err error) {
 	if _, err := starlark.ExecFileOptions(dialect, thread, run.Name, run.Source, predeclared(value)); err != nil {
 		return nil, withPosition(err)
 	}
-	return encodeItems(value)
+	return encodeItems(list, value)
 }
 
 func predeclared(resourceList starlark.Value) starlark.StringDict {

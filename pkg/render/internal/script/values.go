@@ -53,7 +53,7 @@ func toStarlark(node *yaml.Node) (starlark.Value, error) {
 }
 
 // encodeItems returns the ResourceList with the items that the script left in resourceList.
-func encodeItems(resourceList starlark.Value) ([]byte, error) {
+func encodeItems(before *yaml.RNode, resourceList starlark.Value) ([]byte, error) {
 	list, err := new(encoder).encode(resourceList, 0)
 	if err != nil {
 		return nil, fmt.Errorf("ctx.resource_list: %w", err)
@@ -62,7 +62,7 @@ func encodeItems(resourceList starlark.Value) ([]byte, error) {
 	if items == nil || items.Value.YNode().Kind != yaml.SequenceNode {
 		return nil, errors.New(`ctx.resource_list["items"] is not a list`)
 	}
-	return function.EncodeItems(items.Value.Content())
+	return function.EncodeItems(before.Field("items").Value.Content(), items.Value.Content())
 }
 
 type encoder struct{ values int }
