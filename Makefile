@@ -36,7 +36,7 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 
 generate: $(CONTROLLER_GEN) ## Regenerate DeepCopy and the CRDs
 	$(CONTROLLER_GEN) object paths=./api/...
-	$(CONTROLLER_GEN) crd paths='./api/v1alpha1;./api/v1alpha2' output:crd:dir=config/crd/bases
+	$(CONTROLLER_GEN) crd paths='./api/v1alpha1;./api/v1alpha2/...' output:crd:dir=config/crd/bases
 
 check-generated: $(CONTROLLER_GEN) ## Fail if a generated file is stale
 	@sums() { find $(GENERATED) -type f -exec cksum {} + | sort -k 3; }; \

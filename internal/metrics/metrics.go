@@ -1,0 +1,121 @@
+// Package metrics holds the controller's Prometheus metrics. None has a label per variant.
+package metrics
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+)
+
+// State is how a variant counts in pkgvar_variants.
+type State string
+
+// The states. Uncounted is that of a variant not yet seen, or gone.
+const (
+	Uncounted   State = ""
+	Ready       State = "ready"
+	Reconciling State = "reconciling"
+	Stalled     State = "stalled"
+	Suspended   State = "suspended"
+	Failing     State = "failing"
+)
+
+var (
+	factory = promauto.With(metrics.Registry)
+
+	variants = factory.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "pkgvar_variants", Help: "PackageVariants by state.",
+	}, []string{"state"})
+	timeToReady = factory.NewHistogram(prometheus.HistogramOpts{
+		Name: "pkgvar_time_to_ready_seconds", Help: "Time from seeing a new spec, or losing Ready, to Ready.",
+		Buckets: prometheus.ExponentialBuckets(0.25, 2, 15),
+	})
+	porchRequests = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: "pkgvar_porch_requests_total", Help: "Requests to Porch by verb, resource and result.",
+	}, []string{"verb", "resource", "result"})
+	crdsOutdated = factory.NewGauge(prometheus.GaugeOpts{
+		Name: "pkgvar_crds_outdated", Help: "1 while Porch's own CRDs are installed and pkgvar writes nothing.",
+	})
+)
+
+func init() {
+	for _, state := range []State{Ready, Reconciling, Stalled, Suspended, Failing} {
+		variants.WithLabelValues(string(state))
+	}
+}
+
+// MoveVariant counts a variant in another state.
+func MoveVariant(from, to State) {
+	if from != Uncounted {
+		variants.WithLabelValues(string(from)).Dec()
+	}
+	if to != Uncounted {
+		variants.WithLabelValues(string(to)).Inc()
+	}
+}
+
+// ObserveTimeToReady records how long a variant took to become Ready.
+func ObserveTimeToReady(took time.Duration) {
+	timeToReady.Observe(took.Seconds())
+}
+
+// SetCRDsOutdated records whether the stock CRDs are installed.
+func SetCRDsOutdated(outdated bool) {
+	if outdated {
+		crdsOutdated.Set(1)
+	} else {
+		crdsOutdated.Set(0)
+	}
+}
+
+// CountPorchRequests wraps the transport of a client that talks to Porch only.
+func CountPorchRequests(next http.RoundTripper) http.RoundTripper {
+	return countingTransport{next}
+}
+
+type countingTransport struct {
+	next http.RoundTripper
+}
+
+func (t countingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	result := "error"
+	switch {
+	case err != nil:
+	case response.StatusCode < http.StatusMultipleChoices:
+		result = "success"
+	case response.StatusCode == http.StatusNotFound:
+		result = "not_found"
+	case response.StatusCode == http.StatusConflict:
+		result = "conflict"
+	}
+	verb, resource := describe(request)
+	porchRequests.WithLabelValues(verb, resource, result).Inc()
+	return response, err
+}
+
+// describe reads ".../v1alpha1[/namespaces/<namespace>]/<resource>[/<name>[/<subresource>]]".
+func describe(request *http.Request) (verb, resource string) {
+	_, path, _ := strings.Cut(request.URL.Path, "porch.kpt.dev/v1alpha1/")
+	parts := strings.Split(path, "/")
+	if parts[0] == "namespaces" && len(parts) > 2 {
+		parts = parts[2:]
+	}
+	resource = parts[0]
+	if len(parts) > 2 {
+		resource += "/" + parts[2]
+	}
+	switch {
+	case request.Method == http.MethodPost:
+		return "create", resource
+	case request.Method != http.MethodGet || len(parts) > 1:
+		return strings.ToLower(request.Method), resource
+	case request.URL.Query().Has("watch"):
+		return "watch", resource
+	}
+	return "list", resource
+}

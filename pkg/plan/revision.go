@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// RevisionName returns the name that Porch gives a workspace of a package.
+func RevisionName(repo, packageName, workspace string) string {
+	return repo + "." + strings.ReplaceAll(packageName, "/", ".") + "." + workspace
+}
+
+// IsPublished reports whether a revision is in its repository's branch, even if its deletion is proposed.
+func IsPublished(r *porch.PackageRevision) bool {
+	return r.Spec.Lifecycle == porch.Published || r.Spec.Lifecycle == porch.DeletionProposed
+}
+
+// IsBranchHead tells the branch head from tags that are not vN, which Porch also numbers -1.
+func IsBranchHead(r *porch.PackageRevision) bool {
+	if r.Spec.Revision != porch.BranchHead {
+		return false
+	}
+	self := r.Status.SelfLock
+	return self == nil || self.Git == nil || self.Git.Ref == "" || !strings.HasSuffix(self.Git.Ref, r.Spec.PackageName+"/"+r.Spec.WorkspaceName)
+}
+
+// UnmetGates returns the readiness gates of a revision whose condition is not True.
+// No condition meets the pending gate.
+func UnmetGates(r *porch.PackageRevision) []string {
+	var unmet []string
+	for _, gate := range r.Spec.ReadinessGates {
+		met := slices.ContainsFunc(r.Status.Conditions, func(c porch.Condition) bool {
+			return c.Type == gate.ConditionType && c.Status == string(metav1.ConditionTrue)
+		})
+		if !met || gate.ConditionType == v1alpha1.PendingGate {
+			unmet = append(unmet, gate.ConditionType)
+		}
+	}
+	return unmet
+}
+
+// Creator returns the UID of the variant that created a revision, or "".
+// A copy inherits its source's marker, which is why the marker names its revision.
+func Creator(r *porch.PackageRevision) types.UID {
+	uid, name, _ := strings.Cut(kptfileAnnotation(r, v1alpha1.MarkerAnnotation), "/")
+	if name != r.Name {
+		return ""
+	}
+	return types.UID(uid)
+}
+
+func kptfileAnnotation(r *porch.PackageRevision, key string) string {
+	if r.Spec.PackageMetadata == nil {
+		return ""
+	}
+	return r.Spec.PackageMetadata.Annotations[key]
+}
+
+// OwnedBy reports whether a revision names the variant as an owner.
+func OwnedBy(r *porch.PackageRevision, variant types.UID) bool {
+	return slices.ContainsFunc(r.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == variant })
+}

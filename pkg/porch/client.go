@@ -1,0 +1,125 @@
+package porch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"k8s.io/client-go/rest"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Client reads and writes package revisions. Its errors match those of this package by errors.Is.
+// It sends one write at a time to each repository, because Porch loses concurrent ones.
+type Client struct {
+	api     API
+	writers sync.Map // "<namespace>/<repo>" to *sync.Mutex
+}
+
+// NewClient returns a Client on an API.
+func NewClient(api API) *Client {
+	return &Client{api: api}
+}
+
+// Connect returns a Client for the Porch in a cluster.
+func Connect(config *rest.Config) (*Client, error) {
+	api, err := NewAPI(config)
+	if err != nil {
+		return nil, err
+	}
+	return NewClient(api), nil
+}
+
+func (c *Client) lock(namespace, repo string) (unlock func()) {
+	entry, _ := c.writers.LoadOrStore(namespace+"/"+repo, new(sync.Mutex))
+	writer := entry.(*sync.Mutex)
+	writer.Lock()
+	return writer.Unlock
+}
+
+// Get reads a revision. Only its answer proves that a revision is there or gone.
+func (c *Client) Get(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error) {
+	revision, err := c.api.GetRevision(ctx, namespace, name)
+	return revision, explain("reading", name, err)
+}
+
+// List returns the revisions that match key, whose empty fields match everything.
+// It lacks, with no error, those of a repository that Porch cannot reach.
+func (c *Client) List(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	revisions, err := c.api.ListRevisions(ctx, key)
+	if err != nil {
+		return nil, explain("listing", "package revisions", err)
+	}
+	// Porch's selector for "app" also matches "team/app".
+	return slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool { return !key.selects(KeyOf(&r)) }), nil
+}
+
+// Create makes a draft.
+func (c *Client) Create(ctx context.Context, draft *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	defer c.lock(draft.Namespace, draft.Spec.Repository)()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// Hanging up makes Porch drop the draft's owner, so a create is seen through.
+	created, err := c.api.CreateRevision(context.WithoutCancel(ctx), draft)
+	return created, explain("creating a draft of", KeyOf(draft).String(), err)
+}
+
+// Update changes a revision's metadata or lifecycle from read to wanted.
+func (c *Client) Update(ctx context.Context, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	defer c.lock(read.Namespace, read.Spec.Repository)()
+	update := c.api.UpdateRevision
+	if read.Spec.Lifecycle == porchapi.Proposed && wanted.Spec.Lifecycle == porchapi.Published {
+		update = c.api.ApproveRevision
+	}
+	updated, err := update(ctx, read, wanted)
+	return updated, explain("updating", read.Name, err)
+}
+
+// SetLifecycle moves a revision to another stage, unless its files changed since it was read.
+func (c *Client) SetLifecycle(ctx context.Context, read *porchapi.PackageRevision, to porchapi.Lifecycle) (*porchapi.PackageRevision, error) {
+	wanted := read.DeepCopy()
+	wanted.Spec.Lifecycle = to
+	return c.Update(ctx, read, wanted)
+}
+
+// Delete removes a revision. Porch ignores preconditions, so read it live just before.
+func (c *Client) Delete(ctx context.Context, revision *porchapi.PackageRevision) error {
+	defer c.lock(revision.Namespace, revision.Spec.Repository)()
+	return explain("deleting", revision.Name, c.api.DeleteRevision(ctx, revision.Namespace, revision.Name))
+}
+
+// Read returns a revision's files.
+func (c *Client) Read(ctx context.Context, namespace, name string) (*porchapi.PackageRevisionResources, error) {
+	resources, err := c.api.GetResources(ctx, namespace, name)
+	return resources, explain("reading the files of", name, err)
+}
+
+// Write replaces the files of a draft, unless they changed since they were read.
+// It returns them as Porch rendered them.
+func (c *Client) Write(ctx context.Context, read *porchapi.PackageRevisionResources, files krm.Files) (*porchapi.PackageRevisionResources, error) {
+	if err := CheckWritable(files); err != nil {
+		return nil, err
+	}
+	defer c.lock(read.Namespace, read.Spec.Repository)()
+	wanted := *read
+	wanted.Spec.Resources = files
+	written, err := c.api.UpdateResources(ctx, read, &wanted)
+	return written, explain("writing", read.Name, err)
+}
+
+// CheckWritable refuses a package that a write would corrupt. Files travel as JSON strings,
+// in which each byte that is not UTF-8 has already become the replacement character.
+func CheckWritable(files krm.Files) error {
+	for _, path := range files.Paths() {
+		if strings.ContainsRune(files[path], utf8.RuneError) {
+			return fmt.Errorf("%s: %w", path, ErrNotText)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package porch
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+)
+
+// The failures that a caller can act on. After any other error of a write, its outcome is unknown.
+var (
+	// ErrNotFound means that Porch confirms the revision does not exist.
+	ErrNotFound = errors.New("no such revision")
+	// ErrNoRepository means that the repository is not registered.
+	ErrNoRepository = errors.New("the repository is not registered")
+	// ErrConflict means that the revision changed since it was read, or is being written.
+	ErrConflict = errors.New("the revision changed meanwhile")
+	// ErrWorkspaceTaken means that a package with the same last path segment has the workspace.
+	ErrWorkspaceTaken = errors.New("the workspace is taken")
+	// ErrPackageInTheWay means that the package exists already, or would be nested with another.
+	ErrPackageInTheWay = errors.New("another package is in the way")
+	// ErrRender means that the pipeline failed and nothing was stored.
+	ErrRender = errors.New("the render failed")
+	// ErrRejected means that Porch will never accept the request as it is.
+	ErrRejected = errors.New("the request was refused")
+	// ErrNotText means that a write was not sent because it would corrupt a file.
+	ErrNotText = errors.New("the file is not UTF-8, and Porch would corrupt it on any write to the package")
+)
+
+// Porch answers all of these with 500; only the message tells them apart.
+var errorsByMessage = []struct {
+	fragment string
+	class    error
+}{
+	{"Error rendering package", ErrRender},
+	{"fn.render", ErrRender},
+	{"the object has been modified", ErrConflict},
+	{"cannot update a package revision with lifecycle", ErrConflict},
+	{"workspaceNames must be unique", ErrWorkspaceTaken},
+	{"already exists in repo", ErrPackageInTheWay},
+	{"cannot be nested", ErrPackageInTheWay},
+}
+
+// classified keeps Porch's own words, and matches both its class and its cause.
+type classified struct {
+	class, cause error
+}
+
+func (e classified) Error() string {
+	return strings.TrimPrefix(e.cause.Error(), "Internal error occurred: ")
+}
+
+func (e classified) Unwrap() []error { return []error{e.class, e.cause} }
+
+// explain says what was being done, and attaches the class of a failure if it has one.
+func explain(action, subject string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if class := classOf(err); class != nil {
+		err = classified{class: class, cause: err}
+	}
+	return fmt.Errorf("%s %s: %w", action, subject, err)
+}
+
+func classOf(err error) error {
+	var status *apierrors.StatusError
+	if !errors.As(err, &status) {
+		return nil
+	}
+	switch {
+	case apierrors.IsNotFound(err):
+		return classOfNotFound(status)
+	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
+		return ErrConflict
+	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
+		return ErrRejected
+	}
+	for _, known := range errorsByMessage {
+		if strings.Contains(status.ErrStatus.Message, known.fragment) {
+			return known.class
+		}
+	}
+	return nil
+}
+
+// classOfNotFound trusts only a 404 that Porch itself sent: kube-apiserver
+// answers 404 for everything while Porch's APIService is missing.
+func classOfNotFound(status *apierrors.StatusError) error {
+	details := status.ErrStatus.Details
+	switch {
+	case details == nil || details.Name == "" || apierrors.IsUnexpectedServerError(status):
+		return nil
+	case details.Kind == "repositories":
+		return ErrNoRepository
+	default:
+		return ErrNotFound
+	}
+}

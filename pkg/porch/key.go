@@ -1,0 +1,25 @@
+package porch
+
+import porchapi "github.com/pkgvar/pkgvar/api/porch"
+
+// PackageKey identifies a package.
+type PackageKey struct {
+	Namespace, Repo, Package string
+}
+
+// KeyOf returns the package that a revision belongs to.
+func KeyOf(revision *porchapi.PackageRevision) PackageKey {
+	return PackageKey{Namespace: revision.Namespace, Repo: revision.Spec.Repository, Package: revision.Spec.PackageName}
+}
+
+// String is "<repo>/<package>".
+func (k PackageKey) String() string {
+	return k.Repo + "/" + k.Package
+}
+
+// selects reports whether k, whose empty fields match everything, matches other.
+func (k PackageKey) selects(other PackageKey) bool {
+	return (k.Namespace == "" || k.Namespace == other.Namespace) &&
+		(k.Repo == "" || k.Repo == other.Repo) &&
+		(k.Package == "" || k.Package == other.Package)
+}

@@ -1,0 +1,146 @@
+package porch
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+)
+
+const (
+	revisionsPath = "packagerevisions"
+	resourcesPath = "packagerevisionresources"
+
+	// requestTimeout is generous because a write waits for the pipeline's containers to start.
+	requestTimeout = 3 * time.Minute
+)
+
+type restAPI struct {
+	client rest.Interface
+}
+
+// NewAPI returns the API of the Porch in a cluster. It sends no request, so Porch may be down.
+func NewAPI(config *rest.Config) (API, error) {
+	scheme := runtime.NewScheme()
+	if err := porchapi.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.APIPath = "/apis"
+	config.GroupVersion = &porchapi.GroupVersion
+	config.ContentType = runtime.ContentTypeJSON
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	// Writers are limited to one a repository, which protects Porch better than a rate would.
+	config.QPS = -1
+	client, err := rest.RESTClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("making a client for Porch: %w", err)
+	}
+	return restAPI{client: client}, nil
+}
+
+func send[T any](ctx context.Context, request *rest.Request) (*T, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return nil, err
+	}
+	body, err := result.Raw()
+	if err != nil {
+		return nil, err
+	}
+	answer := new(T)
+	if err := json.Unmarshal(body, answer); err != nil {
+		return nil, fmt.Errorf("decoding Porch's answer: %w", err)
+	}
+	return answer, nil
+}
+
+// patch sends only what differs, so that fields which our types lack are kept.
+// The resourceVersion always goes along, as the precondition.
+func patch[T any, P interface {
+	*T
+	metav1.Object
+}](ctx context.Context, client rest.Interface, read, wanted P, resource string, subresource ...string) (*T, error) {
+	unversioned := *read
+	P(&unversioned).SetResourceVersion("")
+	before, err := json.Marshal(&unversioned)
+	if err != nil {
+		return nil, err
+	}
+	after, err := json.Marshal(wanted)
+	if err != nil {
+		return nil, err
+	}
+	difference, err := jsonpatch.CreateMergePatch(before, after)
+	if err != nil {
+		return nil, err
+	}
+	return send[T](ctx, client.Patch(types.MergePatchType).Namespace(read.GetNamespace()).
+		Resource(resource).Name(read.GetName()).SubResource(subresource...).Body(difference))
+}
+
+func (a restAPI) GetRevision(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error) {
+	return send[porchapi.PackageRevision](ctx, a.client.Get().Namespace(namespace).Resource(revisionsPath).Name(name))
+}
+
+func (a restAPI) ListRevisions(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	selector := fields.Set{}
+	if key.Repo != "" {
+		selector["spec.repository"] = key.Repo
+	}
+	if key.Package != "" {
+		selector["spec.packageName"] = key.Package
+	}
+	request := a.client.Get().NamespaceIfScoped(key.Namespace, key.Namespace != "").Resource(revisionsPath)
+	if len(selector) > 0 {
+		request = request.Param("fieldSelector", selector.AsSelector().String())
+	}
+	list, err := send[porchapi.PackageRevisionList](ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return list.Items, nil
+}
+
+func (a restAPI) WatchRevisions(ctx context.Context, namespace string) (watch.Interface, error) {
+	return a.client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(revisionsPath).Param("watch", "true").Watch(ctx)
+}
+
+func (a restAPI) CreateRevision(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	return send[porchapi.PackageRevision](ctx, a.client.Post().Namespace(revision.Namespace).Resource(revisionsPath).Body(revision))
+}
+
+func (a restAPI) UpdateRevision(ctx context.Context, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	return patch(ctx, a.client, read, wanted, revisionsPath)
+}
+
+func (a restAPI) ApproveRevision(ctx context.Context, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	return patch(ctx, a.client, read, wanted, revisionsPath, "approval")
+}
+
+func (a restAPI) DeleteRevision(ctx context.Context, namespace, name string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return a.client.Delete().Namespace(namespace).Resource(revisionsPath).Name(name).Do(ctx).Error()
+}
+
+func (a restAPI) GetResources(ctx context.Context, namespace, name string) (*porchapi.PackageRevisionResources, error) {
+	return send[porchapi.PackageRevisionResources](ctx, a.client.Get().Namespace(namespace).Resource(resourcesPath).Name(name))
+}
+
+func (a restAPI) UpdateResources(ctx context.Context, read, wanted *porchapi.PackageRevisionResources) (*porchapi.PackageRevisionResources, error) {
+	return patch(ctx, a.client, read, wanted, resourcesPath)
+}
