@@ -32,7 +32,7 @@ type PackageVariantSet struct {
 	// Spec says which package to fan out, and where to.
 	Spec PackageVariantSetSpec `json:"spec,omitempty"`
 	// Status summarises the children.
-	// +kubebuilder:default={"observedGeneration":-1}
+	// +kubebuilder:default={}
 	Status PackageVariantSetStatus `json:"status,omitzero"`
 }
 

@@ -9,6 +9,7 @@ import (
 // PackageVariantSetStatus summarises a set's children. Its size does not depend on their number.
 type PackageVariantSetStatus struct {
 	// ObservedGeneration is the generation of the spec that this status describes.
+	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// Conditions are Ready, Reconciling and Stalled.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`

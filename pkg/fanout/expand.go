@@ -47,9 +47,6 @@ type InvalidError struct {
 
 func (e *InvalidError) Error() string { return e.Mistakes.ToAggregate().Error() }
 
-// Errors returns the bad targets.
-func (x *Expansion) Errors() []*TargetError { return x.errors }
-
 // expander is the scope of one Expand.
 type expander struct {
 	*Compiled

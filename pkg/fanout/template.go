@@ -31,20 +31,23 @@ func (resolve resolver) packageName(at *field.Path, template *v1alpha2.Template,
 	return resolve(at.Child("downstream", "packageExpr"), given.Package, given.PackageExpr)
 }
 
-// spec fills every field but upstream and downstream. It shares unchanged parts with the template.
+// spec fills every field but upstream and downstream. It shares unchanged parts with the template,
+// and leaves out empty objects, which server-side apply can turn into null.
 func (resolve resolver) spec(at *field.Path, template *v1alpha2.Template) v1alpha1.PackageVariantSpec {
 	spec := v1alpha1.PackageVariantSpec{
 		AdoptionPolicy:  template.AdoptionPolicy,
 		DeletionPolicy:  template.DeletionPolicy,
 		ApprovalPolicy:  template.ApprovalPolicy,
 		Suspend:         template.Suspend,
-		Upgrade:         template.Upgrade,
 		Resources:       template.Resources,
 		NamespaceLabels: template.NamespaceLabels,
 		Labels:          resolve.overlay(at.Child("labelExprs"), template.Labels, template.LabelExprs),
 		Annotations:     resolve.overlay(at.Child("annotationExprs"), template.Annotations, template.AnnotationExprs),
 		PackageContext:  resolve.context(at.Child("packageContext"), template.PackageContext),
 		Pipeline:        resolve.pipeline(at.Child("pipeline"), template.Pipeline),
+	}
+	if template.Upgrade != nil && *template.Upgrade != (v1alpha1.Upgrade{}) {
+		spec.Upgrade = template.Upgrade
 	}
 	for i, injector := range template.Injectors {
 		spec.Injectors = append(spec.Injectors, v1alpha1.Injector{
@@ -69,7 +72,7 @@ func (resolve resolver) overlay(at *field.Path, base map[string]string, entries 
 }
 
 func (resolve resolver) context(at *field.Path, template *v1alpha2.PackageContextTemplate) *v1alpha1.PackageContext {
-	if template == nil {
+	if template == nil || len(template.Data)+len(template.DataExprs)+len(template.RemoveKeys)+len(template.RemoveKeyExprs) == 0 {
 		return nil
 	}
 	remove := slices.Clone(template.RemoveKeys)
