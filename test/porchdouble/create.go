@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -83,8 +84,8 @@ func (s *Store) create(ctx context.Context, repo *repository, request *porch.Pac
 		s.announce(watch.Deleted, rev)
 		return nil, err
 	}
-	if overwritten := repo.revisions[rev.name]; overwritten != nil {
-		s.forget(overwritten)
+	if repo.revisions[rev.name] != nil {
+		return nil, fmt.Errorf("failed to close package revision draft: non-fast-forward update: refs/heads/%s", rev.selfLock().Ref)
 	}
 	s.commit(rev, made)
 	repo.add(rev)
@@ -99,17 +100,13 @@ func (s *Store) create(ctx context.Context, repo *repository, request *porch.Pac
 }
 
 // checkRoomFor compares the new package's whole path with the last segment of the others, as Porch does.
-// So a draft of "team/x" can be made twice, and the second overwrites the first.
+// So "team/x" can be cloned twice, and only git refuses the same workspace again.
 func (r *repository) checkRoomFor(spec *porch.RevisionSpec) error {
 	if len(spec.Tasks) > 1 {
 		return errors.New("task list must not contain more than one task")
 	}
 	namesakes := r.bySegment[spec.PackageName]
-	same := r.revisions[RevisionName(r.name, spec.PackageName, spec.WorkspaceName)]
-	taken := same != nil && same.lifecycle != porch.Draft
-	for _, rev := range namesakes {
-		taken = taken || rev.workspace == spec.WorkspaceName
-	}
+	taken := slices.ContainsFunc(namesakes, func(rev *revision) bool { return rev.workspace == spec.WorkspaceName })
 	task := spec.Tasks[0].Type
 	parent, _, nested := strings.Cut(spec.PackageName, "/")
 	switch {

@@ -50,10 +50,6 @@ func (s *Store) protected(rev *revision) bool {
 
 func (s *Store) destroy(rev *revision) {
 	s.announce(watch.Deleted, rev)
-	s.forget(rev)
-}
-
-func (s *Store) forget(rev *revision) {
 	s.setMetadata(rev, &metav1.ObjectMeta{})
 	rev.repo.remove(rev)
 }
