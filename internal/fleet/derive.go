@@ -1,0 +1,202 @@
+package fleet
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/pkg/upgrade"
+)
+
+// target is a variant's package as a store has it.
+type target struct {
+	// current is nil when there is no package yet.
+	current    *localrepo.Package
+	deployment bool
+	// record is nil unless a build made the package.
+	record *record
+}
+
+// draft is a package on its way from what it is to what its variant wants.
+type draft struct {
+	files krm.Files
+	modes map[string]fs.FileMode
+	from  release
+	renderState
+
+	action           Action
+	conflicts, notes []string
+}
+
+func (d *draft) note(prefix string, texts ...string) {
+	for _, text := range texts {
+		d.notes = append(d.notes, prefix+text)
+	}
+}
+
+// derivation is the scope of deriving one package.
+type derivation struct {
+	*runner
+	*job
+	draft *draft
+}
+
+// derive takes the steps that the controller and Porch take between them, and writes nothing.
+func (r *runner) derive(ctx context.Context, j *job, t *target) (*draft, error) {
+	from, err := j.upstream.load()
+	if err != nil {
+		return nil, err
+	}
+	d := derivation{r, j, &draft{from: from}}
+	if t.current == nil {
+		err = d.create(ctx, t)
+	} else {
+		err = d.maintain(ctx, t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.draft, d.draft.noteGates()
+}
+
+func (d derivation) create(ctx context.Context, t *target) error {
+	from := d.draft.from
+	d.draft.action, d.draft.modes = Created, from.Modes
+	options := upgrade.CloneOptions{Package: d.variant.Spec.Downstream.Package, Lock: from.lock, Deployment: t.deployment}
+	cloned, err := upgrade.Clone(from.Files, options)
+	if err != nil {
+		return err
+	}
+	if err := d.render(ctx, cloned); err != nil {
+		return err
+	}
+	restored, changes, err := mutate.RestoreContext(d.draft.files, from.Files)
+	if err != nil {
+		return err
+	}
+	applied, err := d.apply(restored)
+	if err != nil || len(changes)+len(applied.Changes) == 0 {
+		return err
+	}
+	return d.renderChanges(ctx, applied.WithBookkeeping)
+}
+
+func (d derivation) maintain(ctx context.Context, t *target) error {
+	current, err := withoutRecord(t.current)
+	if err != nil {
+		return err
+	}
+	d.draft.files, d.draft.modes, d.draft.action = current.Files, current.Modes, Unchanged
+	if t.record != nil {
+		d.draft.renderState = t.record.renderState
+		if err := d.takeOver(t.record.Variant); err != nil {
+			return err
+		}
+	}
+	parsed, err := kptfile.Parse(current.Files[krm.KptfileName])
+	if err != nil {
+		return krm.InFile(d.path+"/"+krm.KptfileName, err)
+	}
+	if d.isCurrent(parsed.Lock) {
+		return d.update(ctx)
+	}
+	return d.upgrade(ctx, current, parsed.Lock)
+}
+
+// isCurrent follows files as they stand, but like the controller stays on a branch head's commit.
+func (d derivation) isCurrent(lock *kptfile.Lock) bool {
+	want := d.draft.from.lock
+	if lock == nil {
+		return false
+	}
+	return lock.Same(want) || (d.upstream.isHead && d.follows == "" && lock.SameSource(want) && lock.Ref == want.Ref)
+}
+
+// takeOver removes the functions and resources of the variant that built the package before.
+func (d derivation) takeOver(formerID string) error {
+	former := &v1alpha1.PackageVariant{}
+	if _, former.Name, _ = strings.Cut(formerID, "/"); former.Name == d.name() {
+		return nil
+	}
+	former.Spec = v1alpha1.PackageVariantSpec{Upstream: d.variant.Spec.Upstream, Downstream: d.variant.Spec.Downstream, Injectors: d.variant.Spec.Injectors}
+	released, err := mutate.Apply(d.draft.files, former, d.sources)
+	if len(released.Changes) > 0 {
+		d.draft.files, d.draft.action, d.draft.Unrendered = released.Files, Updated, true
+	}
+	return err
+}
+
+// update renders only on a change, because a pipeline need not be idempotent.
+func (d derivation) update(ctx context.Context) error {
+	applied, err := d.apply(d.draft.files)
+	if err != nil {
+		return err
+	}
+	changed := len(applied.Changes) > 0 && (d.draft.Undone == "" || d.draft.Undone != changesDigest(d.draft.files, applied))
+	if changed || (d.draft.Unrendered && d.Renderer != nil) {
+		d.draft.action = Updated
+		if err := d.renderChanges(ctx, applied.WithBookkeeping); err != nil {
+			return err
+		}
+	}
+	return d.settle()
+}
+
+func (d derivation) apply(files krm.Files) (mutate.Result, error) {
+	return mutate.Apply(files, d.variant.PackageVariant, d.sources)
+}
+
+func (d derivation) render(ctx context.Context, files krm.Files) (err error) {
+	d.draft.files, d.draft.renderState = files, renderState{Unrendered: d.Renderer == nil}
+	if d.Renderer != nil {
+		d.draft.files, err = d.Renderer.Render(ctx, files)
+	}
+	return err
+}
+
+// renderChanges renders files that carry the variant's changes, and notes any that the pipeline
+// reverts. The next run would otherwise make them, and render, again.
+func (d derivation) renderChanges(ctx context.Context, files krm.Files) error {
+	if err := d.render(ctx, files); err != nil || maps.Equal(files, d.draft.files) {
+		return err
+	}
+	again, err := d.apply(d.draft.files)
+	if err == nil && len(again.Changes) > 0 {
+		d.draft.Undone = changesDigest(d.draft.files, again)
+		d.draft.note("the package's pipeline reverts this: ", again.Changes...)
+	}
+	return err
+}
+
+// changesDigest identifies what the variant would change in files.
+func changesDigest(files krm.Files, applied mutate.Result) string {
+	changed := applied.Files.Clone()
+	maps.DeleteFunc(changed, func(path, text string) bool { return files[path] == text })
+	return krm.Digest(changed)[:16]
+}
+
+// noteGates names the readiness gates that would keep the package from being published.
+func (d *draft) noteGates() error {
+	text := d.files[krm.KptfileName]
+	if !strings.Contains(text, "readinessGates") {
+		return nil
+	}
+	parsed, err := kptfile.Parse(text)
+	if err != nil {
+		return krm.InFile(krm.KptfileName, err)
+	}
+	for _, gate := range parsed.Gates {
+		met := slices.ContainsFunc(parsed.Conditions, func(c kptfile.Condition) bool { return c.Type == gate && c.Status == "True" })
+		if !met && gate != v1alpha1.MergeConflictGate {
+			d.note("readiness gate not met: ", gate)
+		}
+	}
+	return nil
+}

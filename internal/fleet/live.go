@@ -1,0 +1,163 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/manifests"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// live is a cluster as it stands, behind the objects of the input.
+type live struct {
+	inputs     *manifests.Inputs
+	reader     client.Reader
+	porch      *porchclient.Client
+	namespaces map[string]*snapshot
+	// objects has a func() (*yaml.RNode, error) for each liveObject that was asked for.
+	objects sync.Map
+}
+
+// snapshot is one namespace, listed once.
+type snapshot struct {
+	repositories map[string]*porch.Repository
+	revisions    map[packageRef][]porch.PackageRevision
+	variants     []*v1alpha1.PackageVariant
+	writers      map[v1alpha1.Downstream][]*v1alpha1.PackageVariant
+}
+
+type liveObject struct {
+	namespace string
+	v1alpha1.ObjectReference
+}
+
+func connect(ctx context.Context, config *rest.Config, inputs *manifests.Inputs) (*live, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(v1alpha1.AddToScheme(scheme), porch.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	l := &live{inputs: inputs, namespaces: map[string]*snapshot{}}
+	var err error
+	if l.reader, err = client.New(config, client.Options{Scheme: scheme}); err != nil {
+		return nil, err
+	}
+	if l.porch, err = porchclient.Connect(config); err != nil {
+		return nil, err
+	}
+	for _, variant := range inputs.Variants {
+		l.namespaces[variant.Namespace] = nil
+	}
+	for _, set := range inputs.Sets {
+		l.namespaces[set.Namespace] = nil
+	}
+	for namespace := range l.namespaces {
+		if l.namespaces[namespace], err = l.list(ctx, namespace); err != nil {
+			return nil, fmt.Errorf("read the namespace %s: %w", namespace, err)
+		}
+	}
+	return l, nil
+}
+
+func (l *live) list(ctx context.Context, namespace string) (*snapshot, error) {
+	var repositories porch.RepositoryList
+	if err := l.reader.List(ctx, &repositories, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	var variants v1alpha1.PackageVariantList
+	if err := l.reader.List(ctx, &variants, client.InNamespace(namespace)); err != nil && !meta.IsNoMatchError(err) {
+		return nil, err
+	}
+	revisions, err := l.porch.List(ctx, packageRef{Namespace: namespace})
+	if err != nil {
+		return nil, err
+	}
+	s := &snapshot{
+		repositories: map[string]*porch.Repository{},
+		revisions:    map[packageRef][]porch.PackageRevision{},
+		writers:      map[v1alpha1.Downstream][]*v1alpha1.PackageVariant{},
+	}
+	for _, repository := range repositories.Items {
+		s.repositories[repository.Name] = &repository
+	}
+	for _, revision := range revisions {
+		at := porchclient.KeyOf(&revision)
+		s.revisions[at] = append(s.revisions[at], revision)
+	}
+	for _, variant := range variants.Items {
+		if downstream := variant.Spec.Downstream; downstream != nil {
+			s.variants, s.writers[*downstream] = append(s.variants, &variant), append(s.writers[*downstream], &variant)
+		}
+	}
+	return s, nil
+}
+
+func (l *live) lister(ctx context.Context) func(string, schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+	return func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+		var list metav1.PartialObjectMetadataList
+		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+		err := l.reader.List(ctx, &list, client.InNamespace(namespace))
+		return list.Items, err
+	}
+}
+
+// sourcesFunc adapts a function to mutate.Sources.
+type sourcesFunc func(v1alpha1.ObjectReference) (*yaml.RNode, error)
+
+func (f sourcesFunc) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) { return f(ref) }
+
+// sources asks the input first, which also refuses Secrets, and reads each other object once.
+func (l *live) sources(ctx context.Context) sourcesIn {
+	return func(namespace string) mutate.Sources {
+		return sourcesFunc(func(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
+			if object, err := l.inputs.Sources(namespace).Get(ref); object != nil || err != nil {
+				return object, err
+			}
+			key := liveObject{namespace, ref}
+			get, _ := l.objects.LoadOrStore(key, sync.OnceValues(func() (*yaml.RNode, error) { return l.get(ctx, key) }))
+			return get.(func() (*yaml.RNode, error))()
+		})
+	}
+}
+
+func (l *live) get(ctx context.Context, key liveObject) (*yaml.RNode, error) {
+	var object unstructured.Unstructured
+	object.SetAPIVersion(key.APIVersion)
+	object.SetKind(key.Kind)
+	if err := l.reader.Get(ctx, client.ObjectKey{Namespace: key.namespace, Name: key.Name}, &object); err != nil {
+		if meta.IsNoMatchError(err) {
+			return nil, nil
+		}
+		return nil, client.IgnoreNotFound(err)
+	}
+	return yaml.FromMap(object.Object)
+}
+
+func controllerName(object metav1.Object, kind string) string {
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil && owner.Kind == kind {
+		return owner.Name
+	}
+	return ""
+}
+
+func ownerOf(revision *porch.PackageRevision) string { return controllerName(revision, v1alpha1.Kind) }
+
+func setOf(variant *v1alpha1.PackageVariant) string { return controllerName(variant, v1alpha2.Kind) }
+
+func suspendedByPerson(variant *v1alpha1.PackageVariant) bool {
+	return variant.Spec.Suspend && variant.Annotations[v1alpha2.SuspendedAnnotation] == ""
+}

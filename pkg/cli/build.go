@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pkgvar/pkgvar/internal/fleet"
+	"github.com/pkgvar/pkgvar/internal/manifests"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+)
+
+// fleetFlags are the flags that build and diff share.
+type fleetFlags struct {
+	paths  []string
+	repos  string
+	prune  bool
+	render *renderFlags
+}
+
+func addFleetFlags(cmd *cobra.Command) *fleetFlags {
+	f := &fleetFlags{render: addRenderFlags(cmd)}
+	addFilenameFlag(cmd, &f.paths)
+	cmd.Flags().StringVar(&f.repos, "repos", "", "the folder `DIR` that holds one folder for each repository")
+	cmd.Flags().BoolVar(&f.prune, "prune", false, "remove the packages that build made and that no variant in the input wants")
+	cobra.CheckErr(cmd.MarkFlagDirname("repos"))
+	return f
+}
+
+// load reads the input. The packages are not input, even when a folder given to -f holds them.
+func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, error) {
+	renderer, err := f.render.renderer()
+	if err != nil {
+		return nil, fleet.Options{}, err
+	}
+	return manifests.Read(f.paths, streams.In, f.repos), fleet.Options{Renderer: renderer, Prune: f.prune}, nil
+}
+
+func newBuildCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "build -f FILE... --repos DIR",
+		Short: "Clone or upgrade, mutate and render each variant into a folder",
+		Long: `Build writes the package of each variant, and of each target of a set, to DIR/<repo>/<package>.
+It merges a new upstream with local edits. A second run changes nothing.
+
+A variant that fails leaves its package as it was, and the others are still built.
+
+Exit codes: 0 for success, 1 while a merge conflict waits for review, 2 for an error.`,
+		Example: `  # Build a fleet
+  pkgvar build -f fleet/ --repos repos/
+
+  # Also remove the packages of targets that are gone
+  pkgvar build -f fleet/ --repos repos/ --prune`,
+		Args: cobra.NoArgs,
+	}
+	flags := addFleetFlags(cmd)
+	cobra.CheckErr(cmd.MarkFlagRequired("repos"))
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		inputs, options, err := flags.load(streams)
+		if err != nil {
+			return err
+		}
+		progress := newProgress(streams)
+		options.Report = func(result fleet.Result, total int) {
+			progress.print(result)
+			progress.advance(result, total)
+		}
+		err = fleet.Build(cmd.Context(), inputs, flags.repos, localrepo.ReadWrite, options)
+		if progress.erase(); progress.done > 0 || err == nil {
+			fmt.Fprintln(streams.Out, progress.tally)
+		}
+		return progress.outcome(err, progress.conflicted > 0)
+	}
+	return cmd
+}

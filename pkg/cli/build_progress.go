@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/fleet"
+	"github.com/pkgvar/pkgvar/internal/terminal"
+)
+
+const conflictAdvice = "upstream's values are in the files; correct them, then remove the readiness gate " + v1alpha1.MergeConflictGate + " from the Kptfile"
+
+// tally counts the results of a build.
+type tally struct {
+	actions    map[fleet.Action]int
+	done       int
+	conflicted int
+}
+
+// String returns, for example, "3 packages: 2 created, 1 unchanged".
+func (t tally) String() string {
+	var parts []string
+	for _, action := range fleet.Actions {
+		if n := t.actions[action]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, action))
+		}
+	}
+	summary := count(t.done, "package")
+	if len(parts) > 0 {
+		summary += ": " + strings.Join(parts, ", ")
+	}
+	if t.conflicted > 0 {
+		summary += fmt.Sprintf("; %d with merge conflicts", t.conflicted)
+	}
+	return summary
+}
+
+// outcome returns what ends the command. Failures have been printed already.
+func (t tally) outcome(err error, difference bool) error {
+	switch {
+	case err != nil:
+		return err
+	case t.actions[fleet.Failed] > 0:
+		return exitCode(ExitError)
+	case difference:
+		return exitCode(ExitDifference)
+	}
+	return nil
+}
+
+// progress prints results as plain lines, and on a terminal keeps a counter below them.
+type progress struct {
+	tally
+	streams     Streams
+	interactive bool
+	// drawn is when the counter was printed, or zero when it is not on the screen.
+	drawn time.Time
+}
+
+func newProgress(streams Streams) *progress {
+	return &progress{tally: tally{actions: map[fleet.Action]int{}}, streams: streams, interactive: terminal.IsTerminal(streams.Err)}
+}
+
+func (p *progress) advance(result fleet.Result, total int) {
+	p.actions[result.Action]++
+	p.done++
+	if len(result.Conflicts) > 0 {
+		p.conflicted++
+	}
+	const redrawEvery = 50 * time.Millisecond
+	if p.interactive && time.Since(p.drawn) > redrawEvery {
+		fmt.Fprintf(p.streams.Err, "\r%d/%d packages", p.done, total)
+		p.drawn = time.Now()
+	}
+}
+
+func (p *progress) erase() {
+	if !p.drawn.IsZero() {
+		// With spaces, so that NO_COLOR and a dumb terminal get no escape sequence at all.
+		fmt.Fprintf(p.streams.Err, "\r%30s\r", "")
+		p.drawn = time.Time{}
+	}
+}
+
+// print prints a result, unless all there is to say is that nothing changed.
+func (p *progress) print(result fleet.Result) {
+	switch {
+	case result.Action == fleet.Failed:
+		p.erase()
+		printResult(p.streams.Err, result)
+	case result.Action != fleet.Unchanged || len(result.Conflicts)+len(result.Notes) > 0:
+		p.erase()
+		printResult(p.streams.Out, result)
+	}
+}
+
+func printResult(w io.Writer, result fleet.Result) {
+	palette := terminal.PaletteFor(w)
+	action, subject := fmt.Sprintf("%-9s", result.Action), result.Target
+	switch result.Action {
+	case fleet.Failed:
+		action = palette.Red(action)
+		if result.Variant != "" {
+			subject += " (variant " + result.Variant + ")"
+		}
+	case fleet.Created, fleet.Upgraded:
+		action, subject = palette.Green(action), subject+" from "+result.Upstream
+	case fleet.Updated, fleet.Removed:
+		action = palette.Yellow(action)
+	case fleet.Unchanged, fleet.Suspended:
+	}
+	lines := []string{action + " " + terminal.Line(subject)}
+	for _, detail := range details(result) {
+		lines = append(lines, strings.Split(terminal.Text(detail), "\n")...)
+	}
+	fmt.Fprintln(w, strings.Join(lines, "\n  "))
+}
+
+// details returns what a person must read about a result.
+func details(result fleet.Result) []string {
+	var lines []string
+	if result.Error != "" {
+		lines = append(lines, result.Error)
+	}
+	for _, conflict := range result.Conflicts {
+		lines = append(lines, "conflict: "+conflict)
+	}
+	if len(result.Conflicts) > 0 {
+		lines = append(lines, conflictAdvice)
+	}
+	return append(lines, result.Notes...)
+}

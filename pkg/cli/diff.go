@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pkgvar/pkgvar/internal/fleet"
+	"github.com/pkgvar/pkgvar/internal/textdiff"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+)
+
+type diffFlags struct {
+	*fleetFlags
+	cluster bool
+	kube    clusterFlags
+	format  *outputFormat
+}
+
+func newDiffCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff -f FILE... (--repos DIR | --cluster)",
+		Short: "Show what build, or the controller, would change",
+		Long: `Diff shows what build would change in DIR, and writes nothing. A change that is the same in
+many packages is shown once, with a count.
+
+With --cluster it compares with the packages in a live Porch, by reads alone. Objects in the
+input take the place of those in the cluster.
+
+Exit codes: 0 for no difference, 1 for a difference, 2 for an error.`,
+		Example: `  # Review a change to the fleet
+  pkgvar diff -f fleet/ --repos repos/
+
+  # The same as a comment for a pull request
+  pkgvar diff -f fleet/ --repos repos/ --prune -o markdown
+
+  # What would applying this set do?
+  pkgvar diff -f set.yaml --cluster -n fleet`,
+		Args: cobra.NoArgs,
+	}
+	flags := &diffFlags{fleetFlags: addFleetFlags(cmd), kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, "text", "json", "markdown")}
+	cmd.Flags().BoolVar(&flags.cluster, "cluster", false, "compare with a live Porch")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return flags.run(cmd.Context(), streams) }
+	return cmd
+}
+
+// addRenamedClusterFlags adds kubectl's flags, with its --cluster as --kube-cluster.
+func addRenamedClusterFlags(cmd *cobra.Command) clusterFlags {
+	holder := &cobra.Command{}
+	kube := addClusterFlags(holder)
+	holder.Flags().Lookup("cluster").Name = "kube-cluster"
+	cmd.Flags().AddFlagSet(holder.Flags())
+	return kube
+}
+
+func (f *diffFlags) run(ctx context.Context, streams Streams) error {
+	if f.cluster == (f.repos != "") {
+		return errors.New("give either --repos DIR or --cluster")
+	}
+	report := &diffReport{Packages: []fleet.Result{}}
+	progress, differs := newProgress(streams), false
+	var changes textdiff.Grouper
+	err := f.compute(ctx, streams, func(result fleet.Result, total int) {
+		changes.Add(result.Target, result.Diff)
+		result.Diff = nil
+		report.Packages = append(report.Packages, result)
+		differs = differs || result.Action.Changes()
+		if result.Action == fleet.Failed {
+			progress.print(result)
+		}
+		progress.advance(result, total)
+	})
+	progress.erase()
+	if ctx.Err() != nil || (err != nil && progress.done == 0) {
+		return err
+	}
+	report.tally, report.Summary, report.Changes = progress.tally, progress.actions, changes.Groups()
+	switch f.format.String() {
+	case "json":
+		err = errors.Join(err, writeJSON(streams.Out, report))
+	case "markdown":
+		err = errors.Join(err, report.writeMarkdown(streams.Out))
+	default:
+		report.writeText(streams.Out)
+	}
+	return progress.outcome(err, differs)
+}
+
+func (f *diffFlags) compute(ctx context.Context, streams Streams, report func(fleet.Result, int)) error {
+	inputs, options, err := f.load(streams)
+	if err != nil {
+		return err
+	}
+	options.Diff, options.Report = true, report
+	if !f.cluster {
+		return fleet.Build(ctx, inputs, f.repos, localrepo.ReadOnly, options)
+	}
+	config, namespace, err := f.kube.restConfig()
+	if err != nil {
+		return err
+	}
+	return fleet.Preview(ctx, inputs, config, namespace, options)
+}
