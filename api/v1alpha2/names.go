@@ -26,6 +26,7 @@ const (
 	ReasonError            = "Error"
 
 	ReasonValidationError = "ValidationError"
+	ReasonFieldsPruned    = "FieldsPruned"
 	ReasonTargetError     = "TargetError"
 	ReasonSourceForbidden = "SourceForbidden"
 	ReasonChildFailed     = "ChildFailed"

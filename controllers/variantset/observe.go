@@ -1,0 +1,144 @@
+package variantset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
+)
+
+const listPageSize = 500
+
+var errCacheBehind = errors.New("the cache does not show the last writes yet")
+
+// decide plans from the caches. A plan that deletes a child or opens a wave cannot be taken back,
+// so it is made again from live reads.
+func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
+	cached, err := p.cachedChildren(ctx)
+	if err != nil {
+		return fanout.Plan{}, err
+	}
+	m := p.memory
+	m.children.Store(int64(len(cached)))
+	caughtUp := m.unseen.settle(cached)
+	if !caughtUp && !m.unseen.overdue() {
+		return fanout.Plan{}, errCacheBehind
+	}
+	if caughtUp && !p.checkRequested() {
+		if m.targetsChanged.Load() || m.expansion == nil || m.expandedFor != upstreamIdentity(p.upstream) {
+			p.expand(ctx, p.Objects.List)
+		}
+		if plan := p.planWith(ctx, cached); !p.needsProof(plan) {
+			return plan, nil
+		}
+	}
+
+	children, err := p.liveChildren(ctx, cached)
+	if err != nil {
+		return fanout.Plan{}, err
+	}
+	m.unseen.correct(children)
+	p.expand(ctx, p.Objects.ListLive)
+	plan := p.planWith(ctx, children)
+	m.verifiedWave = plan.Wave
+	return plan, nil
+}
+
+func (p *pass) needsProof(plan fanout.Plan) bool {
+	opensWave := plan.Wave > 1 && plan.Wave != p.memory.verifiedWave &&
+		slices.ContainsFunc(plan.Writes, func(w fanout.Write) bool { return !w.MetadataOnly })
+	return !p.set.Spec.Suspend && (opensWave || len(plan.Deletions.Now) > 0)
+}
+
+// listError marks a failure to read targets, as opposed to a mistake in one.
+type listError struct{ error }
+
+func (e listError) Unwrap() error { return e.error }
+
+func (p *pass) expand(ctx context.Context, list func(context.Context, string, schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error)) {
+	m := p.memory
+	m.targetsChanged.Store(false)
+	lists := map[schema.GroupVersionKind][]metav1.PartialObjectMetadata{} // every entry sees the same objects
+	m.expansion = m.compiled.Expand(fanout.Inputs{Upstream: p.upstream, List: func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+		if items, ok := lists[kind]; ok {
+			return items, nil
+		}
+		items, err := list(ctx, p.set.Namespace, kind)
+		if err != nil {
+			m.targetsChanged.Store(true)
+			return nil, listError{err}
+		}
+		lists[kind] = items
+		return items, nil
+	}})
+	m.expandedFor, m.verifiedWave = upstreamIdentity(p.upstream), 0
+}
+
+func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant) fanout.Plan {
+	return p.memory.expansion.Plan(p.set, fanout.Observed{Children: children, Other: func(name string) *v1alpha1.PackageVariant {
+		// A name that only looks free does no harm: applyChild reads it live before it creates.
+		other := &v1alpha1.PackageVariant{}
+		if p.client.Get(ctx, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, other) != nil || fanout.Parent(other) == p.set.UID {
+			return nil
+		}
+		return other
+	}})
+}
+
+// cachedChildren shares its result with the cache, so nothing may modify it.
+func (p *pass) cachedChildren(ctx context.Context) ([]*v1alpha1.PackageVariant, error) {
+	var list v1alpha1.PackageVariantList
+	err := p.client.List(ctx, &list, client.InNamespace(p.set.Namespace),
+		client.MatchingFields{parentIndex: string(p.set.UID)}, client.UnsafeDisableDeepCopy)
+	if err != nil {
+		return nil, fmt.Errorf("listing the children: %w", err)
+	}
+	children := make([]*v1alpha1.PackageVariant, len(list.Items))
+	for i := range list.Items {
+		children[i] = &list.Items[i]
+	}
+	return children, nil
+}
+
+func (p *pass) liveChildren(ctx context.Context, cached []*v1alpha1.PackageVariant) ([]*v1alpha1.PackageVariant, error) {
+	var children []*v1alpha1.PackageVariant
+	found := map[string]bool{}
+	keep := func(variant *v1alpha1.PackageVariant) {
+		if fanout.Parent(variant) == p.set.UID {
+			variant.ManagedFields = nil
+			children, found[variant.Name] = append(children, variant), true
+		}
+	}
+	for next, more := "", true; more; more = next != "" {
+		var page v1alpha1.PackageVariantList
+		err := p.live.List(ctx, &page, client.InNamespace(p.set.Namespace),
+			client.MatchingLabels{v1alpha2.SetLabel: string(p.set.UID)}, client.Limit(listPageSize), client.Continue(next))
+		if err != nil {
+			return nil, fmt.Errorf("listing the children: %w", err)
+		}
+		for i := range page.Items {
+			keep(&page.Items[i])
+		}
+		next = page.Continue
+	}
+	// The list misses a child that has lost its label.
+	for _, known := range cached {
+		if found[known.Name] {
+			continue
+		}
+		variant := &v1alpha1.PackageVariant{}
+		if err := p.live.Get(ctx, client.ObjectKeyFromObject(known), variant); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("reading child %s: %w", known.Name, err)
+		}
+		keep(variant)
+	}
+	return children, nil
+}

@@ -1,0 +1,132 @@
+// Package variantset is the PackageVariantSet controller. It observes a set, its targets and its
+// children, asks package fanout what to do, does it and reports.
+package variantset
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/crdguard"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
+)
+
+const (
+	// pollInterval is how often a set looks again for what no watch announces.
+	pollInterval = 15 * time.Second
+	// cacheDelay is how long a set gives a cache that is behind.
+	cacheDelay = time.Second
+)
+
+var errFieldsPruned = errors.New(crdguard.PrunedAdvice)
+
+type reconciler struct {
+	Options
+	client  client.Client
+	live    client.Reader
+	events  events.EventRecorder
+	tracker *tracker
+}
+
+// pass is the scope of one reconciliation.
+type pass struct {
+	*reconciler
+	set    *v1alpha2.PackageVariantSet
+	memory *memory
+
+	upstream *porch.PackageRevision
+	// plan is nil when the pass ended before it could make one.
+	plan *fanout.Plan
+	// deleted names the children that the pass deleted.
+	deleted []string
+	// recheck is true when a write was skipped because its child had changed.
+	recheck bool
+}
+
+// Reconcile makes one pass over a set.
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	// The set is read live: a stale spec or confirmation would be acted on across a fleet.
+	set := &v1alpha2.PackageVariantSet{}
+	if err := r.live.Get(ctx, request.NamespacedName, set); apierrors.IsNotFound(err) || set.DeletionTimestamp != nil {
+		r.tracker.forget(request.NamespacedName)
+		return reconcile.Result{}, nil
+	} else if err != nil {
+		return reconcile.Result{}, err
+	}
+
+	p := &pass{reconciler: r, set: set, memory: r.tracker.remember(set)}
+	err := p.run(ctx)
+	switch {
+	case errors.Is(err, crdguard.ErrStockCRDs):
+		r.events.Eventf(set, nil, corev1.EventTypeWarning, crdguard.EventReason, eventAction, "%s", crdguard.ErrStockCRDs)
+		return reconcile.Result{RequeueAfter: pollInterval}, nil
+	case errors.Is(err, errCacheBehind):
+		return reconcile.Result{RequeueAfter: cacheDelay}, nil
+	}
+	if err := p.report(ctx, err); err != nil {
+		return reconcile.Result{}, err
+	}
+	return p.next(err)
+}
+
+func (p *pass) run(ctx context.Context) error {
+	if err := p.Guard.Check(p.set.Status.ObservedGeneration); err != nil {
+		return err
+	}
+	if p.lostFields() {
+		return errFieldsPruned
+	}
+	if p.memory.compiled == nil {
+		return &fanout.InvalidError{Mistakes: p.memory.mistakes}
+	}
+	if err := p.resolveUpstream(ctx); err != nil {
+		return err
+	}
+	plan, err := p.decide(ctx)
+	if err != nil {
+		return err
+	}
+	p.plan = &plan
+	if p.set.Spec.Suspend {
+		return nil
+	}
+	return errors.Join(p.applyChildren(ctx), p.deleteChildren(ctx))
+}
+
+// next says when to come back, other than on an event.
+func (p *pass) next(err error) (reconcile.Result, error) {
+	switch reason := reasonOf(err); {
+	case reason == v1alpha2.ReasonError:
+		return reconcile.Result{}, err
+	case p.recheck:
+		return reconcile.Result{RequeueAfter: cacheDelay}, nil
+	case reason == v1alpha2.ReasonUpstreamNotFound, p.plan != nil && len(p.plan.Errors) > 0:
+		return reconcile.Result{RequeueAfter: pollInterval}, nil
+	}
+	return reconcile.Result{}, nil
+}
+
+// lostFields is true from when Porch's own CRD may have pruned the set until a person has touched it.
+func (p *pass) lostFields() bool {
+	status := &p.set.Status
+	if crdguard.Pruned(status.ObservedGeneration, status.Conditions) {
+		return true
+	}
+	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	return ready != nil && ready.Reason == v1alpha2.ReasonFieldsPruned && ready.ObservedGeneration == p.set.Generation && !p.checkRequested()
+}
+
+// checkRequested is true until a pass has answered the set's requestedAt annotation.
+func (p *pass) checkRequested() bool {
+	return p.set.Annotations[v1alpha1.RequestedAtAnnotation] != p.set.Status.LastHandledReconcileAt
+}

@@ -1,0 +1,137 @@
+package variantset
+
+import (
+	"context"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
+)
+
+// Events wait a moment, so that a burst costs one pass. A pass over a larger set
+// costs more, so its events wait longer.
+const (
+	baseDelay     = 200 * time.Millisecond
+	delayPerChild = 200 * time.Microsecond
+)
+
+// memory is what one pass over a set leaves for the next. Losing it costs only time.
+type memory struct {
+	key      types.NamespacedName
+	uid      types.UID
+	spec     v1alpha2.PackageVariantSetSpec
+	compiled *fanout.Compiled
+	mistakes field.ErrorList
+	topics   []topic
+
+	expansion *fanout.Expansion
+	// expandedFor identifies the upstream revision that the expansion was made with.
+	expandedFor string
+	// verifiedWave is the wave that live reads last found open for this expansion.
+	verifiedWave int
+	unseen       unseenWrites
+
+	// Event handlers use only the fields below, and key.
+	targetsChanged atomic.Bool
+	children       atomic.Int64
+}
+
+// topic is something that sets depend on: a kind in a namespace, an upstream package,
+// a set's children, or the installed CRDs.
+type topic struct {
+	namespace string
+	kind      schema.GroupKind
+	repo, pkg string
+	parent    types.UID
+	crds      bool
+}
+
+// tracker indexes the sets by what they depend on, so that an event reaches only those.
+type tracker struct {
+	mu        sync.Mutex
+	queue     queue
+	memories  map[types.NamespacedName]*memory
+	listeners map[topic]sets.Set[*memory]
+}
+
+func newTracker() *tracker {
+	return &tracker{memories: map[types.NamespacedName]*memory{}, listeners: map[topic]sets.Set[*memory]{}}
+}
+
+// remember returns the memory of a set, compiled for its present spec. It subscribes
+// the set before the pass reads anything, so no change can fall between the two.
+func (t *tracker) remember(set *v1alpha2.PackageVariantSet) *memory {
+	key := client.ObjectKeyFromObject(set)
+	t.mu.Lock()
+	old := t.memories[key]
+	t.mu.Unlock()
+	// Replacing the CRD changes a spec without changing its generation.
+	if old != nil && old.uid == set.UID && reflect.DeepEqual(old.spec, set.Spec) {
+		return old
+	}
+	m := &memory{key: key, uid: set.UID, spec: set.Spec, topics: []topic{{parent: set.UID}, {crds: true}}}
+	if old != nil && old.uid == set.UID {
+		m.unseen = old.unseen
+	}
+	if m.compiled, m.mistakes = fanout.Compile(set); m.compiled != nil {
+		m.topics = append(m.topics, topic{namespace: set.Namespace, repo: set.Spec.Upstream.Repo, pkg: set.Spec.Upstream.Package})
+		for _, kind := range m.compiled.Kinds() {
+			m.topics = append(m.topics, topic{namespace: set.Namespace, kind: kind}, topic{kind: kind}) // it may be cluster-scoped
+		}
+	}
+	t.forget(key)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.memories[key] = m
+	for _, topic := range m.topics {
+		if t.listeners[topic] == nil {
+			t.listeners[topic] = sets.New[*memory]()
+		}
+		t.listeners[topic].Insert(m)
+	}
+	return m
+}
+
+func (t *tracker) forget(key types.NamespacedName) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	m := t.memories[key]
+	if m == nil {
+		return
+	}
+	delete(t.memories, key)
+	for _, topic := range m.topics {
+		if t.listeners[topic].Delete(m).Len() == 0 {
+			delete(t.listeners, topic)
+		}
+	}
+}
+
+// announce schedules a pass over the sets that depend on a topic.
+func (t *tracker) announce(topic topic) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for m := range t.listeners[topic] {
+		if !topic.kind.Empty() {
+			m.targetsChanged.Store(true)
+		}
+		t.queue.AddAfter(reconcile.Request{NamespacedName: m.key}, baseDelay+time.Duration(m.children.Load())*delayPerChild)
+	}
+}
+
+func (t *tracker) start(_ context.Context, q queue) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.queue = q
+	return nil
+}
