@@ -23,6 +23,7 @@ func TestApplyRefusesABrokenPackage(t *testing.T) {
 		{"no Kptfile", "", "no Kptfile", krm.Files{"a.yaml": account("a")}},
 		{"broken YAML", "", "a.yaml:", pkg("a.yaml", account("a")+"data: [\n")},
 		{"a file past the limit", "", "16 MiB", pkg("big.txt", strings.Repeat("x", krm.MaxFileBytes+1))},
+		{"a context of another shape", "packageContext: {data: {a: b}}", "c.yaml:5: data of ConfigMap", pkg("c.yaml", contextHead+"data: [a]\n")},
 		{"a configPath with no file", "pipeline: {validators: [{image: a, configPath: fn.yaml}]}",
 			`spec.pipeline.validators[0].configPath: the package has no file "fn.yaml"`, pkg()},
 	} {

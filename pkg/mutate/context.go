@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 const (
@@ -50,7 +48,7 @@ func RestoreContext(cloned, upstream krm.Files) (krm.Files, []string, error) {
 	for key := range present {
 		delete(defaults, key)
 	}
-	if err := d.setContext(defaults, "restored the upstream's context key %q"); err != nil {
+	if err := d.updateContext(defaults, nil, "restored the upstream's context key %q"); err != nil {
 		return nil, nil, err
 	}
 	return d.files, d.changes, nil
@@ -66,47 +64,26 @@ func (m *mutation) editContext() error {
 	for _, key := range spec.RemoveKeys {
 		delete(data, key)
 	}
-	if err := m.setContext(data, "set context key %q"); err != nil {
-		return err
+	return m.updateContext(data, spec.RemoveKeys, "set context key %q")
+}
+
+// updateContext edits the package context, which it creates if there is a key to set.
+func (d *draft) updateContext(data map[string]string, unwanted []string, setFormat string) error {
+	context, err := d.findContext()
+	if err == nil && context == nil && len(data) > 0 {
+		context, err = d.createContext()
 	}
-	context, err := m.findContext()
 	if context == nil {
 		return err
 	}
-	for _, key := range spec.RemoveKeys {
-		if yamlnode.Lookup(context.node, "data", key) == nil {
-			continue
-		}
-		if err := m.unset(context, "data", key); err != nil {
-			return err
-		}
-		m.note(context.path, "removed context key %q", key)
+	set, removed, err := d.update(context, data, unwanted, "data")
+	for _, key := range set {
+		d.note(context.path, setFormat, key)
 	}
-	return nil
-}
-
-// setContext sets keys of the package context, which it creates if there is a key to set.
-func (d *draft) setContext(data map[string]string, noteFormat string) error {
-	if len(data) == 0 {
-		return nil
+	for _, key := range removed {
+		d.note(context.path, "removed context key %q", key)
 	}
-	context, err := d.findContext()
-	if err == nil && context == nil {
-		context, err = d.createContext()
-	}
-	if err != nil {
-		return err
-	}
-	for _, key := range slices.Sorted(maps.Keys(data)) {
-		before := d.files[context.path]
-		if err := d.set(context, yamledit.String(data[key]), "data", key); err != nil {
-			return err
-		}
-		if d.files[context.path] != before {
-			d.note(context.path, noteFormat, key)
-		}
-	}
-	return nil
+	return err
 }
 
 func (d *draft) createContext() (*resource, error) {

@@ -35,6 +35,11 @@ func TestContextEditsOnlyItsKeys(t *testing.T) {
 		{"a null data takes keys", setZone, pkg(contextFile, contextHead+"data:\n"), pkg(contextFile, contextHead+"data:\n  zone: a\n")},
 		{"removal wins over data", "packageContext: {data: {tier: big}, removeKeys: [tier, absent]}",
 			pkg(contextFile, contextText), pkg(contextFile, strings.TrimSuffix(contextText, "    tier: small\n"))},
+		{"neighbours of a changed key keep their text", "packageContext: {data: {b: '2', d: x}, removeKeys: [c]}",
+			pkg(contextFile, contextHead+"data:\n  # first\n  a: &a 'one'  # kept\n\n  b: \"1\" # why\n  c: 3\n  e: *a\n"),
+			pkg(contextFile, contextHead+"data:\n  # first\n  a: &a 'one'  # kept\n\n  b: \"2\" # why\n  e: *a\n  d: x\n")},
+		{"the only key can give way to another", "packageContext: {data: {b: x}, removeKeys: [a]}",
+			pkg(contextFile, contextHead+"data: # mine\n    a: x\n"), pkg(contextFile, contextHead+"data: # mine\n    b: x\n")},
 		{"removal alone creates no context", "packageContext: {removeKeys: [tier]}", pkg(), pkg()},
 		{"other quoting is no difference", setZone, pkg(contextFile, contextText+"    zone: 'a'\n"), pkg(contextFile, contextText+"    zone: 'a'\n")},
 	} {

@@ -3,7 +3,9 @@ package mutate
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -52,23 +54,44 @@ func (d *draft) set(r *resource, value *yaml.Node, path ...string) error {
 	return d.edit(r, func(f *yamledit.File) error { return f.Set(r.index, path, value) })
 }
 
-// unset removes a field of r.
-func (d *draft) unset(r *resource, path ...string) error {
-	return d.edit(r, func(f *yamledit.File) error { return f.Delete(r.index, path) })
-}
-
-// unsetMetadata removes a label or an annotation, and the whole map with its last entry.
-func (d *draft) unsetMetadata(r *resource, mapName, key string) error {
-	return d.edit(r, func(f *yamledit.File) error {
-		if err := f.Delete(r.index, []string{"metadata", mapName, key}); err != nil {
+// update sets and removes keys of the string map at path, in one edit however many there are.
+// It returns the keys that it set to a new value, and those that it removed.
+func (d *draft) update(r *resource, values map[string]string, unwanted []string, path ...string) (set, removed []string, err error) {
+	current := yamlnode.Lookup(r.node, path...)
+	if !yamlnode.IsNull(current) && current.Kind != yaml.MappingNode {
+		return nil, nil, fmt.Errorf("%s:%d: %s of %s must be a map", r.path, current.Line, strings.Join(path, "."), r)
+	}
+	wanted, missing := &yaml.Node{Kind: yaml.MappingNode}, maps.Clone(values)
+	for _, e := range yamlnode.Entries(current) {
+		key := e.Key.Value
+		delete(missing, key)
+		if slices.Contains(unwanted, key) {
+			removed = append(removed, key)
+			continue
+		}
+		if value, ok := values[key]; ok && !krm.EqualNodes(e.Value, yamledit.String(value)) {
+			set, e.Value = append(set, key), yamledit.String(value)
+		}
+		wanted.Content = append(wanted.Content, e.Key, e.Value)
+	}
+	for _, key := range slices.Sorted(maps.Keys(missing)) {
+		set = append(set, key)
+		wanted.Content = append(wanted.Content, yamledit.String(key), yamledit.String(values[key]))
+	}
+	if len(set)+len(removed) == 0 {
+		return nil, nil, nil
+	}
+	return set, removed, d.edit(r, func(f *yamledit.File) error {
+		if err := f.Set(r.index, path, wanted); err != nil {
 			return err
 		}
-		return f.DeleteEmpty(r.index, []string{"metadata", mapName})
+		return f.DeleteEmpty(r.index, path)
 	})
 }
 
-func (d *draft) annotate(r *resource, key, value string) error {
-	return d.set(r, yamledit.String(value), "metadata", "annotations", key)
+func (d *draft) annotate(r *resource, values map[string]string, unwanted ...string) error {
+	_, _, err := d.update(r, values, unwanted, "metadata", "annotations")
+	return err
 }
 
 // edit lets change edit r's document.

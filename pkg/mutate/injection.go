@@ -76,13 +76,11 @@ func (m *mutation) copyInto(p *point, sourceName string, value *yaml.Node) error
 	if !sameSource || recorded != "" || m.files[p.path] != before {
 		m.note(p.path, "injected %q into %s", sourceName, p.resource)
 	}
-	if err := m.annotate(p.resource, v1alpha1.InjectedAnnotation, sourceName); err != nil {
-		return err
-	}
-	if err := m.annotate(p.resource, v1alpha1.DigestAnnotation, digest); err != nil {
-		return err
-	}
-	return m.annotate(p.resource, pointAnnotation, p.knownAs(m.variant.Spec.Injectors))
+	return m.annotate(p.resource, map[string]string{
+		v1alpha1.InjectedAnnotation: sourceName,
+		v1alpha1.DigestAnnotation:   digest,
+		pointAnnotation:             p.knownAs(m.variant.Spec.Injectors),
+	})
 }
 
 // accepts reports whether an injector's filters allow it to serve p.

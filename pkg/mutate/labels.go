@@ -6,9 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
-	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 // labelOwners is the value of NamespaceLabelsAnnotation: the keys that each variant has set.
@@ -39,45 +40,40 @@ func (m *mutation) labelNamespace(r *resource, rules map[string]labelRule) error
 		}
 	}
 	owned := owners[m.variant.Name]
-	keys := slices.AppendSeq(slices.Clone(owned), maps.Keys(rules))
-	slices.Sort(keys)
-	var nowOwned, unwanted []string
-	for _, key := range slices.Compact(keys) {
-		rule, current := rules[key], yamlnode.Lookup(r.node, "metadata", "labels", key)
-		switch {
-		case rule.value == "":
-			if current != nil {
-				unwanted = append(unwanted, key)
-			}
-		case current == nil || slices.Contains(owned, key) || (rule.overwrite && current.Value != rule.value):
-			nowOwned = append(nowOwned, key)
-			if err := m.setLabel(r, key, rule.value); err != nil {
-				return err
-			}
-		}
-	}
-	// Removing last keeps the labels map, and its place in the file, when one label replaces another.
-	for _, key := range unwanted {
-		if err := m.unsetMetadata(r, "labels", key); err != nil {
-			return err
-		}
-		m.note(r.path, "removed the label %q from %s", key, r)
-	}
-	if slices.Equal(owned, nowOwned) {
+	values, unwanted := chooseLabels(yamlnode.Lookup(r.node, "metadata", "labels"), owned, rules)
+	if len(values)+len(unwanted) == 0 {
 		return nil
 	}
-	return m.recordLabels(r, owners, nowOwned)
-}
-
-func (m *mutation) setLabel(r *resource, key, value string) error {
-	before := m.files[r.path]
-	if err := m.set(r, yamledit.String(value), "metadata", "labels", key); err != nil {
+	set, removed, err := m.update(r, values, unwanted, "metadata", "labels")
+	if err != nil {
 		return err
 	}
-	if m.files[r.path] != before {
-		m.note(r.path, "set the label %s=%s on %s", key, value, r)
+	for _, key := range set {
+		m.note(r.path, "set the label %s=%s on %s", key, values[key], r)
 	}
-	return nil
+	for _, key := range removed {
+		m.note(r.path, "removed the label %q from %s", key, r)
+	}
+	return m.recordLabels(r, owners, slices.Sorted(maps.Keys(values)))
+}
+
+// chooseLabels returns the labels that the variant is to own on a Namespace, and those to remove.
+func chooseLabels(current *yaml.Node, owned []string, rules map[string]labelRule) (values map[string]string, unwanted []string) {
+	values = map[string]string{}
+	for key, rule := range rules {
+		switch have := yamlnode.Lookup(current, key); {
+		case rule.value == "":
+			unwanted = append(unwanted, key)
+		case have == nil || slices.Contains(owned, key) || (rule.overwrite && have.Value != rule.value):
+			values[key] = rule.value
+		}
+	}
+	for _, key := range owned {
+		if _, ok := rules[key]; !ok {
+			unwanted = append(unwanted, key)
+		}
+	}
+	return values, unwanted
 }
 
 func (m *mutation) recordLabels(r *resource, owners labelOwners, keys []string) error {
@@ -86,11 +82,11 @@ func (m *mutation) recordLabels(r *resource, owners labelOwners, keys []string) 
 		delete(owners, m.variant.Name)
 	}
 	if len(owners) == 0 {
-		return m.unsetMetadata(r, "annotations", v1alpha1.NamespaceLabelsAnnotation)
+		return m.annotate(r, nil, v1alpha1.NamespaceLabelsAnnotation)
 	}
 	record, err := json.Marshal(owners)
 	if err != nil {
 		return err
 	}
-	return m.annotate(r, v1alpha1.NamespaceLabelsAnnotation, string(record))
+	return m.annotate(r, map[string]string{v1alpha1.NamespaceLabelsAnnotation: string(record)})
 }
