@@ -3,7 +3,9 @@ package upgrade
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -51,91 +53,44 @@ func Clone(upstream krm.Files, o CloneOptions) (krm.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return asCloned(files, o)
-}
-
-// check refuses a package that is too large, has no readable Kptfile, or holds broken YAML.
-func check(role string, files krm.Files) error {
-	if err := checkKptfile(role, files); err != nil {
-		return err
-	}
-	if _, err := krm.Resources(files); err != nil {
-		return fmt.Errorf("the %s package: %w", role, err)
-	}
-	return nil
-}
-
-func checkKptfile(role string, files krm.Files) error {
-	if err := krm.CheckLimits(files); err != nil {
-		return fmt.Errorf("the %s package: %w", role, err)
-	}
-	text, found := files[krm.KptfileName]
-	if !found {
-		return fmt.Errorf("the %s package has no Kptfile", role)
-	}
-	if _, err := kptfile.Parse(text); err != nil {
-		return fmt.Errorf("the %s package: %w", role, err)
-	}
-	if _, ok := document.Parse(krm.KptfileName, text); !ok {
-		return fmt.Errorf("the %s package: the Kptfile has a key that is repeated or is not plain text", role)
-	}
-	return nil
-}
-
-type kptfileEdit func(text string) (string, error)
-
-// editKptfile applies edits to the root Kptfile of files.
-func editKptfile(files krm.Files, edits ...kptfileEdit) error {
-	for _, edit := range edits {
-		text, err := edit(files[krm.KptfileName])
-		if err != nil {
-			return err
+	if o.Deployment {
+		if err := regenerateContext(files, o.Package); err != nil {
+			return nil, err
 		}
-		files[krm.KptfileName] = text
 	}
-	return nil
-}
-
-// asCloned stamps every resource with its identity and, for a deployment, replaces the contexts.
-func asCloned(files krm.Files, o CloneOptions) (krm.Files, error) {
-	cloned := files.Clone()
-	if _, found := cloned[contextFile]; o.Deployment && !found {
-		cloned[contextFile] = ""
-	}
-	for _, name := range cloned.Paths() {
-		file, ok := document.Parse(name, cloned[name])
-		if !ok {
-			if o.Deployment && name == contextFile {
-				return nil, fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", name)
-			}
-			continue
-		}
-		held := len(file.Documents)
-		if o.Deployment {
-			replaceContext(name, file, o.Package)
-		}
+	err = rewrite(files, func(_ string, file *document.File) {
 		for _, doc := range file.Documents {
 			doc.Stamp()
 		}
-		text, err := file.String()
-		if err != nil {
-			return nil, err
-		}
-		if cloned[name] = text; held > 0 && len(file.Documents) == 0 {
-			delete(cloned, name)
-		}
+	})
+	if err != nil {
+		return nil, err
 	}
-	return cloned, nil
+	return files, nil
 }
 
-func replaceContext(name string, file *document.File, packageName string) {
-	file.Documents = slices.DeleteFunc(file.Documents, (*document.Document).IsContext)
-	if name != contextFile {
-		return
+// regenerateContext replaces every package context in files with the one that Porch generates.
+func regenerateContext(files krm.Files, packageName string) error {
+	if _, ok := document.Parse(contextFile, files[contextFile]); !ok {
+		return fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", contextFile)
 	}
-	generated, _ := document.Parse(name, emptyContext)
+	affected := krm.Files{contextFile: files[contextFile]}
+	for name, text := range files {
+		if strings.Contains(text, document.ContextName) {
+			affected[name] = text
+			delete(files, name)
+		}
+	}
+	generated, _ := document.Parse(contextFile, emptyContext)
 	for _, key := range []string{contextNameKey, contextPathKey} {
 		tree.Put(generated.Documents[0].Root(), yamledit.String(packageName), "data", key)
 	}
-	file.Documents = append(file.Documents, generated.Documents...)
+	err := rewrite(affected, func(name string, file *document.File) {
+		file.Documents = slices.DeleteFunc(file.Documents, (*document.Document).IsContext)
+		if name == contextFile {
+			file.Documents = append(file.Documents, generated.Documents...)
+		}
+	})
+	maps.Copy(files, affected)
+	return err
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
@@ -103,7 +105,9 @@ func (d *Document) Stamp() {
 		tree.Get(d.Root(), "metadata").Style = 0
 	}
 	if id := d.identifier(namespace, name); d.Annotation(identifierAnnotation) != id {
-		tree.Put(d.Root(), yamledit.String(id), "metadata", "annotations", identifierAnnotation)
+		quoted := yamledit.String(id)
+		quoted.Style = yaml.SingleQuotedStyle // as kpt writes it
+		tree.Put(d.Root(), quoted, "metadata", "annotations", identifierAnnotation)
 	}
 }
 

@@ -65,6 +65,8 @@ type Edit struct {
 	File string
 	// What says what was done there.
 	What string
+	// Path leads to the field that was changed, if it was one.
+	Path Path
 }
 
 // String describes the edit for people.
@@ -90,16 +92,17 @@ func (s *Set) ResourceEdits(r *Resource) []Edit {
 	case r.Base == r.Local:
 		return nil
 	case r.Local == nil:
-		return []Edit{{r.Base.Path, r.Base.String() + " was deleted"}}
+		return []Edit{{File: r.Base.Path, What: r.Base.String() + " was deleted"}}
 	case r.Base == nil && s.options.Generated(r.Local, nil, r.Local.Root()):
 		return nil
 	case r.Base == nil:
-		return []Edit{{r.Local.Path, r.Local.String() + " was added"}}
+		return []Edit{{File: r.Local.Path, What: r.Local.String() + " was added"}}
 	}
 	var edits []Edit
 	m := valueMerger{Options: s.options, local: r.Local}
 	for _, path := range m.edits(nil, r.Base.Root(), r.Local.Root()) {
-		edits = append(edits, Edit{r.Local.Path, r.Local.String() + ": " + cmp.Or(path.String(), "the value") + " was changed"})
+		what := r.Local.String() + ": " + cmp.Or(path.String(), "the value") + " was changed"
+		edits = append(edits, Edit{File: r.Local.Path, What: what, Path: path})
 	}
 	return edits
 }

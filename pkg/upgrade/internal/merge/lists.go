@@ -63,7 +63,9 @@ func (m *valueMerger) isPipeline(path Path) bool {
 }
 
 // isUnordered is true for the lists that controllers sort as they please.
-func isUnordered(path Path) bool { return path.Last() == "conditions" || path.Last() == "readinessGates" }
+func isUnordered(path Path) bool {
+	return path.Last() == "conditions" || path.Last() == "readinessGates"
+}
 
 // itemTable matches the items of a list that has a key, and returns how to label them.
 // For any other list the function is nil.

@@ -8,10 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // Options steer a merge.
@@ -62,8 +60,9 @@ func Match(base, upstream, local krm.Files, options Options) *Set {
 		}
 	}
 	places := map[*document.Document]place{}
-	inherited, added := documentRules(places, options)
-	s.order = tabulate(s.base.documents(places), s.upstream.documents(places), s.local.documents(places), inherited, added)
+	m := matcher{places: places, generated: options.Generated}
+	s.order = tabulate(s.base.documents(places, true), s.upstream.documents(places, false), s.local.documents(places, false),
+		m.inheritedRules(), m.addedRules())
 	s.Resources = s.order.rows
 	return s
 }
@@ -96,15 +95,17 @@ type place struct {
 	position string
 	// twin is true if its scope has another resource of the same name, as kustomize patches do.
 	twin bool
+	// inBase is true for a document of the base.
+	inBase bool
 }
 
 // documents returns the version's documents in order, and adds their places.
-func (v version) documents(places map[*document.Document]place) []*document.Document {
+func (v version) documents(places map[*document.Document]place, isBase bool) []*document.Document {
 	var documents []*document.Document
 	counts := map[string]int{}
 	for _, name := range slices.Sorted(maps.Keys(v.yaml)) {
 		for _, doc := range v.yaml[name].Documents {
-			p := place{scope: Scope(v.files, name)}
+			p := place{scope: Scope(v.files, name), inBase: isBase}
 			if !doc.IsResource() || doc.IsKptfile() {
 				key := name + " " + doc.Kind()
 				p.position = key + strconv.Itoa(counts[key])
@@ -131,48 +132,4 @@ func Scope(files krm.Files, name string) string {
 		}
 	}
 	return "."
-}
-
-// documentRules match resources by kpt's upstream identity, in the same file before any other.
-// The current name decides between copies, and stands in for an identity that was lost.
-func documentRules(places map[*document.Document]place, options Options) (inherited, added []rule[*document.Document]) {
-	type doc = *document.Document
-	by := func(parts ...func(doc) string) rule[doc] {
-		return rule[doc]{inOrder: true, key: func(d doc) string {
-			key := ""
-			for _, part := range parts {
-				if places[d].position == "" {
-					key += part(d) + "\x00"
-				}
-			}
-			return key
-		}}
-	}
-	file := func(d doc) string { return d.Path }
-	scope := func(d doc) string { return places[d].scope }
-	name := func(d doc) string { return d.GroupKind() + "|" + d.Name() }
-	origin, current := doc.OriginID, doc.CurrentID
-	byPosition := rule[doc]{key: func(d doc) string { return places[d].position }}
-
-	inherited = []rule[doc]{
-		byPosition, by(origin, name, file), by(origin, name, scope), by(origin, file), by(origin, scope),
-		by(current, file), by(current, scope), unique(by(name, scope)), unique(by(origin)),
-	}
-	added = []rule[doc]{by(current, file), unique(by(current, scope)), unique(by(name, scope)), byPosition}
-	for i := range added {
-		added[i].allows = func(upstream, local doc) bool {
-			namespace := Path{"metadata", "namespace"}
-			// A templated resource is no version of upstream's: the variant reports the clash.
-			return upstream.Annotation(v1alpha1.TemplateAnnotation) == local.Annotation(v1alpha1.TemplateAnnotation) &&
-				(upstream.Path == local.Path || (!places[upstream].twin && !places[local].twin)) &&
-				(places[local].position != "" || upstream.CurrentID() == local.CurrentID() ||
-					options.Generated(local, namespace, tree.Get(local.Root(), namespace...)))
-		}
-	}
-	return inherited, added
-}
-
-func unique[T comparable](r rule[T]) rule[T] {
-	r.inOrder = false
-	return r
 }

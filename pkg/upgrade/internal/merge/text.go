@@ -58,11 +58,11 @@ func (t *Text) Edits() []Edit {
 	case sameText(t.Base, t.Local):
 		return nil
 	case t.Base == nil:
-		return []Edit{{t.Path, "the file was added"}}
+		return []Edit{{File: t.Path, What: "the file was added"}}
 	case t.Local == nil:
-		return []Edit{{t.Path, "the file was deleted"}}
+		return []Edit{{File: t.Path, What: "the file was deleted"}}
 	}
-	return []Edit{{t.Path, "the file was changed"}}
+	return []Edit{{File: t.Path, What: "the file was changed"}}
 }
 
 // mergeText returns the merged file, or nil if there is none.

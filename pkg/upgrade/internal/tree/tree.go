@@ -6,7 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
 // IsMap reports whether n is a map.
@@ -16,16 +16,14 @@ func IsMap(n *yaml.Node) bool { return n != nil && n.Kind == yaml.MappingNode }
 func IsList(n *yaml.Node) bool { return n != nil && n.Kind == yaml.SequenceNode }
 
 // IsEmpty reports whether n is absent, null, or a map or list with nothing in it.
-func IsEmpty(n *yaml.Node) bool {
-	return n == nil || n.ShortTag() == yaml.NodeTagNull || (n.Kind != yaml.ScalarNode && len(n.Content) == 0)
-}
+func IsEmpty(n *yaml.Node) bool { return yamlnode.IsEmpty(n) }
 
 // Equal compares two values by meaning. An absent value equals only another.
 func Equal(a, b *yaml.Node) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return krm.EqualNodes(a, b)
+	return yamlnode.Equal(a, b)
 }
 
 // Items returns the items of n, or nothing if it is no list.
@@ -63,24 +61,10 @@ func Key(n *yaml.Node, key string) *yaml.Node {
 }
 
 // Get returns the value at a path of keys.
-func Get(n *yaml.Node, path ...string) *yaml.Node {
-	for _, key := range path {
-		i := indexOf(n, key)
-		if i < 0 {
-			return nil
-		}
-		n = n.Content[i+1]
-	}
-	return n
-}
+func Get(n *yaml.Node, path ...string) *yaml.Node { return yamlnode.Lookup(n, path...) }
 
 // Text returns the scalar at a path of keys, or "" if there is none or it is null.
-func Text(n *yaml.Node, path ...string) string {
-	if n = Get(n, path...); !IsEmpty(n) {
-		return n.Value
-	}
-	return ""
-}
+func Text(n *yaml.Node, path ...string) string { return yamlnode.Text(n, path...) }
 
 // Put sets the value at a path of keys and creates the maps on the way. A nil value removes the
 // field, and the maps that this leaves empty.

@@ -1,0 +1,71 @@
+package upgrade
+
+import (
+	"fmt"
+
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
+)
+
+// check refuses a package that is too large, has no readable Kptfile, or holds broken YAML.
+func check(role string, files krm.Files) error {
+	if err := checkKptfile(role, files); err != nil {
+		return err
+	}
+	if _, err := krm.Resources(files); err != nil {
+		return fmt.Errorf("the %s package: %w", role, err)
+	}
+	return nil
+}
+
+func checkKptfile(role string, files krm.Files) error {
+	if err := krm.CheckLimits(files); err != nil {
+		return fmt.Errorf("the %s package: %w", role, err)
+	}
+	text, found := files[krm.KptfileName]
+	if !found {
+		return fmt.Errorf("the %s package has no Kptfile", role)
+	}
+	if _, err := kptfile.Parse(text); err != nil {
+		return fmt.Errorf("the %s package: %w", role, err)
+	}
+	if _, ok := document.Parse(krm.KptfileName, text); !ok {
+		return fmt.Errorf("the %s package: the Kptfile has a key that is repeated or is not plain text", role)
+	}
+	return nil
+}
+
+type kptfileEdit func(text string) (string, error)
+
+// editKptfile applies edits to the root Kptfile of files.
+func editKptfile(files krm.Files, edits ...kptfileEdit) error {
+	for _, edit := range edits {
+		text, err := edit(files[krm.KptfileName])
+		if err != nil {
+			return err
+		}
+		files[krm.KptfileName] = text
+	}
+	return nil
+}
+
+// rewrite passes each YAML file to change, and drops a file that this leaves with no documents.
+func rewrite(files krm.Files, change func(name string, file *document.File)) error {
+	for _, name := range files.Paths() {
+		file, ok := document.Parse(name, files[name])
+		if !ok {
+			continue
+		}
+		held := len(file.Documents)
+		change(name, file)
+		text, err := file.String()
+		if err != nil {
+			return err
+		}
+		if files[name] = text; held > 0 && len(file.Documents) == 0 {
+			delete(files, name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package generated
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/utils"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
+	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
+)
+
+var (
+	setterReference = regexp.MustCompile(`\$\{([^}]*)\}`)
+	// namespaceFields are the fields that set-namespace writes, by the kind that has them.
+	namespaceFields = map[string][]string{
+		"Namespace":                {"metadata", "name"},
+		"APIService":               {"spec", "service", "namespace"},
+		"CustomResourceDefinition": {"spec", "conversion", "webhook", "clientConfig", "service", "namespace"},
+	}
+)
+
+// mutator is a function of a pipeline.
+type mutator struct {
+	node *yaml.Node
+	// file is the resource at configPath, if any.
+	file *yaml.Node
+	// config is the function's configMap, or the data of file.
+	config *yaml.Node
+}
+
+// effect returns what the function writes, or nil if that is not known.
+func (f mutator) effect() effect {
+	var writes effect
+	switch merge.Program(f.node) {
+	case "set-namespace":
+		writes = f.setsNamespace
+	case "set-labels":
+		writes = f.setsEntry("labels")
+	case "set-annotations":
+		writes = f.setsEntry("annotations")
+	case "apply-setters":
+		writes = f.appliesSetter
+	case "apply-replacements":
+		writes = f.replaces
+	}
+	if writes == nil || tree.Get(f.node, "when") != nil {
+		return nil
+	}
+	return func(doc *document.Document, at merge.Path, value *yaml.Node) bool {
+		return writes(doc, at, value) && f.sees(doc)
+	}
+}
+
+func (f mutator) sees(doc *document.Document) bool {
+	matches := func(selector *yaml.Node) bool { return selects(selector, doc) }
+	selectors := tree.Items(tree.Get(f.node, "selectors"))
+	return (len(selectors) == 0 || slices.ContainsFunc(selectors, matches)) &&
+		!slices.ContainsFunc(tree.Items(tree.Get(f.node, "exclude")), matches)
+}
+
+// selects reports whether doc has every field of a selector of kpt's or of kustomize's.
+func selects(selector *yaml.Node, doc *document.Document) bool {
+	apiVersion := tree.Text(doc.Root(), "apiVersion")
+	group, _, _ := strings.Cut(doc.GroupKind(), "|")
+	has := map[string]string{
+		"apiVersion": apiVersion, "group": group, "version": strings.TrimPrefix(apiVersion, group+"/"),
+		"kind": doc.Kind(), "name": doc.Name(), "namespace": doc.Namespace(),
+	}
+	for _, key := range tree.Keys(selector) {
+		wanted := tree.Get(selector, key)
+		for _, entry := range tree.Keys(wanted) {
+			if tree.Text(doc.Root(), "metadata", key, entry) != tree.Text(wanted, entry) {
+				return false
+			}
+		}
+		if wanted.Value != "" && wanted.Value != has[key] {
+			return false
+		}
+	}
+	return true
+}
+
+func (f mutator) setsNamespace(doc *document.Document, at merge.Path, value *yaml.Node) bool {
+	namespace := cmp.Or(tree.Text(f.config, "namespace"), tree.Text(f.file, "namespace"))
+	if tree.Text(f.file, "metadata", "name") == document.ContextName {
+		namespace = tree.Text(f.config, "name")
+	}
+	isSubject := strings.HasSuffix(doc.Kind(), "RoleBinding") && len(at) == 3 && at[0] == "subjects" && at[2] == "namespace"
+	return namespace != "" && value.Value == namespace &&
+		(isSubject || slices.Equal(at, merge.Path{"metadata", "namespace"}) || slices.Equal(at, namespaceFields[doc.Kind()]))
+}
+
+// setsEntry recognises a label or annotation of the config, in metadata and in selectors.
+func (f mutator) setsEntry(field string) effect {
+	entries := cmp.Or(f.config, tree.Get(f.file, field))
+	return func(_ *document.Document, at merge.Path, value *yaml.Node) bool {
+		wanted, parent := tree.Get(entries, at.Last()), at[:len(at)-1].Last()
+		inSelector := field == "labels" && (parent == "matchLabels" || parent == "selector")
+		return wanted != nil && value.Kind == yaml.ScalarNode && value.Value == wanted.Value && (parent == field || inSelector)
+	}
+}
+
+func (f mutator) appliesSetter(_ *document.Document, _ merge.Path, value *yaml.Node) bool {
+	_, pattern, found := strings.Cut(value.LineComment, "kpt-set:")
+	return found && value.Value == setterReference.ReplaceAllStringFunc(strings.TrimSpace(pattern), func(reference string) string {
+		return cmp.Or(tree.Text(f.config, setterReference.FindStringSubmatch(reference)[1]), reference)
+	})
+}
+
+// replaces recognises a field that a replacement overwrites whole.
+func (f mutator) replaces(doc *document.Document, at merge.Path, _ *yaml.Node) bool {
+	for _, replacement := range tree.Items(tree.Get(f.file, "replacements")) {
+		for _, target := range tree.Items(tree.Get(replacement, "targets")) {
+			if tree.Get(target, "reject") != nil || tree.Get(target, "options", "delimiter") != nil || !selects(tree.Get(target, "select"), doc) {
+				continue
+			}
+			for _, fieldPath := range tree.Items(tree.Get(target, "fieldPaths")) {
+				if slices.EqualFunc(at, utils.SmarterPathSplitter(fieldPath.Value, "."), sameStep) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func sameStep(ours, kustomizes string) bool {
+	_, err := strconv.Atoi(kustomizes)
+	return ours == kustomizes || (err == nil && ours == "["+kustomizes+"]")
+}
