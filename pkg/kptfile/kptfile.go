@@ -6,7 +6,6 @@ package kptfile
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -37,24 +36,20 @@ func Parse(text string) (*Kptfile, error) {
 	if err != nil {
 		return nil, err
 	}
-	var k Kptfile
-	var gates []gate
-	err = errors.Join(
-		e.decode(namePath, &k.Name),
-		e.decode(annotationsPath, &k.Annotations),
-		e.decode(lockPath, &k.Lock),
-		e.decode(gateList.path, &gates),
-		e.decode(conditionList.path, &k.Conditions),
-		e.decode([]string{pipelineKey, mutatorsKey}, &k.Mutators),
-		e.decode([]string{pipelineKey, validatorsKey}, &k.Validators),
-	)
+	root := e.root(&err)
+	k := &Kptfile{
+		Name:        root.at(namePath...).text(),
+		Annotations: root.at(annotationsPath...).texts(),
+		Lock:        readLock(root.at(lockKey, gitKey)),
+		Gates:       readList(root.at(gateList.path...), readGate),
+		Conditions:  readList(root.at(conditionList.path...), readCondition),
+		Mutators:    readList(root.at(pipelineKey, mutatorsKey), readFunction),
+		Validators:  readList(root.at(pipelineKey, validatorsKey), readFunction),
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, g := range gates {
-		k.Gates = append(k.Gates, g.ConditionType)
-	}
-	return &k, nil
+	return k, nil
 }
 
 // editor is an open text and the place of the Kptfile among its documents.
@@ -99,42 +94,13 @@ func errorAt(n *yaml.Node, format string, args ...any) error {
 	return &yamledit.Error{Line: n.Line, Err: fmt.Errorf(format, args...)}
 }
 
-// get returns the node at path, or nil if it is absent or null. A parent of the wrong type
-// is an error, so that it is never taken for an empty one.
-func (e editor) get(path []string) (*yaml.Node, error) {
-	n := e.file.Get(e.doc)
-	for i, key := range path {
-		if n.Kind != yaml.MappingNode {
-			return nil, errorAt(n, "%s must be a mapping", strings.Join(path[:i], "."))
-		}
-		if n = yamlnode.Lookup(n, key); yamlnode.IsNull(n) {
-			return nil, nil
-		}
-	}
-	return n, nil
-}
-
-func (e editor) decode(path []string, into any) error {
-	n, err := e.get(path)
-	if n == nil {
-		return err
-	}
-	if err := n.Decode(into); err != nil {
-		return errorAt(n, "%s: %s", strings.Join(path, "."), strings.Join(strings.Fields(err.Error()), " "))
-	}
-	return nil
-}
+// root returns the Kptfile for reading. The first mistake met is stored in err.
+func (e editor) root(err *error) value { return value{node: e.file.Get(e.doc), err: err} }
 
 // items returns the items of the list at path.
-func (e editor) items(path []string) ([]*yaml.Node, error) {
-	list, err := e.get(path)
-	if list == nil {
-		return nil, err
-	}
-	if list.Kind != yaml.SequenceNode {
-		return nil, errorAt(list, "%s must be a list", strings.Join(path, "."))
-	}
-	return list.Content, nil
+func (e editor) items(path []string) (items []*yaml.Node, err error) {
+	items = e.root(&err).at(path...).items()
+	return items, err
 }
 
 // setItems replaces the items of a list, and removes a list that this empties.

@@ -14,8 +14,6 @@ const (
 	gitKey      = "git"
 )
 
-var lockPath = []string{lockKey, gitKey}
-
 // Lock is the upstream commit that a package was cloned from or last upgraded to.
 type Lock struct{ Repo, Directory, Ref, Commit string }
 
@@ -46,8 +44,8 @@ func SetLock(text string, l Lock) (string, error) {
 }
 
 // setGit sets a section's git fields. A new section goes where kpt puts it, after the one named.
-func (e editor) setGit(section, after string, git []field) error {
-	oldGit, err := e.get([]string{section, gitKey})
+func (e editor) setGit(section, after string, git []field) (err error) {
+	oldGit := e.root(&err).at(section, gitKey).node
 	if err != nil {
 		return err
 	}

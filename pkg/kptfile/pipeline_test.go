@@ -58,6 +58,9 @@ func TestSetPipelineWritesEveryField(t *testing.T) {
 		Selectors: []v1alpha1.Selector{{Kind: "Pod", Labels: map[string]string{"a": "yes"}}},
 		Exclude:   []v1alpha1.Selector{{Annotations: map[string]string{"b": "c"}}},
 	}
+	text := setPipeline(t, head, "a.b", &v1alpha1.Pipeline{Validators: []v1alpha1.Function{fn}})
+	fn.Name = "PackageVariant.a.b.f.0"
+	assert.Equal(t, []v1alpha1.Function{fn}, parse(t, text).Validators)
 	assert.Equal(t, head+`pipeline:
   validators:
   - image: example.com/f
@@ -84,7 +87,7 @@ func TestSetPipelineWritesEveryField(t *testing.T) {
     exclude:
     - annotations:
         b: c
-`, setPipeline(t, head, "a.b", &v1alpha1.Pipeline{Validators: []v1alpha1.Function{fn}}))
+`, text)
 }
 
 func TestSetPipelineRefuses(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -13,10 +12,6 @@ import (
 
 // Condition is an entry of status.conditions.
 type Condition struct{ Type, Status, Reason, Message string }
-
-type gate struct {
-	ConditionType string `yaml:"conditionType"`
-}
 
 // keyedList is a list of mappings that one of their fields tells apart.
 type keyedList struct {
@@ -66,16 +61,13 @@ func (l keyedList) put(text, id string, fields ...field) (string, error) {
 		if !slices.ContainsFunc(items, l.has(id)) {
 			return e.setItems(l.path, append(slices.Clip(items), mapping(fields...)))
 		}
+		list := &yaml.Node{Kind: yaml.SequenceNode, Content: slices.Clone(items)}
 		for i, item := range items {
-			if !l.has(id)(item) {
-				continue
-			}
-			path := append(slices.Clip(l.path), strconv.Itoa(i))
-			if err := e.file.Set(e.doc, path, updated(item, fields...)); err != nil {
-				return err
+			if l.has(id)(item) {
+				list.Content[i] = updated(item, fields...)
 			}
 		}
-		return nil
+		return e.file.Set(e.doc, l.path, list)
 	})
 }
 

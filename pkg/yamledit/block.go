@@ -40,6 +40,10 @@ func (p *patch) replaceBlockCollection(old *yaml.Node, at place, head, body stri
 	if old.Anchor != "" || old.Style&yaml.TaggedStyle != 0 {
 		intro = p.afterProperties(old)
 	}
+	if old.Style&yaml.TaggedStyle != 0 {
+		// The tag was the old value's.
+		p.replace(p.skipBlanksBack(p.start(old)), intro, strings.TrimRight(" "+anchorOf(old), " "))
+	}
 	if head != "" {
 		p.insert(intro, " "+head)
 	}

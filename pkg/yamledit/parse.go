@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -66,6 +67,8 @@ func errorAt(line int, format string, args ...any) error {
 var (
 	libraryError  = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	// The library gives these the first line of the collection, however far off the mistake is.
+	indentationError = regexp.MustCompile(`^did not find expected (key|'-' indicator)`)
 	// The library counts lines from 0 in these errors, and from 1 in the others.
 	grammarError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
 )
@@ -82,10 +85,28 @@ func syntaxError(text string, err error) error {
 		line = lineAt(text, strings.Index(text, "*"+anchor[1]))
 	case strings.HasPrefix(cause, "control characters"):
 		line = lineAt(text, strings.IndexFunc(text, func(r rune) bool { return !isPrintable(r) && !isSpace(r) }))
+	case indentationError.MatchString(cause) && len(text) <= maxSearchedBytes:
+		line = firstFailingLine(text, err)
 	case grammarError.MatchString(cause):
 		line++
 	}
 	return errorAt(max(line, 1), "%s", cause)
+}
+
+// maxSearchedBytes keeps the search for a mistake, which parses many times, quick.
+const maxSearchedBytes = 256 << 10
+
+// firstFailingLine returns how many lines of text it takes to cause failure.
+func firstFailingLine(text string, failure error) int {
+	lines := lineOffsets(text)
+	return sort.Search(len(lines), func(count int) bool {
+		decoder := yaml.NewDecoder(strings.NewReader(text[:lines[count]]))
+		for {
+			if err := decoder.Decode(new(yaml.Node)); err != nil {
+				return err.Error() == failure.Error()
+			}
+		}
+	})
 }
 
 func lineAt(text string, offset int) int {

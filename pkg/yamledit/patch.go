@@ -136,16 +136,21 @@ func (p *patch) replaceRoot(want *yaml.Node) {
 // valueSpan returns the text of a value that is not a block collection, and what must
 // precede a value written there: a colon or a space that is missing, and its anchor.
 func (p *patch) valueSpan(old *yaml.Node, at place) (value span, lead string) {
-	if old.Anchor != "" {
-		lead = "&" + old.Anchor + " "
-	} else if isOmitted(old) && old.Style == 0 && at.key != nil {
+	if isOmitted(old) && old.Anchor == "" && old.Style == 0 && at.key != nil {
 		colon := p.afterColon(at.key)
 		if colon == p.end(at.key) {
 			return span{colon, colon}, ": "
 		}
 		return span{colon, colon}, " "
 	}
-	return span{p.start(old), p.end(old)}, lead
+	return span{p.start(old), p.end(old)}, anchorOf(old)
+}
+
+func anchorOf(n *yaml.Node) string {
+	if n.Anchor == "" {
+		return ""
+	}
+	return "&" + n.Anchor + " "
 }
 
 // quotesFor keeps the quotes of a string that is replaced by another.

@@ -3,7 +3,6 @@ package yamledit_test
 import (
 	"math/rand/v2"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -123,7 +122,7 @@ func FuzzEdit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		if _, err := editAtRandom(t, rand.New(rand.NewPCG(seed, 0)), text); err != nil {
-			require.True(t, strings.Contains(err.Error(), "line ") || strings.Contains(err.Error(), "over the limit"), err.Error())
+			require.Regexp(t, `^line \d+: |over the limit`, err.Error())
 		}
 	})
 }
