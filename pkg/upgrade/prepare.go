@@ -1,10 +1,9 @@
 package upgrade
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
 	"strings"
-
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -27,23 +26,13 @@ func (r Request) match(options merge.Options) (*merge.Set, error) {
 
 	localPath := contextValue(r.Local, contextPathKey)
 	regenerated := localPath != "" && localPath != contextValue(r.Base, contextPathKey)
-	var sides [3]krm.Files
-	for i, side := range []struct {
-		role       string
-		files      krm.Files
-		variant    *v1alpha1.PackageVariant
-		regenerate bool
-	}{
-		{"base", r.Base, &forUpstream, regenerated},
-		{"upstream", r.Upstream, &forUpstream, regenerated},
-		{"local", r.Local, &forLocal, false},
-	} {
-		var err error
-		if sides[i], err = r.prepare(side.files, side.variant, side.regenerate); err != nil {
-			return nil, fmt.Errorf("the %s package: %w", side.role, err)
-		}
+	base, baseErr := r.prepare(r.Base, &forUpstream, regenerated)
+	upstream, upstreamErr := r.prepare(r.Upstream, &forUpstream, regenerated)
+	local, localErr := r.prepare(r.Local, &forLocal, false)
+	if err := cmp.Or(localErr, upstreamErr, baseErr); err != nil {
+		return nil, err
 	}
-	set := merge.Match(sides[0], sides[1], sides[2], options)
+	set := merge.Match(base, upstream, local, options)
 	for _, resource := range set.Resources {
 		r.align(resource)
 	}
@@ -62,7 +51,11 @@ func (r Request) prepare(stored krm.Files, variant *v1alpha1.PackageVariant, reg
 			files = restored
 		}
 	}
-	if mutated, err := mutate.Apply(files, variant, r.Sources); err == nil {
+	mutated, err := mutate.Apply(files, variant, r.Sources)
+	if _, unread := errors.AsType[sourceError](err); unread || errors.Is(err, mutate.ErrMissingSource) {
+		return nil, err
+	}
+	if err == nil {
 		files = mutated.WithBookkeeping
 	}
 	return files, nil
@@ -82,31 +75,4 @@ func contextValue(files krm.Files, key string) string {
 		}
 	}
 	return ""
-}
-
-// rememberedSources gives the same answer each time, so that all versions get the same mutations.
-type rememberedSources struct {
-	sources mutate.Sources
-	answers map[v1alpha1.ObjectReference]answer
-}
-
-type answer struct {
-	object *yaml.RNode
-	err    error
-}
-
-func remember(sources mutate.Sources) mutate.Sources {
-	if sources == nil {
-		return nil
-	}
-	return rememberedSources{sources: sources, answers: map[v1alpha1.ObjectReference]answer{}}
-}
-
-func (s rememberedSources) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
-	a, found := s.answers[ref]
-	if !found {
-		a.object, a.err = s.sources.Get(ref)
-		s.answers[ref] = a
-	}
-	return a.object, a.err
 }

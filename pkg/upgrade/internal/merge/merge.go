@@ -119,16 +119,18 @@ func mergeFiller(base, upstream, local string) string {
 
 // writeDocuments puts the merged documents into their files.
 func (s *Set) writeDocuments(merged map[*Resource]*document.Document, files krm.Files) error {
-	byFile := func(order []*Resource) map[string][]*Resource {
+	// A side has a say in a file's order only for the documents that it has in that file.
+	byFile := func(order []*Resource, side func(*Resource) *document.Document) map[string][]*Resource {
 		groups := map[string][]*Resource{}
 		for _, r := range order {
-			if doc := merged[r]; doc != nil {
+			if doc := merged[r]; doc != nil && doc.Path == side(r).Path {
 				groups[doc.Path] = append(groups[doc.Path], r)
 			}
 		}
 		return groups
 	}
-	upstream, local := byFile(s.order.upstream), byFile(s.order.local)
+	upstream := byFile(s.order.upstream, func(r *Resource) *document.Document { return r.Upstream })
+	local := byFile(s.order.local, func(r *Resource) *document.Document { return r.Local })
 	names := maps.Clone(s.local.yaml)
 	maps.Copy(names, s.upstream.yaml)
 	for name := range names {

@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+  namespace: shop
+data:
+  banner: |
+    Welcome.
+    We are open.
+  theme: light
+  legacy: "on"

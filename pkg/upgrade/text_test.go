@@ -1,0 +1,49 @@
+package upgrade_test
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+func TestOtherFilesMerge(t *testing.T) {
+	const absent = "(absent)"
+	for _, c := range []struct{ reason, name, base, upstream, local, want, report string }{
+		{reason: "separate lines", base: "a\nb\nc\n", upstream: "A\nb\nc\n", local: "a\nb\nC\n", want: "A\nb\nC\n"},
+		{reason: "local line ends stay", base: "a\nb\nc\n", upstream: "A\nb\nc\n", local: "\ufeffa\r\nb\r\nC", want: "\ufeffA\r\nb\r\nC"},
+		{reason: "upstream's new line ends come down", base: "a\r\n", upstream: "a\n", local: "a\r\n", want: "a\n"},
+		{reason: "only the lines in conflict are overwritten", base: "a\nb\nc\n", upstream: "a\nb\nU\n", local: "A\nb\nL\n", want: "A\nb\nU\n",
+			report: `f.md: line 3: upstream has "U\n", local had "L\n"`},
+		{reason: "both added it", base: absent, upstream: "u\n", local: "l\n", want: "u\n", report: `f.md: upstream has "u\n", local had "l\n"`},
+		{reason: "deleted upstream", base: "a\n", upstream: absent, local: "a\r\n", want: absent},
+		{reason: "deleted upstream and edited", base: "a\n", upstream: absent, local: "l\n", want: "l\n",
+			report: "f.md: the file is kept: it was deleted upstream but has local edits"},
+		{reason: "deleted locally", base: "a\n", upstream: "u\n", local: absent, want: absent,
+			report: "f.md: the file stays deleted: it was changed upstream but deleted locally"},
+		{reason: "an empty file is a file", base: absent, upstream: "", local: absent, want: ""},
+		{reason: "a binary file is replaced", base: "\xff\n", upstream: "\xff\r\n", local: "\xff\n", want: "\xff\r\n"},
+		{reason: "a binary file is never merged by lines", base: "\x00\nb\nc\n", upstream: "\x00\nb\nUU\n", local: "\x01\nb\nc\x00\n", want: "\x00\nb\nUU\n",
+			report: `f.md: upstream has "7 bytes of binary data", local had "7 bytes of binary data"`},
+		{reason: "a template is text", name: "t.yaml", base: "a: {{ .a }}\n\nb: 1\n", upstream: "a: {{ .u }}\n\nb: 1\n", local: "a: {{ .a }}\n\nb: 2\n", want: "a: {{ .u }}\n\nb: 2\n"},
+		{reason: "Porch's new indentation of plain YAML is no edit", name: "values.yaml",
+			base: "m:\n    a: 1\n    b: 1\n", upstream: "m:\n    a: 2\n    b: 1\n", local: "m:\n  a: 1\n  b: 2\n", want: "m:\n  a: 2\n  b: 2\n"},
+		{reason: "Porch dropping a file of comments is no deletion", name: "c.yaml", base: "# a\n", upstream: "# u\n", local: absent, want: "# u\n"},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			name := cmp.Or(c.name, "f.md")
+			holding := func(text string) krm.Files {
+				if text == absent {
+					return pkg()
+				}
+				return pkg(name, text)
+			}
+			result := merged(t, holding(c.base), holding(c.upstream), holding(c.local))
+			assert.Equal(t, without(holding(c.want), "Kptfile"), without(result.Files, "Kptfile"))
+			assert.Equal(t, c.report, strings.Join(append(conflicts(result), result.Kept...), "\n"))
+		})
+	}
+}
