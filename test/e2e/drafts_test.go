@@ -1,0 +1,101 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/test/testenv"
+)
+
+func TestEditsAPublishedPackageInANewDraft(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	spec := movingTo("one")
+	spec.Labels, spec.Annotations = data{"team": "red"}, data{"note": "hello"}
+	s.CreateVariant("pv", spec)
+	s.Ship("pv")
+	s.Still("pv")
+
+	s.Change("pv", moveTo("two"))
+	s.Ready("pv")
+	assert.Equal(t, "two", appNamespace(s))
+	assert.Equal(t, "edge.app.packagevariant-2", s.Newest().Name)
+	assert.Equal(t, lifecycles{porch.Published, porch.Draft}, s.Lifecycles())
+	assert.Equal(t, []string{"pv", "pv"}, owners(s))
+	for _, revision := range s.Revisions() {
+		assert.Subset(t, revision.Labels, spec.Labels, revision.Name)
+		assert.Subset(t, revision.Annotations, spec.Annotations, revision.Name)
+	}
+}
+
+func TestDoesNotRewriteAPackageWithNothingToChange(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	s.CreateVariant("pv", Spec{})
+	s.Ready("pv")
+	s.Still("pv")
+	assert.True(t, publishable(s))
+	assert.Equal(t, 1, s.Writes(), "only the clone: %v", s.Requests())
+}
+
+func TestReplacesADraftThatAPersonDeleted(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	s.CreateVariant("pv", movingTo("edge"))
+	s.Ready("pv")
+	s.Delete(s.Newest())
+	testenv.Expect(s, "edge", appNamespace)
+	assert.Equal(t, lifecycles{porch.Draft}, s.Lifecycles())
+}
+
+func TestMendsADraftThatLostItsOwner(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	spec := movingTo("edge")
+	spec.Labels = data{"team": "red"}
+	if env.Double != nil {
+		env.Double.LoseOwners(s.Namespace, "edge", 1)
+	}
+	s.CreateVariant("pv", spec)
+	s.Ready("pv")
+	testenv.Expect(s, []string{"pv"}, owners)
+
+	require.NoError(t, s.Client.Patch(s.Context(), s.Newest(), mergePatch(`{"metadata":{"ownerReferences":null,"labels":null}}`)))
+	testenv.Expect(s, []string{"pv"}, owners)
+	assert.Equal(t, spec.Labels, s.Newest().Labels)
+}
+
+func TestLeavesAPersonsDraftAlone(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	s.CreateVariant("pv", movingTo("one"))
+	s.Ship("pv")
+	theirs := s.Revision(s.Draft("a-person"))
+
+	s.Change("pv", moveTo("two"))
+	s.Ready("pv")
+	assert.Equal(t, "two", appNamespace(s))
+	assert.Equal(t, []string{"pv", "", "pv"}, owners(s))
+	assert.Equal(t, theirs, s.Revision(theirs.Name))
+
+	remove(s, "pv")
+	assert.Equal(t, theirs, s.Revision(theirs.Name))
+}
+
+func TestKeepsPackagesWithTheSameLastSegmentApart(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	nested := s.At("edge", "team/app")
+	s.CreateVariant("flat", movingTo("flat"))
+	s.Ready("flat")
+	nested.CreateVariant("nested", movingTo("nested"))
+	s.Ready("nested")
+	s.Still("flat")
+	nested.Still("nested")
+	assert.Equal(t, "flat", appNamespace(s))
+	assert.Equal(t, "nested", appNamespace(nested))
+	assert.Equal(t, []string{"nested"}, owners(nested))
+}

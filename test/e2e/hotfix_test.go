@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/test/testenv"
+)
+
+func TestNeverRevertsAHotfix(t *testing.T) {
+	t.Parallel()
+	const fixFile = "fix.yaml"
+	hotfix := func(s *Space) { s.Publish("hotfix", Files{fixFile: testenv.ConfigMap("fix", data{"a": "b"})}) }
+	change := func(s *Space) {
+		s.Change("pv", moveTo("two"))
+		s.Ready("pv")
+	}
+	propose := func(s *Space) { s.SetLifecycle(s.Newest().Name, porch.Proposed) }
+
+	for reason, steps := range map[string][]func(*Space){
+		"published before our draft":       {hotfix, change},
+		"published after our draft":        {change, hotfix},
+		"published while ours is proposed": {change, propose, hotfix},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			s := together(t)
+			s.Begin(nil)
+			s.CreateVariant("pv", movingTo("one"))
+			s.Ship("pv")
+			for _, step := range steps {
+				step(s)
+			}
+			s.Eventually(func(s *Space) {
+				assert.Equal(s, lifecycles{porch.Published, porch.Published, porch.Draft}, s.Lifecycles())
+				assert.Contains(s, newestFiles(s), fixFile)
+				assert.True(s, publishable(s))
+			})
+			assert.Equal(t, "two", appNamespace(s))
+			assert.Equal(t, []string{"pv", "", "pv"}, owners(s))
+			s.Ready("pv")
+			s.Still("pv")
+		})
+	}
+}
