@@ -32,6 +32,7 @@ type PackageVariantSet struct {
 	// Spec says which package to fan out, and where to.
 	Spec PackageVariantSetSpec `json:"spec,omitempty"`
 	// Status summarises the children.
+	// +optional
 	// +kubebuilder:default={}
 	Status PackageVariantSetStatus `json:"status,omitzero"`
 }
