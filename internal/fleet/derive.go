@@ -67,9 +67,27 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*draft, error) 
 }
 
 func (d derivation) create(ctx context.Context, t *target) error {
+	shared := &d.clones.blueprint
+	if t.deployment {
+		shared = &d.clones.deployment
+	}
+	shared.once.Do(func() { shared.err = d.clone(ctx, t.deployment, shared) })
+	if shared.err != nil {
+		return shared.err
+	}
+	d.draft.action, d.draft.files, d.draft.modes = Created, shared.files, d.draft.from.Modes
+	d.draft.Unrendered = d.Renderer == nil
+	applied, err := d.apply(shared.files)
+	if err != nil || (!shared.restored && len(applied.Changes) == 0) {
+		return err
+	}
+	return d.renderChanges(ctx, applied.WithBookkeeping)
+}
+
+// clone is the part of a first revision that does not depend on the variant.
+func (d derivation) clone(ctx context.Context, deployment bool, into *clone) error {
 	from := d.draft.from
-	d.draft.action, d.draft.modes = Created, from.Modes
-	options := upgrade.CloneOptions{Package: d.variant.Spec.Downstream.Package, Lock: from.lock, Deployment: t.deployment}
+	options := upgrade.CloneOptions{Package: d.variant.Spec.Downstream.Package, Lock: from.lock, Deployment: deployment}
 	cloned, err := upgrade.Clone(from.Files, options)
 	if err != nil {
 		return err
@@ -77,15 +95,9 @@ func (d derivation) create(ctx context.Context, t *target) error {
 	if err := d.render(ctx, cloned); err != nil {
 		return err
 	}
-	restored, changes, err := mutate.RestoreContext(d.draft.files, from.Files)
-	if err != nil {
-		return err
-	}
-	applied, err := d.apply(restored)
-	if err != nil || len(changes)+len(applied.Changes) == 0 {
-		return err
-	}
-	return d.renderChanges(ctx, applied.WithBookkeeping)
+	files, changes, err := mutate.RestoreContext(d.draft.files, from.Files)
+	into.files, into.restored = files, len(changes) > 0
+	return err
 }
 
 func (d derivation) maintain(ctx context.Context, t *target) error {

@@ -23,6 +23,7 @@ type job struct {
 	err error
 
 	upstream *upstream
+	clones   *clones
 	// follows is the upstream's path, if the upstream is files as they stand and not a commit.
 	follows string
 	// after is the job whose output is the upstream, or nil.
@@ -68,9 +69,25 @@ func (r *runner) plan(ctx context.Context, variants []*manifests.Variant, source
 			j.err = upstreams.resolve(ctx, j)
 		}
 	}
+	shareClones(jobs)
 	measureDepths(jobs)
 	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.path, b.path)) })
 	return jobs
+}
+
+func shareClones(jobs []*job) {
+	type key struct {
+		from *upstream
+		name string
+	}
+	shared := map[key]*clones{}
+	for _, j := range jobs {
+		if j.upstream != nil {
+			k := key{j.upstream, j.variant.Spec.Downstream.Package}
+			shared[k] = cmp.Or(shared[k], &clones{})
+			j.clones = shared[k]
+		}
+	}
 }
 
 // placeKey ignores case, because the file systems of macOS and Windows do.

@@ -12,6 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/manifests"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
@@ -34,6 +35,17 @@ type upstream struct {
 type release struct {
 	*localrepo.Package
 	lock kptfile.Lock
+}
+
+// clones are shared by the variants that give one upstream the same package name.
+type clones struct{ blueprint, deployment clone }
+
+type clone struct {
+	once  sync.Once
+	files krm.Files
+	// restored is set when files hold context defaults that have not been rendered yet.
+	restored bool
+	err      error
 }
 
 func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Package, error)) *upstream {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +35,17 @@ func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, er
 	if err != nil {
 		return nil, fleet.Options{}, err
 	}
+	collectGarbageLazily()
 	return manifests.Read(f.paths, streams.In, f.repos), fleet.Options{Renderer: renderer, Prune: f.prune}, nil
+}
+
+// collectGarbageLazily halves the time of a build, which keeps little but throws much YAML away.
+// The user's own GOGC or GOMEMLIMIT wins.
+func collectGarbageLazily() {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(1600)
+		debug.SetMemoryLimit(320 << 20)
+	}
 }
 
 func newBuildCommand(streams Streams) *cobra.Command {

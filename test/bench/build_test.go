@@ -73,25 +73,26 @@ func BenchmarkBuild(b *testing.B) {
 	var loop, thousand usage
 	b.Run("kpt-loop", func(b *testing.B) { loop = measureKptLoop(b) })
 	b.Run("create-1000", func(b *testing.B) {
-		thousand = measureBuild(b, binary, newFleet(b, 1000), 1000, "created")
+		thousand = measureBuild(b, binary, newFleet(b, 1000, ownNames), 1000, "created")
 		if loop.variants > 0 {
 			b.ReportMetric(loop.wallEach()/thousand.wallEach(), "x-kpt-loop")
 			assert.GreaterOrEqual(b, loop.wallEach()/thousand.wallEach(), float64(minSpeedup), "speed-up over the kpt loop")
 		}
 	})
 	b.Run("create-10000", func(b *testing.B) {
-		large := measureBuild(b, binary, newFleet(b, 10_000), 10_000, "created")
+		large := measureBuild(b, binary, newFleet(b, 10_000, ownNames), 10_000, "created")
 		if thousand.variants > 0 {
 			assert.LessOrEqual(b, large.cpuEach()/thousand.cpuEach(), maxCostGrowth, "growth of the cost of a variant")
 		}
 	})
+	b.Run("create-1000-same-name", func(b *testing.B) { measureBuild(b, binary, newFleet(b, 1000, sameName), 1000, "created") })
 	b.Run("unchanged-1000", func(b *testing.B) {
-		dir := newFleet(b, 1000)
+		dir := newFleet(b, 1000, ownNames)
 		new(usage).add(b, buildCommand(binary, dir))
 		measureBuild(b, binary, dir, 1000, "unchanged")
 	})
 	b.Run("upgrade-1000", func(b *testing.B) {
-		dir := newFleet(b, 1000)
+		dir := newFleet(b, 1000, ownNames)
 		new(usage).add(b, buildCommand(binary, dir))
 		releaseBlueprint(b, filepath.Join(dir, "repos/catalog"), 2)
 		measureBuild(b, binary, dir, 1000, "upgraded")
@@ -106,7 +107,8 @@ func measureBuild(b *testing.B, binary, dir string, variants int, action string)
 	used := usage{variants: variants}
 	out := used.add(b, buildCommand(binary, dir))
 	require.True(b, strings.HasSuffix(out, fmt.Sprintf("%d packages: %d %s\n", variants, variants, action)), "%.2000s", out)
-	require.Contains(b, testfiles.Read(b, filepath.Join(dir, "repos/site-7/app"))["deployment-0.yaml"], "namespace: site-7", "the function ran")
+	built := testfiles.Read(b, filepath.Join(dir, "repos/site-7"))
+	require.Contains(b, built["app/deployment-0.yaml"]+built["site-7/deployment-0.yaml"], "namespace: site-7", "the function ran")
 	used.report(b)
 	assert.LessOrEqual(b, used.peakMiB, float64(maxPeakMiB), "peak memory in MiB")
 	return used
