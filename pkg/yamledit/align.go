@@ -1,8 +1,6 @@
 package yamledit
 
 import (
-	"crypto/sha256"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
@@ -103,7 +101,7 @@ func alignItems(old, want []*yaml.Node) alignment {
 	for ; start < min(oldEnd, wantEnd) && yamlnode.Equal(old[oldEnd-1], want[wantEnd-1]); oldEnd, wantEnd = oldEnd-1, wantEnd-1 {
 		a.kept[oldEnd-1] = old[oldEnd-1]
 	}
-	matchInOrder[[sha256.Size]byte](old[start:oldEnd], want[start:wantEnd], yamlnode.Sum, a.kept[start:], func(from, to int, gap []*yaml.Node) {
+	matchInOrder(old[start:oldEnd], want[start:wantEnd], yamlnode.Sum, a.kept[start:], func(from, to int, gap []*yaml.Node) {
 		for i, item := range gap {
 			if at := start + from + i; to-from != len(gap) {
 				a.added[start+from] = append(a.added[start+from], entry{Value: item})

@@ -28,10 +28,12 @@ var cautions = []caution{
 	{quoteText: true, dropInnerComments: true, endWithLineBreak: true},
 }
 
+func isUnterminated(text string) bool { return strings.TrimRight(text, lineBreaks) == text }
+
 func (d *document) newPatch(path []string, lineBreak string) patch {
 	p := patch{root: d.root}
 	text := d.text
-	if p.unterminated = strings.TrimRight(text, lineBreaks) == text; p.unterminated {
+	if p.unterminated = isUnterminated(text); p.unterminated {
 		text += lineBreak
 	}
 	p.source = newSource(text, d.firstLine)
@@ -45,10 +47,7 @@ func (d *document) become(want *yaml.Node, blank patch, path []string) error {
 		p := blank
 		p.caution, p.noLiterals = c, c.quoteText
 		p.change(d.root, want, place{})
-		text := p.result()
-		if root := parseAs(text, want); root != nil {
-			walk(root, func(n *yaml.Node) { n.Line += d.firstLine - 1 })
-			d.text, d.root = text, root
+		if d.adopt(p.result(), want) {
 			return nil
 		}
 	}
@@ -64,6 +63,17 @@ func (d *document) become(want *yaml.Node, blank patch, path []string) error {
 	return errorAt(near.Line, "%s cannot be changed without changing other values; write it in plain block style", pathName(path))
 }
 
+// adopt makes text the document's, if it means want.
+func (d *document) adopt(text string, want *yaml.Node) bool {
+	root := parseAs(text, want)
+	if root == nil {
+		return false
+	}
+	walk(root, func(n *yaml.Node) { n.Line += d.firstLine - 1 })
+	d.text, d.root = text, root
+	return true
+}
+
 // parseAs returns the root of text if that is one document which means want.
 func parseAs(text string, want *yaml.Node) *yaml.Node {
 	roots, err := Parse(text)
@@ -71,19 +81,4 @@ func parseAs(text string, want *yaml.Node) *yaml.Node {
 		return nil
 	}
 	return roots[0]
-}
-
-// marker returns the `---` that opens the document, with its line break if it is alone on
-// its line. It returns false if the document has none.
-func (d *document) marker(lineBreak string) (span, bool) {
-	s := d.newPatch(nil, lineBreak).source
-	start := s.nextToken(0)
-	end := start + len("---")
-	if !strings.HasPrefix(s.text[start:], "---") || !isSpace(rune(s.at(end))) {
-		return span{}, false
-	}
-	if s.skipBlanks(end) == s.lineEnd(end) {
-		end = min(s.nextLine(end), len(d.text))
-	}
-	return span{start, end}, true
 }

@@ -85,7 +85,10 @@ func (f *File) SetItems(doc int, path []string, items []*yaml.Node) error {
 }
 
 func (f *File) set(doc int, path []string, value, exactList *yaml.Node) error {
-	if err := errors.Join(f.check(doc), checkWritable(value, len(path)+1)); err != nil {
+	if err := f.check(doc); err != nil {
+		return err
+	}
+	if err := checkWritable(value, len(path)+1); err != nil {
 		return fmt.Errorf("setting %s: %w", pathName(path), err)
 	}
 	if old := f.Get(doc, path...); old != nil && yamlnode.Equal(old, value) {
@@ -139,63 +142,6 @@ func (f *File) edit(d *document, path []string, value, exactList *yaml.Node) err
 func (f *File) check(doc int) error {
 	if doc < 0 || doc >= len(f.documents) {
 		return fmt.Errorf("there is no document %d in a text of %d", doc, len(f.documents))
-	}
-	return nil
-}
-
-// AppendDocument adds root as the last document, in the style of the one before.
-func (f *File) AppendDocument(root *yaml.Node) error {
-	if err := checkWritable(root, 1); err != nil {
-		return err
-	}
-	st, marker := defaultStyle(f.lineBreak), ""
-	var last *document
-	var lastPatch patch
-	if len(f.documents) > 0 {
-		last = f.documents[len(f.documents)-1]
-		lastPatch = last.newPatch(nil, f.lineBreak)
-		st, marker = lastPatch.style, "---"+f.lineBreak
-	} else if comments := strings.TrimPrefix(f.preamble, byteOrderMark); comments != "" && strings.TrimRight(comments, lineBreaks) == comments {
-		marker = f.lineBreak
-	}
-	st.json = false
-	added := &document{text: marker + st.document(yamlnode.Resolve(root)), firstLine: 1}
-	if added.root = parseAs(added.text, root); added.root == nil {
-		return errors.New("the document cannot be written as YAML: it has a duplicate or overlong key")
-	}
-	if last != nil && lastPatch.unterminated {
-		if lastPatch.endsInOpenScalar(last.root) {
-			lastPatch.closeScalar(lastLeaf(last.root))
-		}
-		lastPatch.endWithLineBreak = true
-		text := lastPatch.result()
-		terminated := parseAs(text, last.root)
-		if terminated == nil {
-			return errors.New("a document cannot be added until the text ends with a line break")
-		}
-		*last = document{text: text, firstLine: 1, root: terminated}
-	}
-	f.documents = append(f.documents, added)
-	return nil
-}
-
-// RemoveDocument removes a document with its comments; later ones move up by one.
-// Comments above the first `---` are the file's, and stay.
-func (f *File) RemoveDocument(doc int) error {
-	if err := f.check(doc); err != nil {
-		return err
-	}
-	removed := f.documents[doc]
-	f.documents = slices.Delete(f.documents, doc, doc+1)
-	if doc > 0 || len(f.documents) == 0 {
-		return nil
-	}
-	next := f.documents[0]
-	if marker, found := removed.marker(f.lineBreak); found {
-		f.preamble += removed.text[:marker.start]
-	} else if marker, found := next.marker(f.lineBreak); found && marker.end-marker.start > len("---") && !isOmitted(next.root) {
-		next.text = next.text[marker.end:] // the file did not open with `---`, and still does not
-		next.firstLine++
 	}
 	return nil
 }
