@@ -22,6 +22,7 @@ type PackageVariant struct {
 	// Spec says which package to derive, where to put it and what to change.
 	Spec PackageVariantSpec `json:"spec,omitempty"`
 	// Status is what the controller last saw and did.
+	// +optional
 	// +kubebuilder:default={}
 	Status PackageVariantStatus `json:"status,omitzero"`
 }

@@ -48,10 +48,14 @@ func UnmetGates(r *porch.PackageRevision) []string {
 // Creator returns the UID of the variant that created a revision, or "".
 // A copy inherits its source's marker, which is why the marker names its revision.
 func Creator(r *porch.PackageRevision) types.UID {
-	uid, name, _ := strings.Cut(kptfileAnnotation(r, v1alpha1.MarkerAnnotation), "/")
-	if name != r.Name {
+	if !strings.HasSuffix(kptfileAnnotation(r, v1alpha1.MarkerAnnotation), "/"+r.Name) {
 		return ""
 	}
+	return markerUID(r)
+}
+
+func markerUID(r *porch.PackageRevision) types.UID {
+	uid, _, _ := strings.Cut(kptfileAnnotation(r, v1alpha1.MarkerAnnotation), "/")
 	return types.UID(uid)
 }
 

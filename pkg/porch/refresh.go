@@ -3,6 +3,7 @@ package porch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -32,6 +33,10 @@ func (c *Cache) Refresh(ctx context.Context, key PackageKey, expected ...string)
 
 	found, gone, err := c.confirm(ctx, missing)
 	c.finishRefresh(key, started, found, gone)
+	if err == nil && len(found) > 0 && key.Package != "" {
+		// What else such a list lacks cannot be known.
+		err = fmt.Errorf("listing %s missed %s: %w", key, found[0].Name, ErrConflict)
+	}
 	return append(live, found...), err
 }
 

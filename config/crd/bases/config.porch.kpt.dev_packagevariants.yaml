@@ -894,8 +894,6 @@ spec:
                 - name
                 type: object
             type: object
-        required:
-        - status
         type: object
     served: true
     storage: true

@@ -1,0 +1,102 @@
+package variant
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// Cluster is what the reconciler needs from Kubernetes.
+type Cluster interface {
+	// Variant returns a copy that is no older than this controller's last write to it, or nil if it is gone.
+	Variant(ctx context.Context, key types.NamespacedName) (*v1alpha1.PackageVariant, error)
+	// Repository returns nil if the repository is not registered.
+	Repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error)
+	SetFinalizer(ctx context.Context, variant *v1alpha1.PackageVariant, present bool) error
+	SetStatus(ctx context.Context, variant *v1alpha1.PackageVariant, status *v1alpha1.PackageVariantStatus) error
+	Event(variant *v1alpha1.PackageVariant, eventType, reason, message string)
+}
+
+// Objects reads the objects that variants refer to. Both methods return a zero value for one that is absent.
+type Objects interface {
+	Version(ctx context.Context, namespace string, ref v1alpha1.ObjectReference) (string, error)
+	Get(ctx context.Context, namespace string, ref v1alpha1.ObjectReference) (*unstructured.Unstructured, error)
+}
+
+type kubeCluster struct {
+	client   client.Client
+	recorder events.EventRecorder
+	// written holds the answer to each variant's last write until the cache has caught up with it.
+	written sync.Map
+}
+
+func (c *kubeCluster) Variant(ctx context.Context, key types.NamespacedName) (*v1alpha1.PackageVariant, error) {
+	cached := &v1alpha1.PackageVariant{}
+	if err := c.client.Get(ctx, key, cached); err != nil {
+		c.written.Delete(key)
+		return nil, client.IgnoreNotFound(err)
+	}
+	if entry, found := c.written.Load(key); found {
+		written := entry.(*v1alpha1.PackageVariant)
+		order, err := resourceversion.CompareResourceVersion(cached.ResourceVersion, written.ResourceVersion)
+		if err == nil && order < 0 {
+			return written.DeepCopy(), nil
+		}
+		c.written.Delete(key)
+	}
+	return cached, nil
+}
+
+func (c *kubeCluster) Repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error) {
+	repository := &porchapi.Repository{}
+	if err := c.client.Get(ctx, types.NamespacedName{Namespace: namespace, Name: name}, repository); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return repository, nil
+}
+
+func (c *kubeCluster) SetFinalizer(ctx context.Context, variant *v1alpha1.PackageVariant, present bool) error {
+	wanted := variant.DeepCopy()
+	if present {
+		controllerutil.AddFinalizer(wanted, v1alpha1.Finalizer)
+	} else {
+		controllerutil.RemoveFinalizer(wanted, v1alpha1.Finalizer)
+	}
+	patch := client.MergeFromWithOptions(variant, client.MergeFromWithOptimisticLock{})
+	if err := c.client.Patch(ctx, wanted, patch, client.FieldOwner(v1alpha1.FieldManager)); err != nil {
+		return fmt.Errorf("updating the finalizer: %w", err)
+	}
+	c.written.Store(client.ObjectKeyFromObject(variant), wanted)
+	return nil
+}
+
+// SetStatus replaces the whole status, unless the name now belongs to another object.
+func (c *kubeCluster) SetStatus(ctx context.Context, variant *v1alpha1.PackageVariant, status *v1alpha1.PackageVariantStatus) error {
+	encoded, err := json.Marshal(status)
+	if err != nil {
+		return err
+	}
+	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"add","path":"/status","value":%s}]`, variant.UID, encoded)
+	written := &v1alpha1.PackageVariant{}
+	written.Namespace, written.Name = variant.Namespace, variant.Name
+	if err := c.client.Status().Patch(ctx, written, client.RawPatch(types.JSONPatchType, patch), client.FieldOwner(v1alpha1.FieldManager)); err != nil {
+		return client.IgnoreNotFound(fmt.Errorf("updating the status: %w", err))
+	}
+	c.written.Store(client.ObjectKeyFromObject(variant), written)
+	return nil
+}
+
+func (c *kubeCluster) Event(variant *v1alpha1.PackageVariant, eventType, reason, message string) {
+	c.recorder.Eventf(variant, nil, eventType, reason, "Reconcile", "%s", message)
+}

@@ -1,0 +1,183 @@
+package variant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// maxSteps is well above the longest path: withdraw, write, settle, propose, publish.
+const maxSteps = 10
+
+// converge takes steps until the package carries the variant's changes, or must wait.
+func (p *pass) converge(ctx context.Context) error {
+	if err := p.checkRepositories(ctx); err != nil {
+		return err
+	}
+	if err := p.releaseFormerTargets(ctx); err != nil {
+		return err
+	}
+	if err := p.observe(ctx); err != nil {
+		return err
+	}
+	p.sources = &sources{ctx: ctx, objects: p.Objects, namespace: p.variant.Namespace}
+	p.upstream = nil
+	if p.pkg.Current() == nil {
+		if err := p.clone(ctx); err != nil {
+			return err
+		}
+	}
+	var stored *contents
+	for range maxSteps {
+		var err error
+		if current := p.pkg.Current(); stored == nil || stored.Name != current.Name || stored.ResourceVersion != current.ResourceVersion {
+			if stored, err = p.readCurrent(ctx); err != nil {
+				return err
+			}
+		}
+		var done bool
+		if done, err = p.step(ctx, stored); done || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%s keeps changing; does a function edit the Kptfile?", p.pkg.Current().Name)
+}
+
+func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error) {
+	wanted, err := p.derive(ctx, stored)
+	if err != nil {
+		return false, err
+	}
+	open := p.pkg.Open
+	facts := plan.Facts{Differs: wanted.differs(), Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish}
+	step := plan.Next(p.pkg, facts)
+	if !facts.Differs && len(wanted.conflicts) > 0 {
+		return false, fmt.Errorf("%w in %s; review them, then set its condition %s to True: %s",
+			errMergeConflict, open.Name, v1alpha1.MergeConflictGate, strings.Join(wanted.conflicts, "; "))
+	}
+	switch step {
+	case plan.WriteDraft:
+		return false, p.write(ctx, stored, wanted)
+	case plan.OpenDraft:
+		return false, p.edit(ctx, stored, wanted)
+	case plan.Withdraw:
+		return false, p.move(ctx, "withdrew", porchapi.Draft)
+	case plan.AwaitReview:
+		return false, fmt.Errorf("%w of %s; approve or reject it", errAwaitingReview, open.Name)
+	case plan.Propose:
+		return false, p.propose(ctx)
+	case plan.Publish:
+		return false, p.publish(ctx)
+	case plan.RefusePublish:
+		return false, fmt.Errorf("%w; start it with --allow-publish, or publish %s by hand", errPublishNotAllowed, open.Name)
+	}
+	return true, nil
+}
+
+func (p *pass) checkRepositories(ctx context.Context) error {
+	spec := p.variant.Spec
+	if spec.Upstream == nil || spec.Downstream == nil {
+		return nil
+	}
+	for _, name := range []string{spec.Downstream.Repo, spec.Upstream.Repo} {
+		repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, name)
+		if err != nil {
+			return err
+		}
+		if repository == nil {
+			return fmt.Errorf("%w: waiting for the Repository %q in namespace %s", porch.ErrNoRepository, name, p.variant.Namespace)
+		}
+	}
+	return nil
+}
+
+// observe reads the downstream package's revisions live, and makes them the variant's.
+func (p *pass) observe(ctx context.Context) error {
+	target := p.target()
+	expected := append(plan.Remembered(p.status.Released, target), plan.Remembered(p.status.Owned, target)...)
+	cached, err := p.cached(&target)
+	if len(cached) == 0 && len(expected) == 0 {
+		// Porch refuses a second clone, which confirms an empty cache for free, unless the path has a slash.
+		if !strings.Contains(target.Package, "/") && err == nil && !p.wary {
+			p.see(nil)
+			return nil
+		}
+		if err := p.probe(ctx, target, plan.Package{}); err != nil && !errors.Is(err, porch.ErrConflict) {
+			return err
+		}
+	}
+	revisions, err := p.Revisions.Refresh(ctx, p.key(target), expected...)
+	if err != nil {
+		return err
+	}
+	p.see(revisions)
+	if err := p.discardHalfMade(ctx); err != nil {
+		return err
+	}
+	return p.claim(ctx)
+}
+
+// probe asks for the next draft by name. That fails if the repository is unreachable, as a list does not,
+// and finds a draft whose create was never recorded.
+func (p *pass) probe(ctx context.Context, target v1alpha1.Downstream, pkg plan.Package) error {
+	name := plan.RevisionName(target.Repo, target.Package, pkg.NextWorkspace(0))
+	_, err := p.Porch.Get(ctx, p.variant.Namespace, name)
+	switch {
+	case err == nil:
+		return fmt.Errorf("%s has appeared: %w", name, porch.ErrConflict)
+	case errors.Is(err, porch.ErrNotFound):
+		return nil
+	}
+	return err
+}
+
+func (p *pass) claim(ctx context.Context) error {
+	changes, err := plan.Claim(p.withStatus(), p.revisions)
+	if err != nil {
+		p.see(nil)
+		return err
+	}
+	for _, change := range changes {
+		claimed, err := p.apply(ctx, change)
+		if err != nil {
+			return err
+		}
+		p.learn(claimed.Name, claimed)
+	}
+	remember(&p.status.Released, p.target(), nil)
+	remember(&p.status.Owned, p.target(), p.pkg.Owned)
+	return nil
+}
+
+// withStatus is the variant with what this pass has learnt so far.
+func (p *pass) withStatus() *v1alpha1.PackageVariant {
+	variant := *p.variant
+	variant.Status = *p.status
+	return &variant
+}
+
+// discardHalfMade deletes drafts with no files at all. Porch refuses that while their create still runs.
+func (p *pass) discardHalfMade(ctx context.Context) error {
+	for _, r := range p.revisions {
+		if !plan.MayBeHalfMade(&r) || (len(r.OwnerReferences) > 0 && !plan.OwnedBy(&r, p.variant.UID)) {
+			continue
+		}
+		resources, err := p.Porch.Read(ctx, r.Namespace, r.Name)
+		if err != nil {
+			return err
+		}
+		if len(resources.Spec.Resources) == 0 {
+			if _, err := p.apply(ctx, plan.Change{Verb: "deleted the half-made", Read: &r}); err != nil {
+				return err
+			}
+			p.learn(r.Name, nil)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package variant
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// referencesIndex finds the variants that refer to something, so that a change wakes them and no others.
+const referencesIndex = "references"
+
+func packageReference(repo, name string) string { return "package " + repo + " " + name }
+
+func repositoryReference(name string) string { return "repository " + name }
+
+func uidReference(uid types.UID) string { return "uid " + string(uid) }
+
+// sourceReference stands for every object of the kind when name is empty.
+func sourceReference(kind schema.GroupKind, name string) string {
+	return "source " + kind.String() + " " + name
+}
+
+func references(variant *v1alpha1.PackageVariant) []string {
+	refs := []string{uidReference(variant.UID)}
+	addPackage := func(repo, name string) {
+		refs = append(refs, packageReference(repo, name), repositoryReference(repo))
+	}
+	if upstream := variant.Spec.Upstream; upstream != nil {
+		addPackage(upstream.Repo, upstream.Package)
+	}
+	if downstream := variant.Spec.Downstream; downstream != nil {
+		addPackage(downstream.Repo, downstream.Package)
+	}
+	for _, owned := range variant.Status.Owned {
+		addPackage(owned.Repo, owned.Package)
+	}
+	for _, source := range variant.Status.Sources {
+		kind := schema.FromAPIVersionAndKind(source.APIVersion, source.Kind).GroupKind()
+		refs = append(refs, sourceReference(kind, source.Name), sourceReference(kind, ""))
+	}
+	return refs
+}

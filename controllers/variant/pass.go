@@ -1,0 +1,106 @@
+package variant
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+const maxAttempts = 4
+
+// pass is the state that the phases of one reconciliation share.
+type pass struct {
+	*Reconciler
+	variant *v1alpha1.PackageVariant
+	// status is the status to report; variant.Status stays as it was read.
+	status  *v1alpha1.PackageVariantStatus
+	memory  *memory
+	started time.Time
+	// forced is true when a person asked for a full check.
+	forced bool
+	// wary is true when the caches have reason to be doubted.
+	wary bool
+	// seen is a digest of what the caches showed when the pass began.
+	seen string
+
+	revisions []porchapi.PackageRevision
+	pkg       plan.Package
+	upstream  *porchapi.PackageRevision
+	sources   *sources
+	// mismatch is the reason why the package is not based on spec.upstream, if it is left so.
+	mismatch string
+	actions  []string
+	// finalized is true once the finalizer is gone, and with it perhaps the variant.
+	finalized bool
+}
+
+func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {
+	p := &pass{
+		Reconciler: r,
+		variant:    variant,
+		status:     variant.Status.DeepCopy(),
+		memory:     r.memories.of(types.NamespacedName{Namespace: variant.Namespace, Name: variant.Name}),
+		started:    time.Now(),
+		forced:     variant.Annotations[v1alpha1.RequestedAtAnnotation] != variant.Status.LastHandledReconcileAt,
+	}
+	p.wary = p.forced || p.memory.failures > 0
+	return p
+}
+
+// retryConflicts starts a phase afresh when it loses a race.
+func (p *pass) retryConflicts(ctx context.Context, phase func(context.Context) error) error {
+	for attempt := 1; ; attempt++ {
+		err := phase(ctx)
+		if err == nil || classify(err).class != conflict || attempt == maxAttempts {
+			return err
+		}
+		p.wary = true
+	}
+}
+
+func (p *pass) did(format string, args ...any) {
+	p.actions = append(p.actions, fmt.Sprintf(format, args...))
+}
+
+func (p *pass) key(target v1alpha1.Downstream) porch.PackageKey {
+	return porch.PackageKey{Namespace: p.variant.Namespace, Repo: target.Repo, Package: target.Package}
+}
+
+func (p *pass) target() v1alpha1.Downstream {
+	return *p.variant.Spec.Downstream
+}
+
+// learn puts Porch's answer to a write into the pass's picture of the package.
+func (p *pass) learn(name string, revision *porchapi.PackageRevision) {
+	revisions := slices.DeleteFunc(slices.Clone(p.revisions), func(r porchapi.PackageRevision) bool { return r.Name == name })
+	if revision != nil {
+		revisions = append(revisions, *revision)
+	}
+	p.see(revisions)
+}
+
+func (p *pass) see(revisions []porchapi.PackageRevision) {
+	p.revisions, p.pkg = revisions, plan.Survey(p.variant, revisions)
+}
+
+// remember sets the names that a list in status holds for a package. No names removes the entry.
+func remember(list *[]v1alpha1.PackageRevisions, target v1alpha1.Downstream, names []string) {
+	at := slices.IndexFunc(*list, func(entry v1alpha1.PackageRevisions) bool { return entry.Downstream == target })
+	entry := v1alpha1.PackageRevisions{Downstream: target, Names: slices.Compact(slices.Sorted(slices.Values(names)))}
+	switch {
+	case at < 0 && len(names) > 0:
+		*list = append(*list, entry)
+	case len(names) > 0:
+		(*list)[at] = entry
+	case at >= 0:
+		*list = slices.Delete(*list, at, at+1)
+	}
+}

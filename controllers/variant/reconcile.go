@@ -1,0 +1,97 @@
+// Package variant is the PackageVariant controller: it observes, asks the core, acts and reports.
+package variant
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/crdguard"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// Reconciler keeps the downstream packages of variants current.
+type Reconciler struct {
+	Cluster   Cluster
+	Objects   Objects
+	Porch     *porch.Client
+	Revisions *porch.Cache
+	Guard     *crdguard.Guard
+	// AllowPublish lets approvalPolicy: publish approve revisions.
+	AllowPublish bool
+
+	memories  memories
+	published publishedFiles
+}
+
+// Reconcile makes one pass over a variant.
+func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	variant, err := r.Cluster.Variant(ctx, request.NamespacedName)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	if variant == nil {
+		r.memories.forget(request.NamespacedName)
+		return reconcile.Result{}, nil
+	}
+	p := r.newPass(variant)
+	if err := r.Guard.Check(variant.Status.ObservedGeneration); err != nil {
+		p.warnOfStockCRDs(err)
+		return reconcile.Result{}, nil
+	}
+	if result, skip := p.skip(ctx); skip {
+		return result, nil
+	}
+	return p.report(ctx, p.run(ctx))
+}
+
+func (p *pass) run(ctx context.Context) error {
+	spec := p.variant.Spec
+	deleting := p.variant.DeletionTimestamp != nil
+	pruned := p.fieldsPruned()
+	if !pruned {
+		p.noteTakeover()
+	}
+	if !deleting && !p.hasFinalizer() {
+		if err := p.Cluster.SetFinalizer(ctx, p.variant, true); err != nil {
+			return err
+		}
+	}
+	switch {
+	case deleting && !spec.Suspend:
+		return p.retryConflicts(ctx, p.finalize)
+	case pruned:
+		return stalled(v1alpha1.ReasonFieldsPruned, errors.New(crdguard.PrunedAdvice))
+	case spec.Suspend:
+		return suspended(deleting)
+	}
+	if mistakes := mutate.Validate(p.variant); len(mistakes) > 0 {
+		return stalled(v1alpha1.ReasonValidationError, mistakes.ToAggregate())
+	}
+	return p.retryConflicts(ctx, p.converge)
+}
+
+func (p *pass) hasFinalizer() bool {
+	return slices.Contains(p.variant.Finalizers, v1alpha1.Finalizer)
+}
+
+// fieldsPruned stays true until a person changes the spec or asks for a check.
+func (p *pass) fieldsPruned() bool {
+	if crdguard.Pruned(p.status.ObservedGeneration, p.status.Conditions) {
+		return true
+	}
+	stall := meta.FindStatusCondition(p.status.Conditions, v1alpha1.ConditionStalled)
+	return stall != nil && stall.Reason == v1alpha1.ReasonFieldsPruned && stall.ObservedGeneration == p.variant.Generation && !p.forced
+}
+
+// noteTakeover must run on the first pass, which overwrites the conditions that give Porch's own controller away.
+func (p *pass) noteTakeover() {
+	if p.status.ObservedGeneration < 0 && len(p.status.Conditions) > 0 && p.variant.Spec.Upstream != nil {
+		p.status.Takeover = &v1alpha1.Takeover{Upstream: *p.variant.Spec.Upstream}
+	}
+}

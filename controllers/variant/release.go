@@ -1,0 +1,183 @@
+package variant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// finalize lets go of every package, and only then of the variant.
+func (p *pass) finalize(ctx context.Context) error {
+	// Only the cache knows of a package that the variant left before status recorded it.
+	if _, err := p.Revisions.Package(p.variant.Namespace, "", ""); err != nil {
+		return err
+	}
+	if err := p.releaseFormerTargets(ctx); err != nil {
+		return err
+	}
+	if p.hasUsableTarget() {
+		if err := p.release(ctx, p.target()); err != nil {
+			return err
+		}
+	}
+	if err := p.Cluster.SetFinalizer(ctx, p.variant, false); err != nil {
+		return err
+	}
+	p.finalized = true
+	return nil
+}
+
+func (p *pass) hasUsableTarget() bool {
+	if p.variant.Spec.Downstream == nil {
+		return false
+	}
+	cached, _ := p.cached(p.variant.Spec.Downstream)
+	return len(cached) > 0 || len(p.status.Owned) > 0 ||
+		!slices.ContainsFunc(mutate.Validate(p.variant), func(mistake *field.Error) bool { return strings.HasPrefix(mistake.Field, "spec.downstream") })
+}
+
+// formerTargets returns the packages other than spec.downstream that the variant still holds.
+func (p *pass) formerTargets() []v1alpha1.Downstream {
+	var targets []v1alpha1.Downstream
+	isNew := func(target v1alpha1.Downstream) bool {
+		return (p.variant.Spec.Downstream == nil || target != p.target()) && !slices.Contains(targets, target)
+	}
+	for _, entry := range p.status.Owned {
+		if isNew(entry.Downstream) {
+			targets = append(targets, entry.Downstream)
+		}
+	}
+	for _, key := range p.Revisions.ClaimedBy(p.variant.UID) {
+		target := v1alpha1.Downstream{Repo: key.Repo, Package: key.Package}
+		if !isNew(target) {
+			continue
+		}
+		if cached, _ := p.cached(&target); len(plan.Release(p.withStatus(), cached)) > 0 {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+func (p *pass) releaseFormerTargets(ctx context.Context) error {
+	for _, target := range p.formerTargets() {
+		if err := p.release(ctx, target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// release treats one package by the deletion policy, and records what is left of it.
+func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
+	owned := plan.Remembered(p.status.Owned, target)
+	released := slices.Clone(plan.Remembered(p.status.Released, target))
+	repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, target.Repo)
+	if err != nil {
+		return err
+	}
+	if repository == nil {
+		// Porch forgets the owners in a repository that is unregistered, so nothing can be destroyed there.
+		released = append(released, owned...)
+	} else {
+		left, err := p.letGo(ctx, target, owned)
+		if err != nil {
+			return err
+		}
+		released = append(released, left...)
+	}
+	remember(&p.status.Released, target, released)
+	remember(&p.status.Owned, target, nil)
+	p.status.DownstreamTargets = slices.DeleteFunc(p.status.DownstreamTargets, func(t v1alpha1.DownstreamTarget) bool { return slices.Contains(owned, t.Name) })
+	return nil
+}
+
+// letGo returns the names of the variant's revisions that remain, with no owner.
+func (p *pass) letGo(ctx context.Context, target v1alpha1.Downstream, owned []string) ([]string, error) {
+	revisions, err := p.Revisions.Refresh(ctx, p.key(target), owned...)
+	if err != nil {
+		return nil, err
+	}
+	if len(revisions) == 0 {
+		// An empty list may be an outage. After a get has succeeded, a second one is believed.
+		if err := p.probe(ctx, target, plan.Package{}); err != nil {
+			return nil, err
+		}
+		if revisions, err = p.Revisions.Refresh(ctx, p.key(target)); err != nil {
+			return nil, err
+		}
+	}
+	var left []string
+	for _, r := range revisions {
+		if slices.Contains(owned, r.Name) && metav1.GetControllerOf(&r) == nil && (plan.IsPublished(&r) || plan.Creator(&r) == p.variant.UID) {
+			left = append(left, r.Name)
+		}
+	}
+	for _, change := range plan.Release(p.withStatus(), revisions) {
+		// Recorded first, so that a failure half-way leaves every name in status.
+		owned = append(slices.Clone(owned), change.Read.Name)
+		remember(&p.status.Owned, target, owned)
+		if _, err := p.apply(ctx, change); err != nil {
+			return nil, err
+		}
+		if err := p.confirmReleased(ctx, change); err != nil {
+			return nil, err
+		}
+		left = slices.DeleteFunc(left, func(name string) bool { return name == change.Read.Name })
+		if change.Wanted != nil {
+			left = append(left, change.Read.Name)
+		}
+	}
+	return left, nil
+}
+
+func (p *pass) confirmReleased(ctx context.Context, change plan.Change) error {
+	live, err := p.Porch.Get(ctx, p.variant.Namespace, change.Read.Name)
+	switch {
+	case errors.Is(err, porch.ErrNotFound):
+		return nil
+	case err != nil:
+		return err
+	case change.Wanted == nil || plan.OwnedBy(live, p.variant.UID):
+		return fmt.Errorf("%s is not released yet: %w", live.Name, porch.ErrConflict)
+	}
+	return nil
+}
+
+// apply makes one change, and returns the revision that results, if any.
+func (p *pass) apply(ctx context.Context, change plan.Change) (*porchapi.PackageRevision, error) {
+	var result *porchapi.PackageRevision
+	var err error
+	if change.Wanted == nil {
+		err = p.deleteUnchanged(ctx, change.Read)
+	} else {
+		result, err = p.Porch.Update(ctx, change.Read, change.Wanted)
+	}
+	if err == nil {
+		p.did("%s %s", change.Verb, change.Read.Name)
+	}
+	return result, err
+}
+
+// deleteUnchanged stands in for the precondition that Porch ignores: the draft may have been published since.
+func (p *pass) deleteUnchanged(ctx context.Context, read *porchapi.PackageRevision) error {
+	live, err := p.Porch.Get(ctx, read.Namespace, read.Name)
+	if err != nil {
+		return err
+	}
+	if live.ResourceVersion != read.ResourceVersion || live.Spec.Lifecycle != read.Spec.Lifecycle {
+		return fmt.Errorf("deleting %s: %w", read.Name, porch.ErrConflict)
+	}
+	return p.Porch.Delete(ctx, live)
+}

@@ -1,0 +1,131 @@
+package variant
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/crdguard"
+	"github.com/pkgvar/pkgvar/internal/metrics"
+)
+
+const (
+	eventUpdated = "Updated"
+
+	maxEventBytes = 1024
+	// reportTimeout lets a pass that a shutdown interrupted still record what it did.
+	reportTimeout = 10 * time.Second
+)
+
+// report ends a pass with at most one event and one status patch, and says when to come back.
+func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) {
+	failed := classify(err)
+	quiet := failed != nil && len(p.actions) == 0 && (failed.class == conflict && p.memory.failures == 0 || ctx.Err() != nil)
+	var result reconcile.Result
+	if failed != nil && failed.retry != (backoff{}) {
+		result.RequeueAfter = p.memory.backOff(p.seen, failed.retry)
+	} else {
+		p.memory.recovered()
+	}
+	if quiet {
+		return result, nil
+	}
+
+	p.fillStatus(ctx, failed, result.IsZero())
+	p.announce(ctx, failed)
+	if p.finalized || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
+		return result, nil
+	}
+	// The CRDs may have been replaced during a long pass, and this write would then erase fields.
+	if p.Guard.Check(p.status.ObservedGeneration) != nil {
+		return result, nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
+	defer cancel()
+	if err := p.Cluster.SetStatus(ctx, p.variant, p.status); err != nil {
+		p.memory.failedOn = ""
+		return reconcile.Result{}, err
+	}
+	p.measure(failed)
+	return result, nil
+}
+
+func (p *pass) announce(ctx context.Context, failed *failure) {
+	message := strings.Join(p.actions, "; ")
+	if message != "" {
+		log.FromContext(ctx).Info("Updated the package", "actions", p.summary())
+	}
+	before := meta.FindStatusCondition(p.variant.Status.Conditions, v1alpha1.ConditionReady)
+	isNews := failed != nil && (before == nil || before.Reason != failed.reason || before.ObservedGeneration != p.variant.Generation)
+	if isNews {
+		// Messages can quote a package's values, so they stay in status and events.
+		log.FromContext(ctx).Info("Not ready", "reason", failed.reason)
+	}
+	switch {
+	case isNews && failed.class != waiting && failed.class != paused:
+		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, shorten(strings.TrimPrefix(message+"; "+failed.Error(), "; "), maxEventBytes))
+	case message != "":
+		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, shorten(message, maxEventBytes))
+	}
+}
+
+// summary is the actions without their details, which follow a colon and can name a package's contents.
+func (p *pass) summary() []string {
+	summary := make([]string, len(p.actions))
+	for i, action := range p.actions {
+		summary[i], _, _ = strings.Cut(action, ":")
+	}
+	return summary
+}
+
+func (p *pass) measure(failed *failure) {
+	p.memory.count(stateOf(p.status))
+	wasReady := meta.IsStatusConditionTrue(p.variant.Status.Conditions, v1alpha1.ConditionReady) &&
+		p.variant.Status.ObservedGeneration == p.variant.Generation
+	if p.memory.notReadySince.IsZero() && (failed != nil || !wasReady) {
+		p.memory.notReadySince = p.started
+	}
+	if failed == nil && !p.memory.notReadySince.IsZero() {
+		metrics.ObserveTimeToReady(time.Since(p.memory.notReadySince))
+		p.memory.notReadySince = time.Time{}
+	}
+}
+
+func (p *pass) warnOfStockCRDs(err error) {
+	if !p.memory.warnedOfCRDs {
+		p.memory.warnedOfCRDs = true
+		p.Cluster.Event(p.variant, corev1.EventTypeWarning, crdguard.EventReason, err.Error())
+	}
+}
+
+func stateOf(status *v1alpha1.PackageVariantStatus) metrics.State {
+	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	switch {
+	case ready == nil:
+		return metrics.Reconciling
+	case ready.Reason == v1alpha1.ReasonNoErrors:
+		return metrics.Ready
+	case ready.Reason == v1alpha1.ReasonSuspended:
+		return metrics.Suspended
+	case meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled):
+		return metrics.Stalled
+	case ready.Reason == v1alpha1.ReasonError:
+		return metrics.Failing
+	}
+	return metrics.Reconciling
+}
+
+func shorten(text string, limit int) string {
+	const ellipsis = "..."
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}

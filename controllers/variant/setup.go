@@ -1,0 +1,64 @@
+package variant
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/crdguard"
+	"github.com/pkgvar/pkgvar/internal/objects"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// Options are the controller's collaborators and settings.
+type Options struct {
+	Porch     *porch.Client
+	Revisions *porch.Cache
+	Objects   *objects.Reader
+	Guard     *crdguard.Guard
+	// AllowPublish lets approvalPolicy: publish approve revisions.
+	AllowPublish bool
+	// Workers is how many repositories are written at once.
+	Workers int
+}
+
+type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// Setup adds the controller to a manager.
+func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
+	index := func(object client.Object) []string { return references(object.(*v1alpha1.PackageVariant)) }
+	if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.PackageVariant{}, referencesIndex, index); err != nil {
+		return fmt.Errorf("indexing PackageVariants (are the CRDs installed?): %w", err)
+	}
+	w := newWaker(ctx, mgr.GetCache(), o.Revisions)
+	o.Revisions.Subscribe(w.packageChanged)
+	o.Objects.Subscribe(w.sourceChanged)
+	o.Guard.Subscribe(func() { w.wake("", "") })
+
+	c, err := controller.New("packagevariant", mgr, controller.Options{
+		Reconciler: &Reconciler{
+			Cluster: &kubeCluster{client: mgr.GetClient(), recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)},
+			Objects: o.Objects, Porch: o.Porch, Revisions: o.Revisions, Guard: o.Guard, AllowPublish: o.AllowPublish,
+		},
+		MaxConcurrentReconciles: o.Workers,
+		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {
+			delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[reconcile.Request]{Name: name, Queue: w.queue})
+			return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[reconcile.Request]{DelayingQueue: delaying})
+		},
+	})
+	if err != nil {
+		return err
+	}
+	if err := c.Watch(source.Kind(mgr.GetCache(), &v1alpha1.PackageVariant{}, w.variantHandler())); err != nil {
+		return err
+	}
+	return c.Watch(source.Kind(mgr.GetCache(), &porchapi.Repository{}, w.repositoryHandler()))
+}

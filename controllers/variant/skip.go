@@ -1,0 +1,139 @@
+package variant
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+const syncPoll = 2 * time.Second
+
+// skip decides from the caches alone, with no request, whether a pass would find nothing new.
+func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
+	p.memory.warnedOfCRDs = false
+	p.memory.count(stateOf(p.status))
+	deleting := p.variant.DeletionTimestamp != nil
+	if deleting && !p.hasFinalizer() {
+		return reconcile.Result{}, true
+	}
+	unchanged := p.status.ObservedGeneration == p.variant.Generation && !p.forced && !deleting && p.hasFinalizer()
+
+	downstream, err := p.cached(p.variant.Spec.Downstream)
+	if errors.Is(err, porch.ErrNotSynced) && unchanged {
+		// An outage of Porch at start-up is no reason to mark a settled fleet as failing.
+		return reconcile.Result{RequeueAfter: syncPoll}, true
+	}
+	inputs := p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx))
+	checked := v1alpha1.Checked{Inputs: inputs, Revisions: p.revisionsDigest(downstream, p.matters)}
+	if unchanged && p.status.Checked != nil && *p.status.Checked == checked && len(p.formerTargets()) == 0 {
+		return reconcile.Result{}, true
+	}
+
+	notAttempted := func(r *porchapi.PackageRevision) bool { return r.Name != p.memory.attempted }
+	p.seen = digest(inputs, p.revisionsDigest(downstream, notAttempted), fmt.Sprint(p.variant.Generation, deleting, p.hasFinalizer(), err))
+	if remaining := time.Until(p.memory.retryAt); p.seen == p.memory.failedOn && remaining > 0 {
+		return reconcile.Result{RequeueAfter: remaining}, true
+	}
+	return reconcile.Result{}, false
+}
+
+func (p *pass) cached(target *v1alpha1.Downstream) ([]porchapi.PackageRevision, error) {
+	if target == nil {
+		return nil, nil
+	}
+	return p.Revisions.Package(p.variant.Namespace, target.Repo, target.Package)
+}
+
+// cachedUpstream returns nil when there is none, which no settled variant's digest has, unless it needs none.
+func (p *pass) cachedUpstream() *porchapi.PackageRevision {
+	upstream := p.variant.Spec.Upstream
+	if upstream == nil || p.takenOverAsIs() {
+		return nil
+	}
+	revisions, err := p.Revisions.Package(p.variant.Namespace, upstream.Repo, upstream.Package)
+	if err != nil {
+		return nil
+	}
+	resolved, err := plan.ResolveUpstream(*upstream, revisions)
+	if err != nil {
+		return nil
+	}
+	return resolved
+}
+
+func (p *pass) sourceVersions(ctx context.Context) []string {
+	versions := make([]string, len(p.status.Sources))
+	for i, ref := range p.status.Sources {
+		var err error
+		if versions[i], err = p.Objects.Version(ctx, p.variant.Namespace, ref); err != nil {
+			versions[i] = err.Error()
+		}
+	}
+	return versions
+}
+
+// inputsDigest covers all that decides the wanted files, apart from the package itself.
+func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevision, sourceVersions []string) string {
+	spec, _ := json.Marshal(p.variant.Spec) // its types cannot fail to encode
+	parts := []string{
+		string(spec),
+		p.variant.Annotations[v1alpha1.RequestedAtAnnotation],
+		strconv.FormatBool(p.AllowPublish && p.variant.Spec.ApprovalPolicy == v1alpha1.ApprovalPublish),
+		fmt.Sprint(p.checkRepositories(ctx)),
+	}
+	if upstream != nil {
+		parts = append(parts, upstream.Name)
+		if !plan.IsBranchHead(upstream) {
+			parts = append(parts, plan.SelfLock(upstream).Commit)
+		}
+	}
+	return digest(append(parts, sourceVersions...)...)
+}
+
+// matters leaves out what a settled variant ignores: other people's drafts, and a branch head beside revisions.
+func (p *pass) matters(r *porchapi.PackageRevision) bool {
+	if r.Spec.Revision == porchapi.BranchHead {
+		return len(p.status.Owned) == 0
+	}
+	return plan.IsPublished(r) || len(r.OwnerReferences) > 0 || plan.Creator(r) == p.variant.UID
+}
+
+// revisionsDigest names more than the resourceVersion, which Porch keeps through changes of lifecycle and metadata.
+func (p *pass) revisionsDigest(revisions []porchapi.PackageRevision, include func(*porchapi.PackageRevision) bool) string {
+	var parts []string
+	for i := range revisions {
+		r := &revisions[i]
+		if !include(r) {
+			continue
+		}
+		var owner metav1.OwnerReference
+		if controller := metav1.GetControllerOfNoCopy(r); controller != nil {
+			owner = *controller
+		}
+		parts = append(parts, fmt.Sprintln(r.Name, r.ResourceVersion, r.Spec.Lifecycle, owner.UID, plan.LacksMetadata(p.variant, r), plan.ApprovedByMachine(r)))
+	}
+	slices.Sort(parts)
+	return digest(parts...)
+}
+
+func digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:12])
+}

@@ -1,0 +1,116 @@
+package variant
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+)
+
+const maxMessageBytes = 4096
+
+// fillStatus describes the pass. One that is settled needs no repeat until its inputs change.
+func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
+	p.status.ObservedGeneration = p.variant.Generation
+	p.status.LastHandledReconcileAt = p.variant.Annotations[v1alpha1.RequestedAtAnnotation]
+	p.status.Checked = nil
+	if p.sources != nil {
+		p.status.Sources = p.sources.refs
+		if settled {
+			p.status.Checked = &v1alpha1.Checked{
+				Inputs:    p.inputsDigest(ctx, p.upstream, p.sources.versions),
+				Revisions: p.revisionsDigest(p.revisions, p.matters),
+			}
+		}
+	}
+	if current := p.pkg.Current(); current != nil {
+		p.describeTarget(current.Name, failed)
+	}
+
+	conditions := []metav1.Condition{p.readyCondition(failed), reconcilingCondition(failed), stalledCondition(failed), p.publishedCondition(failed)}
+	if p.mismatch != "" {
+		conditions = append(conditions, p.mismatchCondition())
+	} else if failed == nil {
+		meta.RemoveStatusCondition(&p.status.Conditions, v1alpha1.ConditionUpstreamMismatch)
+	}
+	for _, c := range conditions {
+		c.ObservedGeneration, c.Message = p.variant.Generation, shorten(c.Message, maxMessageBytes)
+		meta.SetStatusCondition(&p.status.Conditions, c)
+	}
+}
+
+// describeTarget keeps the last render's results for as long as they are about the same revision.
+func (p *pass) describeTarget(name string, failed *failure) {
+	target := v1alpha1.DownstreamTarget{Name: name}
+	for _, old := range p.status.DownstreamTargets {
+		if old.Name == name && old.RenderStatus != nil && old.RenderStatus.Error == "" {
+			target.RenderStatus = old.RenderStatus
+		}
+	}
+	if failed != nil && failed.reason == v1alpha1.ReasonRenderFailed {
+		target.RenderStatus = &v1alpha1.RenderStatus{Error: shorten(failed.Error(), maxMessageBytes)}
+	}
+	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{target}
+}
+
+func condition(conditionType string, status metav1.ConditionStatus, reason, message string) metav1.Condition {
+	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: message}
+}
+
+func (p *pass) readyCondition(failed *failure) metav1.Condition {
+	if failed != nil {
+		return condition(v1alpha1.ConditionReady, metav1.ConditionFalse, failed.reason, failed.Error())
+	}
+	notes := []string{"nothing is left to do"}
+	if current := p.pkg.Current(); current != nil && p.sources != nil {
+		notes = append([]string{current.Name + " is up to date"}, p.sources.refused...)
+	}
+	return condition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonNoErrors, strings.Join(notes, "; "))
+}
+
+func reconcilingCondition(failed *failure) metav1.Condition {
+	switch {
+	case failed == nil:
+		return condition(v1alpha1.ConditionReconciling, metav1.ConditionFalse, v1alpha1.ReasonNoErrors, "")
+	case failed.class == terminal || failed.class == paused:
+		return condition(v1alpha1.ConditionReconciling, metav1.ConditionFalse, failed.reason, "")
+	}
+	return condition(v1alpha1.ConditionReconciling, metav1.ConditionTrue, failed.reason, failed.Error())
+}
+
+func stalledCondition(failed *failure) metav1.Condition {
+	if failed != nil && failed.class == terminal {
+		return condition(v1alpha1.ConditionStalled, metav1.ConditionTrue, failed.reason, failed.Error())
+	}
+	return condition(v1alpha1.ConditionStalled, metav1.ConditionFalse, v1alpha1.ReasonValid, "")
+}
+
+func (p *pass) publishedCondition(failed *failure) metav1.Condition {
+	open := p.pkg.Open
+	switch {
+	case open == nil && failed != nil:
+		return condition(v1alpha1.ConditionPublished, metav1.ConditionUnknown, failed.reason, "")
+	case open == nil:
+		return condition(v1alpha1.ConditionPublished, metav1.ConditionTrue, v1alpha1.ReasonPublished, "")
+	case len(plan.UnmetGates(open)) > 0:
+		message := fmt.Sprintf("%s waits for the gates %s", open.Name, strings.Join(plan.UnmetGates(open), ", "))
+		return condition(v1alpha1.ConditionPublished, metav1.ConditionFalse, v1alpha1.ReasonGated, message)
+	case open.Spec.Lifecycle == porchapi.Proposed:
+		return condition(v1alpha1.ConditionPublished, metav1.ConditionFalse, v1alpha1.ReasonProposed, open.Name+" waits to be approved")
+	}
+	return condition(v1alpha1.ConditionPublished, metav1.ConditionFalse, v1alpha1.ReasonDraft, open.Name+" waits to be proposed")
+}
+
+func (p *pass) mismatchCondition() metav1.Condition {
+	message := "Porch's own controller based the package on the branch head, not on spec.upstream.revision; it stays so until spec.upstream changes"
+	if p.mismatch == v1alpha1.ReasonNoUpstreamLock {
+		message = "the package's Kptfile has no upstreamLock, so nothing from spec.upstream is merged into it; set spec.upgrade.base to start"
+	}
+	return condition(v1alpha1.ConditionUpstreamMismatch, metav1.ConditionTrue, p.mismatch, message)
+}

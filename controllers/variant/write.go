@@ -1,0 +1,144 @@
+package variant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+const maxFindings = 20
+
+// write puts the wanted files into the open draft, and makes stored what Porch rendered of them.
+func (p *pass) write(ctx context.Context, stored *contents, wanted *draft) error {
+	if needless, err := p.isNeedless(ctx, stored, wanted); err != nil || needless {
+		if err == nil {
+			err = p.discardOpen(ctx)
+		}
+		return err
+	}
+	err := p.store(ctx, stored, wanted.files)
+	if errors.Is(err, porch.ErrRender) {
+		return errors.Join(err, p.hold(ctx, stored))
+	}
+	if err != nil {
+		return err
+	}
+	stored.justWritten = true
+	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(wanted.changes, ", "), ": "))
+	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: stored.Name, RenderStatus: bounded(stored.Status.RenderStatus)}}
+	return nil
+}
+
+func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) error {
+	rendered, err := p.Porch.Write(ctx, stored.PackageRevisionResources, files)
+	if err != nil {
+		return err
+	}
+	updated, err := contentsOf(rendered)
+	if err != nil {
+		return err
+	}
+	*stored = *updated
+	p.learn(stored.Name, porch.Mirror(p.pkg.Open, rendered.ResourceVersion, stored.kptfile))
+	return nil
+}
+
+// hold gates a draft that now lacks changes which do not render. The condition beside
+// the gate tells it from a first clone that has never been written.
+func (p *pass) hold(ctx context.Context, stored *contents) error {
+	if stored.isPending() {
+		return nil
+	}
+	files := stored.files().Clone()
+	text, err := kptfile.AddGate(files[krm.KptfileName], v1alpha1.PendingGate)
+	if err != nil {
+		return err
+	}
+	files[krm.KptfileName], err = kptfile.SetCondition(text, kptfile.Condition{
+		Type: v1alpha1.PendingGate, Status: "False", Reason: v1alpha1.ReasonRenderFailed,
+		Message: fmt.Sprintf("the changes of PackageVariant %s do not render", p.variant.Name),
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.store(ctx, stored, files); err != nil {
+		return err
+	}
+	p.did("gated %s", stored.Name)
+	return nil
+}
+
+// isNeedless reports whether the change that a draft was opened for has been taken back,
+// and nobody has edited it. Kept, it would be an empty revision to review.
+func (p *pass) isNeedless(ctx context.Context, stored *contents, wanted *draft) (bool, error) {
+	latest := p.pkg.Latest
+	if !stored.isPending() || len(wanted.changes) > 0 || latest == nil || plan.StartedFrom(p.pkg.Open) != latest.Name {
+		return false, nil
+	}
+	published, err := p.filesOf(ctx, latest)
+	if err != nil {
+		return false, err
+	}
+	return sameApartFromMarker(published, wanted.files), nil
+}
+
+func sameApartFromMarker(a, b krm.Files) bool {
+	unmarked := []krm.Files{a.Clone(), b.Clone()}
+	for _, files := range unmarked {
+		text, err := kptfile.SetAnnotation(files[krm.KptfileName], v1alpha1.MarkerAnnotation, "ignored")
+		if err != nil {
+			return false
+		}
+		files[krm.KptfileName] = text
+	}
+	return krm.Equal(unmarked[0], unmarked[1])
+}
+
+func (p *pass) discardOpen(ctx context.Context) error {
+	open := p.pkg.Open
+	if _, err := p.apply(ctx, plan.Change{Verb: "deleted the needless", Read: open}); err != nil {
+		return err
+	}
+	p.learn(open.Name, nil)
+	remember(&p.status.Owned, p.target(), p.pkg.Owned)
+	return nil
+}
+
+// bounded keeps a talkative pipeline from filling status.
+func bounded(status *v1alpha1.RenderStatus) *v1alpha1.RenderStatus {
+	if status == nil || status.Result == nil {
+		return status
+	}
+	status = status.DeepCopy()
+	status.Result.Metadata = nil
+	room := maxFindings
+	for i := range status.Result.Items {
+		item := &status.Result.Items[i]
+		item.Stderr = shorten(item.Stderr, maxEventBytes)
+		item.Results = slices.Clip(item.Results[:min(room, len(item.Results))])
+		room -= len(item.Results)
+		for j := range item.Results {
+			item.Results[j].Message = shorten(item.Results[j].Message, maxEventBytes)
+		}
+	}
+	return status
+}
+
+func (p *pass) move(ctx context.Context, verb string, to porchapi.Lifecycle) error {
+	moved, err := p.Porch.SetLifecycle(ctx, p.pkg.Open, to)
+	if err != nil {
+		return err
+	}
+	p.did("%s %s", verb, moved.Name)
+	p.learn(moved.Name, moved)
+	return nil
+}

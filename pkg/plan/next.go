@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// nephioPolicyAnnotation has Nephio's approver publish a revision with no person involved.
+const nephioPolicyAnnotation = "approval.nephio.org/policy"
+
+// Step is what a variant does next with its current revision.
+type Step int
+
+// The steps.
+const (
+	Rest Step = iota
+	WriteDraft
+	OpenDraft
+	Withdraw
+	AwaitReview
+	Propose
+	Publish
+	RefusePublish
+)
+
+// Facts is what Next needs to know beyond the revisions.
+type Facts struct {
+	// Differs is true when the current revision's files are not the wanted ones.
+	Differs bool
+	// Policy is the variant's approval policy.
+	Policy v1alpha1.ApprovalPolicy
+	// MayPublish is true when the controller is allowed to publish.
+	MayPublish bool
+}
+
+// Next returns the next step for a package that has a current revision.
+func Next(p Package, facts Facts) Step {
+	if facts.Differs {
+		return nextForChange(p, facts)
+	}
+	switch {
+	case p.Open == nil, facts.Policy != v1alpha1.ApprovalPropose && facts.Policy != v1alpha1.ApprovalPublish:
+		return Rest
+	case facts.Policy == v1alpha1.ApprovalPublish && !facts.MayPublish:
+		return RefusePublish
+	case len(UnmetGates(p.Open)) > 0:
+		return Rest
+	case p.Open.Spec.Lifecycle == porch.Draft:
+		return Propose
+	case facts.Policy == v1alpha1.ApprovalPublish:
+		return Publish
+	}
+	return Rest
+}
+
+func nextForChange(p Package, facts Facts) Step {
+	if p.Open == nil {
+		return OpenDraft
+	}
+	if p.Open.Spec.Lifecycle == porch.Draft {
+		return WriteDraft
+	}
+	// A stale proposal may wait only where a person will see it, and approving it reverts nothing.
+	_, overtaken := p.Overtaken()
+	if overtaken || ApprovedByMachine(p.Open) || (facts.Policy == v1alpha1.ApprovalPublish && facts.MayPublish) {
+		return Withdraw
+	}
+	return AwaitReview
+}
+
+// ApprovedByMachine reports whether Nephio's approver acts on a revision.
+func ApprovedByMachine(r *porch.PackageRevision) bool {
+	_, annotated := r.Annotations[nephioPolicyAnnotation]
+	return annotated
+}
