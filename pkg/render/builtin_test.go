@@ -88,6 +88,20 @@ func TestBuiltInFunctionsRefuseBadConfig(t *testing.T) {
 	}
 }
 
+func TestReplacementOfAFieldThatATargetLacks(t *testing.T) {
+	files := withMutator(`{image: "apply-replacements:v0.1.1", configPath: config.yaml}`)
+	files["bare.yaml"] = object("v1", "ConfigMap", "", "data: {other: x}")
+	files["config.yaml"] = object("fn.kpt.dev/v1alpha1", "ApplyReplacements", "",
+		"replacements:\n- {source: {kind: Kptfile}, targets: [{select: {kind: ConfigMap}, fieldPaths: [data.level, 'data.list.[name=a].b']}]}")
+
+	rendered := mustRender(t, render.Options{}, files)
+	assert.Contains(t, rendered["cm.yaml"], "level: app\n")
+	assert.Equal(t, files["bare.yaml"], rendered["bare.yaml"])
+
+	files["Kptfile"] = kptfile(`{image: "apply-replacements:v0.1.5", configPath: config.yaml}`)
+	assert.ErrorContains(t, renderError(t, render.Options{}, files), `unable to find field "data.level"`)
+}
+
 func TestKptsOwnPackageContextFunctionRuns(t *testing.T) {
 	rendered := mustRender(t, render.Options{}, withMutator("{image: builtins/gen-pkg-context}"))
 	assert.Contains(t, rendered["package-context.yaml"], "name: kptfile.kpt.dev")

@@ -20,7 +20,7 @@ func carryChanges(text, before, after string) (string, error) {
 	if err := errors.Join(errOriginal, errBefore, errAfter); err != nil {
 		return "", err
 	}
-	return splice(text, index, nil, original, merged(original, was, is))
+	return yamledit.Set(text, index, nil, merged(original, was, is))
 }
 
 // merged returns original with the changes from before to after.
@@ -59,30 +59,4 @@ func mergedList(original, before, after *yaml.Node) *yaml.Node {
 		}
 	}
 	return result
-}
-
-// splice edits the map at path from what it is to what is wanted, one differing field at a time.
-func splice(text string, document int, path []string, is, wanted *yaml.Node) (_ string, err error) {
-	for _, key := range keys(wanted) {
-		at := append(slices.Clip(path), key)
-		switch from, to := yamlnode.Lookup(is, key), yamlnode.Lookup(wanted, key); {
-		case from != nil && krm.EqualNodes(from, to):
-		case isMap(from) && len(keys(to)) > 0:
-			text, err = splice(text, document, at, from, to)
-		default:
-			text, err = yamledit.Set(text, document, at, to)
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	for _, key := range keys(is) {
-		if yamlnode.Lookup(wanted, key) != nil {
-			continue
-		}
-		if text, err = yamledit.Delete(text, document, append(slices.Clip(path), key)); err != nil {
-			return "", err
-		}
-	}
-	return text, nil
 }

@@ -8,23 +8,31 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	// configConnector is in the apiVersion of the resources that kpt annotates on every render.
+	configConnector = ".cnrm."
+)
 
 // input is a package on its way through kpt.
 type input struct {
-	original     krm.Files
-	adapted      krm.Files // as kpt can read it
-	hasFunctions bool
+	original  krm.Files
+	adapted   krm.Files           // as kpt can read it
+	pipelines []v1alpha1.Pipeline // of each Kptfile
 }
 
 func prepare(files krm.Files) (*input, error) {
 	if _, ok := files[krm.KptfileName]; !ok {
 		return nil, errors.New("the package has no Kptfile")
+	}
+	if err := krm.CheckLimits(files); err != nil {
+		return nil, err
 	}
 	in := &input{original: files, adapted: files.Clone()}
 	for name, text := range files {
@@ -36,24 +44,23 @@ func prepare(files krm.Files) (*input, error) {
 		if path.Base(name) != krm.KptfileName {
 			continue
 		}
-		text, functions, err := adaptKptfile(name, in.adapted)
+		text, pipeline, err := adaptKptfile(name, in.adapted)
 		if err != nil {
 			return nil, err
 		}
 		in.adapted[name] = text
-		in.hasFunctions = in.hasFunctions || functions > 0
+		in.pipelines = append(in.pipelines, pipeline)
 	}
 	return in, nil
 }
 
-// needsRender reports whether kpt would change anything. Even with no function, it annotates
-// Config Connector resources.
+// needsRender reports whether kpt would change anything.
 func (in *input) needsRender() bool {
-	if in.hasFunctions {
+	if slices.ContainsFunc(in.pipelines, func(p v1alpha1.Pipeline) bool { return len(p.Mutators)+len(p.Validators) > 0 }) {
 		return true
 	}
 	for name, text := range in.adapted {
-		if isReadByKpt(name) && strings.Contains(text, ".cnrm.") {
+		if isReadByKpt(name) && strings.Contains(text, configConnector) {
 			return true
 		}
 	}

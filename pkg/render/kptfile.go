@@ -34,28 +34,32 @@ func parseKptfile(text string) (root *yaml.Node, index int, err error) {
 }
 
 // adaptKptfile returns a Kptfile's text without the newer fields that kpt's strict decoder
-// rejects, and the number of its functions.
-func adaptKptfile(name string, files krm.Files) (text string, functions int, err error) {
+// rejects, and the pipeline of that text.
+func adaptKptfile(name string, files krm.Files) (text string, pipeline v1alpha1.Pipeline, err error) {
 	root, _, err := parseKptfile(files[name])
 	if err != nil {
-		return "", 0, krm.InFile(name, err)
+		return "", pipeline, krm.InFile(name, err)
 	}
 	changed := adaptStatus(yamlnode.Lookup(root, "status"))
 	for _, list := range []string{"mutators", "validators"} {
 		for i, declared := range elements(yamlnode.Lookup(root, "pipeline", list)) {
-			functions++
 			adapted, err := adaptFunction(declared, path.Dir(name), files)
 			if err != nil {
-				return "", 0, fmt.Errorf("%s:%d: pipeline.%s[%d]: %w", name, declared.Line, list, i, err)
+				return "", pipeline, fmt.Errorf("%s:%d: pipeline.%s[%d]: %w", name, declared.Line, list, i, err)
 			}
 			changed = changed || adapted
 		}
 	}
+	if node := yamlnode.Lookup(root, "pipeline"); node != nil {
+		if err := node.Decode(&pipeline); err != nil {
+			return "", pipeline, fmt.Errorf("%s: pipeline: %w", name, err)
+		}
+	}
 	if !changed {
-		return files[name], functions, nil
+		return files[name], pipeline, nil
 	}
 	text, err = yaml.String(root)
-	return text, functions, err
+	return text, pipeline, err
 }
 
 // adaptStatus keeps only the conditions: newer kpt also records the last render there.

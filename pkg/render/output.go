@@ -22,9 +22,6 @@ func (in *input) collect(rendered krm.Files) (krm.Files, error) {
 		}
 		result[name] = text
 	}
-	if err := krm.CheckLimits(result); err != nil {
-		return nil, fmt.Errorf("after rendering: %w", err)
-	}
 	return result, nil
 }
 

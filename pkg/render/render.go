@@ -71,18 +71,32 @@ func (r *Renderer) Render(ctx context.Context, files krm.Files) (krm.Files, erro
 	if !in.needsRender() {
 		return files.Clone(), nil
 	}
+	var direct shortcut
+	if r.onlyEdits(in) {
+		direct = takeShortcut(in)
+	}
 	hidden, err := nonKRMFiles(in.adapted)
 	if err != nil {
 		return nil, err
 	}
 	fs := memfs.New(in.adapted, hidden)
-	if err := r.runKpt(ctx, fs); err != nil {
+	if err := runKpt(ctx, fs, &runtime{renderer: r, direct: direct.nodes}); err != nil {
 		return nil, err
 	}
-	return in.collect(fs.Files())
+	result, err := in.collect(fs.Files())
+	if err != nil {
+		return nil, err
+	}
+	if err := direct.addTo(result); err != nil {
+		return nil, err
+	}
+	if err := krm.CheckLimits(result); err != nil {
+		return nil, fmt.Errorf("after rendering: %w", err)
+	}
+	return result, nil
 }
 
-func (r *Renderer) runKpt(ctx context.Context, fs *memfs.FS) (err error) {
+func runKpt(ctx context.Context, fs *memfs.FS, runtime *runtime) (err error) {
 	defer func() {
 		// kpt and the catalog's functions panic on some malformed input, and one package
 		// must not end the build of a fleet.
@@ -90,7 +104,6 @@ func (r *Renderer) runKpt(ctx context.Context, fs *memfs.FS) (err error) {
 			err = fmt.Errorf("kpt cannot render this package: %v", cause)
 		}
 	}()
-	runtime := &runtime{renderer: r}
 	renderer := kptops.NewRenderer(runneroptions.RunnerOptions{
 		AllowExec:      true, // the runtime decides, and names the function when it refuses
 		ResolveToImage: func(_ context.Context, image string) (string, error) { return image, nil },

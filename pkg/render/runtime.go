@@ -14,6 +14,7 @@ import (
 	kptfilev1 "github.com/kptdev/kpt/pkg/api/kptfile/v1"
 	kptfn "github.com/kptdev/kpt/pkg/fn"
 	"github.com/kptdev/kpt/pkg/lib/runneroptions"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/pkg/render/internal/builtin"
 	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
@@ -24,6 +25,7 @@ import (
 // errors lose the function's name, results and stderr.
 type runtime struct {
 	renderer *Renderer
+	direct   []*yaml.Node // the resources that bypass kpt; see shortcut
 	started  int
 	last     string
 	failure  *FunctionError
@@ -42,6 +44,9 @@ func (r *runtime) GetRunner(ctx context.Context, declared *kptfilev1.Function) (
 	if err != nil {
 		r.failure = &FunctionError{Function: label, Err: err}
 		return nil, r.failure
+	}
+	if len(r.direct) > 0 {
+		run = r.renderer.findEditor(declared.Image).With(r.direct)
 	}
 	timeout = cmp.Or(r.renderer.options.Timeout, timeout)
 
@@ -84,7 +89,7 @@ func (r *Renderer) find(declared *kptfilev1.Function) (function.Func, time.Durat
 		return run, DefaultProgramTimeout, err
 	}
 	wanted := parseImage(declared.Image)
-	if executable := cmp.Or(r.executables[wanted], r.executables[image{name: wanted.name}]); executable != "" {
+	if executable := r.executableFor(wanted); executable != "" {
 		return program.Command(executable), DefaultProgramTimeout, nil
 	}
 	if run := builtin.Find(wanted.name, wanted.version); run != nil {
@@ -99,6 +104,19 @@ func (r *Renderer) find(declared *kptfilev1.Function) (function.Func, time.Durat
 		return nil, 0, fmt.Errorf("%w: the image is not built in, and %w; %s", ErrCannotRun, err, choices)
 	}
 	return run, DefaultProgramTimeout, nil
+}
+
+func (r *Renderer) executableFor(wanted image) string {
+	return cmp.Or(r.executables[wanted], r.executables[image{name: wanted.name}])
+}
+
+// findEditor returns nil unless the image runs as a built-in editor.
+func (r *Renderer) findEditor(reference string) builtin.Editor {
+	wanted := parseImage(reference)
+	if r.executableFor(wanted) != "" {
+		return nil
+	}
+	return builtin.FindEditor(wanted.name, wanted.version)
 }
 
 func (r *Renderer) findExec(command string) (function.Func, error) {

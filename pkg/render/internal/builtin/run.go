@@ -15,12 +15,16 @@ import (
 
 var errFailed = errors.New("failed")
 
-// transform changes the items of a list.
-type transform func(*fn.ResourceList) error
+// Editor changes the fields of a list's items in place. It adds, removes and moves none, and
+// does not care which file holds which.
+type Editor func(*fn.ResourceList) error
 
-// inProcess makes a function of a transform. It does not use the SDK's own entry points:
+// With returns a function that edits the resources in more along with those of its input.
+func (e Editor) With(more []*yaml.Node) function.Func { return inProcess(e, more) }
+
+// inProcess makes a function of apply. It does not use the SDK's own entry points:
 // one sorts the items, and the other serialises each of them twice more.
-func inProcess(apply transform) function.Func {
+func inProcess(apply func(*fn.ResourceList) error, more []*yaml.Node) function.Func {
 	return func(_ context.Context, resourceList io.Reader) (output function.Output, err error) {
 		defer function.Recover(&err)
 		data, err := io.ReadAll(resourceList)
@@ -35,12 +39,15 @@ func inProcess(apply transform) function.Func {
 		for i, item := range list.Items {
 			before[i] = item.CopyToResourceNode().YNode()
 		}
+		for _, node := range more {
+			list.Items = append(list.Items, fn.MoveToKubeObject(yaml.NewRNode(node)))
+		}
 		if err := apply(list); err != nil {
 			return function.Output{Results: function.Messages(list.Results)}, err
 		}
-		items := make([]*yaml.Node, len(list.Items))
-		for i, item := range list.Items {
-			items[i] = item.MoveToResourceNode().YNode()
+		items := make([]*yaml.Node, len(list.Items)-len(more))
+		for i := range items {
+			items[i] = list.Items[i].MoveToResourceNode().YNode()
 		}
 		output.ResourceList, err = function.EncodeItems(before, items)
 		return output, err
