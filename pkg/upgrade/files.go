@@ -30,8 +30,8 @@ func checkKptfile(role string, files krm.Files) error {
 	if _, err := kptfile.Parse(text); err != nil {
 		return fmt.Errorf("the %s package: %w", role, err)
 	}
-	if _, ok := document.Parse(krm.KptfileName, text); !ok {
-		return fmt.Errorf("the %s package: the Kptfile has a key that is repeated or is not plain text", role)
+	if file, ok := document.Parse(krm.KptfileName, text); !ok || len(file.Documents) != 1 {
+		return fmt.Errorf("the %s package: the Kptfile must be one YAML document with plain, unique keys", role)
 	}
 	return nil
 }

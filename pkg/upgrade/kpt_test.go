@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kptdev/kpt/pkg/lib/update"
@@ -48,7 +49,9 @@ func agreeWithKpt(t *testing.T, dir string) {
 			require.True(t, reported(ours, token), "seed %d: %s is lost", seed, token)
 		}
 		kpts := updatedByKpt(t, "resource-merge", base, upstream, local)
-		if slices.ContainsFunc(tokens, func(token string) bool { return !holds(kpts, token) }) {
+		// kpt brings a map that was deleted locally back as an empty one.
+		undeleted := holds(kpts, ": {}") && !holds(ours.Files, ": {}")
+		if undeleted || slices.ContainsFunc(tokens, func(token string) bool { return !holds(kpts, token) }) {
 			continue
 		}
 		// kpt leaves a text file that was edited locally without upstream's changes.
@@ -91,10 +94,46 @@ func TestACloneByKptIsNoEditOnTheCorpus(t *testing.T) {
 		t.Run(filepath.Base(filepath.Dir(kptfile)), func(t *testing.T) {
 			upstream := testfiles.Read(t, filepath.Dir(kptfile))
 			cloned := testfiles.Read(t, stampedByKpt(t, upstream))
-			requireSameMeaning(t, cloned, clone(t, upstream), 0)
+			// Porch stamps Kptfiles too; kpt's folder reader skips them.
+			kptfiles := slices.DeleteFunc(upstream.Paths(), func(name string) bool { return !strings.HasSuffix(name, "/Kptfile") })
+			requireSameMeaning(t, without(cloned, kptfiles...), without(clone(t, upstream), kptfiles...), 0)
 
 			result := run(t, request(t, upstream, upstream, cloned, fastForward))
 			assert.Equal(t, without(cloned, "Kptfile"), without(result.Files, "Kptfile"))
+		})
+	}
+}
+
+// These are the differences that docs/upgrades.md lists, each shown on kpt's own code.
+func TestDeliberateDifferencesFromKpt(t *testing.T) {
+	thing := func(spec string) krm.Files { return pkg("t.yaml", resource("Thing", "t", "spec: "+spec+"\n")) }
+	moved := func(files krm.Files) krm.Files { return pkg("moved.yaml", files["t.yaml"]) }
+	inNamespace := func(namespace string, files krm.Files) krm.Files {
+		return edited(t, files, "t.yaml", "  name: t\n", "  name: t\n  namespace: "+namespace+"\n")
+	}
+	namespaced := inNamespace("base", with(thing("{}"), "Kptfile", withMutators(setNamespace)["Kptfile"]))
+	for _, c := range []struct {
+		reason                string
+		base, upstream, local krm.Files
+		// differs is true of kpt's result and not of ours.
+		differs func(krm.Files) bool
+	}{
+		{"kpt keeps an edited text file without upstream's changes", pkg("a.md", "a\nb\nc\n"), pkg("a.md", "new\nb\nc\n"), pkg("a.md", "a\nb\nmine\n"),
+			func(f krm.Files) bool { return !holds(f, "new") }},
+		{"kpt doubles an edited resource that moved", thing("{a: 1}"), moved(thing("{a: 1}")), clone(t, thing("{a: 2}")),
+			func(f krm.Files) bool { return len(f) == 3 }},
+		{"kpt doubles an edited resource whose namespace changed", thing("{a: 1}"), inNamespace("other", thing("{a: 1}")), clone(t, thing("{a: 2}")),
+			func(f krm.Files) bool { return strings.Count(f["t.yaml"], "kind:") == 2 }},
+		{"kpt keeps a deleted resource that only a function edited", namespaced, without(namespaced, "t.yaml"), rendered(t, clone(t, namespaced)),
+			func(f krm.Files) bool { return f["t.yaml"] != "" }},
+		{"kpt replaces a custom resource's list", thing("{l: [{name: a}]}"), thing("{l: [{name: a, k: 1}]}"), clone(t, thing("{l: [{name: a}, {name: mine}]}")),
+			func(f krm.Files) bool { return !holds(f, "mine") }},
+		{"kpt brings a deleted map back empty", thing("{k: 1, m: {a: 1}}"), thing("{k: 2, m: {a: 1}}"), clone(t, thing("{k: 1}")),
+			func(f krm.Files) bool { return holds(f, "m: {}") }},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			assert.True(t, c.differs(updatedByKpt(t, "resource-merge", c.base, c.upstream, c.local)), "kpt")
+			assert.False(t, c.differs(merged(t, c.base, c.upstream, c.local).Files), "ours")
 		})
 	}
 }

@@ -13,7 +13,11 @@ import (
 // opened from base. The published value wins a conflict, and the conflict gates the draft.
 // With a nil base nothing counts as deleted, and every value that differs is a conflict.
 func Rebase(base, published, draft krm.Files) (Result, error) {
-	if err := cmp.Or(krm.CheckLimits(base), check("published", published), check("draft", draft)); err != nil {
+	err := cmp.Or(check("published", published), check("draft", draft))
+	if len(base) > 0 {
+		err = cmp.Or(err, checkKptfile("base", base))
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	set := merge.Match(base, published, draft, merge.Options{DeletionsConflict: true, Generated: generated.New(draft, "").Wrote})

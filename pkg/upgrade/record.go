@@ -89,6 +89,9 @@ func openRecords(files krm.Files) ([]record, error) {
 func writeRecords(files krm.Files, records []record) error {
 	const gate = v1alpha1.MergeConflictGate
 	if len(records) == 0 {
+		if !strings.Contains(files[krm.KptfileName], gate) {
+			return nil
+		}
 		return editKptfile(files,
 			func(text string) (string, error) { return kptfile.RemoveGate(text, gate) },
 			func(text string) (string, error) { return kptfile.RemoveCondition(text, gate) },

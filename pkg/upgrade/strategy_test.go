@@ -129,6 +129,7 @@ func TestStrategiesThatOverwrite(t *testing.T) {
 	}
 	t.Run("force-delete-replace needs no base", func(t *testing.T) {
 		const spec = "upgrade: {strategy: force-delete-replace}"
-		assert.Equal(t, run(t, request(t, base, upstream, local, spec)).Files, run(t, request(t, nil, upstream, local, spec)).Files)
+		gated := with(upstream, "Kptfile", upstream["Kptfile"]+"info: {readinessGates: [{conditionType: Approved}]}\n")
+		assert.Equal(t, run(t, request(t, base, gated, local, spec)).Files, run(t, request(t, nil, gated, local, spec)).Files)
 	})
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
 )
 
+const emptyKptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {}\n"
+
 // Request is an upgrade to make. The packages are as their repositories store them.
 type Request struct {
 	// Base is the upstream revision that Local is locked to. Only force-delete-replace works without it.
@@ -53,7 +55,8 @@ func Upgrade(r Request) (Result, error) {
 		return Result{}, err
 	}
 	if len(r.Base) == 0 && policy.Strategy == v1alpha1.ForceDeleteReplace {
-		r.Base = r.Upstream
+		// Everything is replaced but the Kptfile's metadata, which then holds that of both sides.
+		r.Base = krm.Files{krm.KptfileName: emptyKptfile}
 	}
 	// A base is history: broken YAML in it must not block the release that mends it.
 	if err := cmp.Or(checkKptfile("base", r.Base), check("upstream", r.Upstream), check("local", r.Local)); err != nil {

@@ -92,7 +92,7 @@ func (f mutator) setsNamespace(doc *document.Document, at merge.Path, value *yam
 		namespace = tree.Text(f.config, "name")
 	}
 	isSubject := strings.HasSuffix(doc.Kind(), "RoleBinding") && len(at) == 3 && at[0] == "subjects" && at[2] == "namespace"
-	return namespace != "" && value.Value == namespace &&
+	return namespace != "" && value.Value == namespace && doc.Annotation("config.kubernetes.io/local-config") != "true" &&
 		(isSubject || slices.Equal(at, merge.Path{"metadata", "namespace"}) || slices.Equal(at, namespaceFields[doc.Kind()]))
 }
 

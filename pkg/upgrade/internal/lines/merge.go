@@ -97,8 +97,24 @@ type side struct {
 
 func newSide(base []string, text string) *side {
 	s := &side{lines: slices.Collect(strings.Lines(text))}
-	s.changes = lcs.DiffLines(base, s.lines)
+	s.diff(base, lcs.Diff{End: len(base), ReplEnd: len(s.lines)})
 	return s
+}
+
+// diff finds the changes within a stretch. The library gives up after a hundred and returns the
+// rest as one change, which would clash with everything, so large changes are diffed again.
+func (s *side) diff(base []string, stretch lcs.Diff) {
+	for _, d := range lcs.DiffLines(base[stretch.Start:stretch.End], s.lines[stretch.ReplStart:stretch.ReplEnd]) {
+		d = lcs.Diff{
+			Start: stretch.Start + d.Start, End: stretch.Start + d.End,
+			ReplStart: stretch.ReplStart + d.ReplStart, ReplEnd: stretch.ReplStart + d.ReplEnd,
+		}
+		if d != stretch && d.End-d.Start > 1 && d.ReplEnd-d.ReplStart > 1 {
+			s.diff(base, d)
+		} else {
+			s.changes = append(s.changes, d)
+		}
+	}
 }
 
 // take consumes n changes and returns what the side has for the base's lines start to end.

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -59,7 +60,7 @@ func (p Path) Lookup(n *yaml.Node) (*yaml.Node, bool) {
 		if len(found) > 1 {
 			return nil, false
 		}
-		n = append(found, nil)[0]
+		n = cmp.Or(found...)
 	}
 	return n, true
 }
