@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -35,12 +35,11 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 	}
 	c := &cluster{live}
 	r := &runner{Options: options, store: c}
-	variants, mistakes := r.expand(ctx, inputs, manifests.Surroundings{List: live.lister(ctx)})
+	variants, mistakes := expand(ctx, c, inputs, manifests.Surroundings{List: live.lister(ctx)})
 	for _, variant := range variants {
-		c.matchChild(variant)
+		c.identify(variant)
 	}
-	jobs := r.plan(ctx, variants, live.sources(ctx))
-	r.run(ctx, jobs)
+	jobs := r.runAll(ctx, variants, mistakes, live.sources(ctx))
 	if !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
 		c.reportRemovals(ctx, r, jobs)
 	}
@@ -50,16 +49,19 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 // cluster is the store of a live Porch.
 type cluster struct{ *live }
 
-// matchChild gives a set's child the name and the suspension that it has in the cluster.
-func (c *cluster) matchChild(child *manifests.Variant) {
-	if child.Set == nil {
-		return
-	}
-	for _, existing := range c.namespaces[child.Namespace].writers[*child.Spec.Downstream] {
-		if setOf(existing) == child.Set.Name {
-			child.Name = existing.Name
-			child.Spec.Suspend = child.Spec.Suspend || suspendedByPerson(existing)
+// identify gives a variant the UID and status that it has in the cluster, and a set's child also
+// its name and a person's suspension.
+func (c *cluster) identify(variant *manifests.Variant) {
+	namespace := c.namespaces[variant.Namespace]
+	if variant.Set != nil {
+		if child := namespace.children[childKey{variant.Set.Name, *variant.Spec.Downstream}]; child != nil {
+			variant.Name = child.Name
+			variant.Spec.Suspend = variant.Spec.Suspend || suspendedByPerson(child)
 		}
+	}
+	variant.UID = "not created yet"
+	if existing := namespace.variants[variant.Name]; existing != nil {
+		variant.UID, variant.Status = existing.UID, existing.Status
 	}
 }
 
@@ -104,10 +106,8 @@ func (c *cluster) read(ctx context.Context, at packageRef, revision *porch.Packa
 
 func (c *cluster) readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error) {
 	for at, revisions := range c.namespaces[j.variant.Namespace].revisions {
-		for i := range revisions {
-			if self := revisions[i].Status.SelfLock; self != nil && self.Git != nil && lock.Same(kptfile.Lock(*self.Git)) {
-				return c.read(ctx, at, &revisions[i])
-			}
+		if revision := plan.AtCommit(lock, revisions); revision != nil {
+			return c.read(ctx, at, revision)
 		}
 	}
 	return nil, fmt.Errorf("no revision in the cluster has the commit %.12s", lock.Commit)
@@ -119,24 +119,29 @@ func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &target{deployment: repo.Spec.Deployment}
-	revisions := c.namespaces[at.Namespace].revisions[at]
-	adopts := j.variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting
-	start, owned := startingPoint(revisions, j.name())
-	switch {
-	case start == nil:
-		return t, c.confirmAbsent(ctx, at)
-	case !owned && ownerOf(start) != "":
-		return nil, fmt.Errorf("the package belongs to the variant %s", ownerOf(start))
-	case !owned && !adopts:
-		return nil, fmt.Errorf("the package exists and the variant did not make it; %s", adoptAdvice)
+	variant, revisions := j.variant.PackageVariant, slices.Clone(c.namespaces[at.Namespace].revisions[at])
+	claims, err := plan.Claim(variant, revisions)
+	if err != nil {
+		return nil, err
 	}
-	t.current, err = c.read(ctx, at, start)
+	for _, claim := range claims {
+		*claim.Read = *claim.Wanted
+	}
+	t := &target{deployment: repo.Spec.Deployment}
+	t.takenOver = variant.Status.Takeover != nil && equality.Semantic.DeepEqual(&variant.Status.Takeover.Upstream, variant.Spec.Upstream)
+	current := plan.Survey(variant, revisions).Current()
+	if current == nil {
+		return t, c.confirmAbsent(ctx, at, revisions)
+	}
+	t.current, err = c.read(ctx, at, current)
 	return t, err
 }
 
 // confirmAbsent asks by name, because a list leaves out a repository that Porch cannot reach.
-func (c *cluster) confirmAbsent(ctx context.Context, at packageRef) error {
+func (c *cluster) confirmAbsent(ctx context.Context, at packageRef, listed []porch.PackageRevision) error {
+	if len(listed) > 0 {
+		return nil
+	}
 	_, err := c.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
 	switch {
 	case err == nil:
@@ -145,25 +150,6 @@ func (c *cluster) confirmAbsent(ctx context.Context, at packageRef) error {
 		return nil
 	}
 	return err
-}
-
-// startingPoint returns the revision that a variant would change, and whether the package is its own:
-// its open revision, else the highest published one, else somebody's draft.
-func startingPoint(revisions []porch.PackageRevision, variant string) (start *porch.PackageRevision, owned bool) {
-	rank := func(r *porch.PackageRevision) int64 {
-		if !plan.IsPublished(r) && ownerOf(r) == variant {
-			return math.MaxInt64
-		}
-		return r.Spec.Revision
-	}
-	for i := range revisions {
-		revision := &revisions[i]
-		owned = owned || ownerOf(revision) == variant
-		if revision.Spec.Revision != porch.BranchHead && (start == nil || rank(revision) > rank(start)) {
-			start = revision
-		}
-	}
-	return start, owned
 }
 
 // finish hides differences of formatting, which Porch would not keep.
@@ -191,17 +177,19 @@ func (c *cluster) reportRemovals(ctx context.Context, r *runner, jobs []*job) {
 		given[manifests.ID(j.variant)] = true
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(c.namespaces)) {
-		for _, variant := range c.namespaces[namespace].variants {
+		seen := c.namespaces[namespace]
+		for _, name := range slices.Sorted(maps.Keys(seen.variants)) {
+			variant := seen.variants[name]
 			at := packageRef{Namespace: namespace, Repo: variant.Spec.Downstream.Repo, Package: variant.Spec.Downstream.Package}
-			id, path := manifests.ID(variant), c.pathOf(at)
+			id, path, pkg := manifests.ID(variant), c.pathOf(at), plan.Survey(variant, seen.revisions[at])
 			setHolds, setGiven := want.sets[namespace+"/"+setOf(variant)]
-			spared := want.paths[placeKey(path)] || want.variants[id] || setHolds || variant.Spec.Suspend || variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
-			start, owned := startingPoint(c.namespaces[namespace].revisions[at], variant.Name)
-			if spared || !owned || start == nil || (!given[id] && !setGiven) {
+			left := (given[id] || setGiven) && !want.paths[placeKey(path)]
+			held := want.variants[id] || setHolds || variant.Spec.Suspend || variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
+			if !left || held || len(pkg.Owned) == 0 {
 				continue
 			}
 			result := Result{Target: path, Variant: id, Action: Removed}
-			current, err := c.read(ctx, at, start)
+			current, err := c.read(ctx, at, pkg.Current())
 			if result.Diff = compare(current, nil); err != nil {
 				result = result.failed(err)
 			}

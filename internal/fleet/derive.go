@@ -12,6 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
 
@@ -22,6 +23,8 @@ type target struct {
 	deployment bool
 	// record is nil unless a build made the package.
 	record *record
+	// takenOver is set while the controller leaves the package on the base that it was found on.
+	takenOver bool
 }
 
 // draft is a package on its way from what it is to what its variant wants.
@@ -116,19 +119,26 @@ func (d derivation) maintain(ctx context.Context, t *target) error {
 	if err != nil {
 		return krm.InFile(d.path+"/"+krm.KptfileName, err)
 	}
-	if d.isCurrent(parsed.Lock) {
+	if d.staysOn(parsed.Lock, t) {
 		return d.update(ctx)
 	}
 	return d.upgrade(ctx, current, parsed.Lock)
 }
 
-// isCurrent follows files as they stand, but like the controller stays on a branch head's commit.
-func (d derivation) isCurrent(lock *kptfile.Lock) bool {
-	want := d.draft.from.lock
-	if lock == nil {
+// staysOn reports whether the package keeps its base. Unlike the controller, which stays on the
+// commit that it took from a branch head, it follows files as they stand.
+func (d derivation) staysOn(lock *kptfile.Lock, t *target) bool {
+	spec := d.variant.Spec
+	switch {
+	case lock == nil && (spec.Upgrade == nil || spec.Upgrade.Base == nil):
+		d.draft.note("not upgraded: ", "the Kptfile has no upstreamLock; name the revision that it was made from in spec.upgrade.base")
+		return true
+	case lock == nil:
 		return false
+	case d.follows != "":
+		return lock.Same(d.draft.from.lock)
 	}
-	return lock.Same(want) || (d.upstream.isHead && d.follows == "" && lock.SameSource(want) && lock.Ref == want.Ref)
+	return (t.takenOver && plan.StockIgnoredRevision(*lock, *spec.Upstream)) || plan.UpToDate(*lock, d.upstream.revision, nil)
 }
 
 // takeOver removes the functions and resources of the variant that built the package before.

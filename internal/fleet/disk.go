@@ -22,20 +22,14 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access loc
 	if err := checkInputs(inputs); err != nil {
 		return err
 	}
-	repos, err := localrepo.Open(dir, access)
+	folders, err := openDisk(inputs, dir, access)
 	if err != nil {
 		return err
 	}
-	defer repos.Close()
-	names, err := repos.Names()
-	if err != nil {
-		return err
-	}
-	folders := &disk{repos: repos, names: names, inputs: inputs, access: access}
+	defer folders.repos.Close()
 	r := &runner{Options: options, store: folders}
-	variants, mistakes := r.expand(ctx, inputs, manifests.Folders(names))
-	jobs := r.plan(ctx, variants, inputs.Sources)
-	r.run(ctx, jobs)
+	variants, mistakes := expand(ctx, folders, inputs, manifests.Folders(folders.names))
+	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
 	if options.Prune && ctx.Err() == nil {
 		if err := folders.prune(ctx, r, jobs, mistakes); err != nil {
 			return err
@@ -50,6 +44,19 @@ type disk struct {
 	names  []string
 	inputs *manifests.Inputs
 	access localrepo.Access
+}
+
+func openDisk(inputs *manifests.Inputs, dir string, access localrepo.Access) (*disk, error) {
+	repos, err := localrepo.Open(dir, access)
+	if err != nil {
+		return nil, err
+	}
+	names, err := repos.Names()
+	if err != nil {
+		repos.Close()
+		return nil, err
+	}
+	return &disk{repos: repos, names: names, inputs: inputs, access: access}, nil
 }
 
 func (d *disk) repository(namespace, name string) (*localrepo.Repository, error) {
@@ -154,7 +161,7 @@ func (d *disk) finish(j *job, t *target, wanted *draft) (before, after *localrep
 		return t.current, after, nil
 	}
 	// The base first, so that no package is ever locked to one that is not there.
-	if digest := wanted.from.lock.Commit; localrepo.IsDigest(digest) {
+	if digest := wanted.from.lock.Commit; localrepo.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest) {
 		err = d.repos.KeepBase(j.variant.Spec.Downstream.Repo, digest, wanted.from.Package)
 	}
 	if err == nil && wanted.action != Unchanged {

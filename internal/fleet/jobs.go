@@ -52,18 +52,18 @@ func (j *job) downstreamRef() packageRef {
 // sourcesIn returns what the variants of a namespace may read.
 type sourcesIn func(namespace string) mutate.Sources
 
-// plan returns a job for each variant, in an order in which they can run.
-func (r *runner) plan(ctx context.Context, variants []*manifests.Variant, sources sourcesIn) []*job {
+// planJobs returns a job for each variant, in an order in which they can run.
+func planJobs(ctx context.Context, from catalog, variants []*manifests.Variant, sources sourcesIn) []*job {
 	jobs := make([]*job, len(variants))
 	for i, variant := range variants {
 		j := &job{variant: variant, sources: sources(variant.Namespace), path: variant.Position.String(), err: variant.Mistakes.Err()}
 		if downstream := variant.Spec.Downstream; downstream != nil && downstream.Repo != "" && downstream.Package != "" {
-			located, err := r.store.locate(ctx, j.downstreamRef())
+			located, err := from.locate(ctx, j.downstreamRef())
 			j.path, j.err = cmp.Or(located, downstream.Repo+"/"+downstream.Package), cmp.Or(j.err, err)
 		}
 		jobs[i] = j
 	}
-	upstreams := newResolver(r.store, claimTargets(jobs))
+	upstreams := newResolver(from, claimTargets(jobs))
 	for _, j := range jobs {
 		if j.err == nil && !j.suspended() {
 			j.err = upstreams.resolve(ctx, j)

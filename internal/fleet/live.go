@@ -37,8 +37,13 @@ type live struct {
 type snapshot struct {
 	repositories map[string]*porch.Repository
 	revisions    map[packageRef][]porch.PackageRevision
-	variants     []*v1alpha1.PackageVariant
-	writers      map[v1alpha1.Downstream][]*v1alpha1.PackageVariant
+	variants     map[string]*v1alpha1.PackageVariant
+	children     map[childKey]*v1alpha1.PackageVariant
+}
+
+type childKey struct {
+	set string
+	v1alpha1.Downstream
 }
 
 type liveObject struct {
@@ -89,7 +94,8 @@ func (l *live) list(ctx context.Context, namespace string) (*snapshot, error) {
 	s := &snapshot{
 		repositories: map[string]*porch.Repository{},
 		revisions:    map[packageRef][]porch.PackageRevision{},
-		writers:      map[v1alpha1.Downstream][]*v1alpha1.PackageVariant{},
+		variants:     map[string]*v1alpha1.PackageVariant{},
+		children:     map[childKey]*v1alpha1.PackageVariant{},
 	}
 	for _, repository := range repositories.Items {
 		s.repositories[repository.Name] = &repository
@@ -100,7 +106,7 @@ func (l *live) list(ctx context.Context, namespace string) (*snapshot, error) {
 	}
 	for _, variant := range variants.Items {
 		if downstream := variant.Spec.Downstream; downstream != nil {
-			s.variants, s.writers[*downstream] = append(s.variants, &variant), append(s.writers[*downstream], &variant)
+			s.variants[variant.Name], s.children[childKey{setOf(&variant), *downstream}] = &variant, &variant
 		}
 	}
 	return s, nil
@@ -147,16 +153,12 @@ func (l *live) get(ctx context.Context, key liveObject) (*yaml.RNode, error) {
 	return yaml.FromMap(object.Object)
 }
 
-func controllerName(object metav1.Object, kind string) string {
-	if owner := metav1.GetControllerOfNoCopy(object); owner != nil && owner.Kind == kind {
+func setOf(variant *v1alpha1.PackageVariant) string {
+	if owner := metav1.GetControllerOfNoCopy(variant); owner != nil && owner.Kind == v1alpha2.Kind {
 		return owner.Name
 	}
 	return ""
 }
-
-func ownerOf(revision *porch.PackageRevision) string { return controllerName(revision, v1alpha1.Kind) }
-
-func setOf(variant *v1alpha1.PackageVariant) string { return controllerName(variant, v1alpha2.Kind) }
 
 func suspendedByPerson(variant *v1alpha1.PackageVariant) bool {
 	return variant.Spec.Suspend && variant.Annotations[v1alpha2.SuspendedAnnotation] == ""

@@ -23,6 +23,14 @@ func TestAForeignPackageNeedsAdoptExisting(t *testing.T) {
 	assert.Contains(t, w.files()["east/app/app.yaml"], "namespace: new")
 }
 
+func TestAnAdoptedPackageWithNoLockIsOnlyMutated(t *testing.T) {
+	w := newWorkspace(t)
+	w.write(krm.Files{"east/app/Kptfile": plainKptfile, "east/app/own.yaml": appYAML})
+	got := w.expect(map[string]Action{"east/app": Updated}, variant("v", "catalog/app", "east/app", inNamespace("one"), "adoptionPolicy: adoptExisting"))
+	assert.Contains(t, got["east/app"].Notes[0], "no upstreamLock")
+	assert.Equal(t, []string{"README", "app/Kptfile", "app/own.yaml"}, testfiles.Read(t, w.path("east")).Paths())
+}
+
 func TestSuspendedPackagesStayAsTheyAre(t *testing.T) {
 	w := newWorkspace(t)
 	w.options.Prune = true

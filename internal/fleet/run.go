@@ -31,14 +31,19 @@ type Options struct {
 	Report func(result Result, total int)
 }
 
-// store is where the packages are: in folders, or in a Porch.
-type store interface {
+// catalog is where upstream packages are found.
+type catalog interface {
 	// locate returns the path that identifies a package.
 	locate(ctx context.Context, at packageRef) (string, error)
 	// revisions lists what a variant can derive from. A revision with no commit is files on disk.
 	// Even with an error it returns those that it could list.
 	revisions(ctx context.Context, at packageRef) ([]porch.PackageRevision, error)
 	read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error)
+}
+
+// store is where the packages are: in folders, or in a Porch.
+type store interface {
+	catalog
 	// readBase returns the upstream that the job's package is locked to.
 	readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error)
 	// open returns the job's package as it is, or an error if the variant may not change it.
@@ -64,16 +69,22 @@ func checkInputs(inputs *manifests.Inputs) error {
 	return inputs.Unreadable.Err()
 }
 
-// expand returns every variant. It reports and returns the mistakes that kept sets from producing more.
-func (r *runner) expand(ctx context.Context, inputs *manifests.Inputs, around manifests.Surroundings) ([]*manifests.Variant, manifests.Mistakes) {
-	around.Upstream = func(set *manifests.Set) *porch.PackageRevision { return r.upstreamOf(ctx, set) }
-	variants, mistakes := inputs.ExpandIn(around)
+// expand returns every variant, and the mistakes that kept sets from producing more.
+func expand(ctx context.Context, from catalog, inputs *manifests.Inputs, around manifests.Surroundings) ([]*manifests.Variant, manifests.Mistakes) {
+	around.Upstream = func(set *manifests.Set) *porch.PackageRevision { return upstreamOf(ctx, from, set) }
+	return inputs.ExpandIn(around)
+}
+
+// runAll reports the sets' mistakes, then runs a job for each variant.
+func (r *runner) runAll(ctx context.Context, variants []*manifests.Variant, mistakes manifests.Mistakes, sources sourcesIn) []*job {
 	mistakes = mistakes.Sorted()
 	r.total = len(variants) + len(mistakes)
 	for _, mistake := range mistakes {
 		r.Report(Result{Target: mistake.Position.String(), Action: Failed, Error: mistake.Problem()}, r.total)
 	}
-	return variants, mistakes
+	jobs := planJobs(ctx, r.store, variants, sources)
+	r.run(ctx, jobs)
+	return jobs
 }
 
 // run works on every core. A job comes after the one whose output it needs, so waiting for that

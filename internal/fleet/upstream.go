@@ -22,9 +22,9 @@ const firstWorkspace = "packagevariant-1"
 
 // upstream is a revision that variants derive from. All of them share one reading of it.
 type upstream struct {
-	name   string
-	isHead bool
-	load   func() (release, error)
+	name     string
+	revision *porch.PackageRevision
+	load     func() (release, error)
 	// provide hands over a job's output, or nil if it has none.
 	provide func(*localrepo.Package)
 	// bases has a func() (*localrepo.Package, error) for each kptfile.Lock that is merged from.
@@ -49,9 +49,8 @@ type clone struct {
 }
 
 func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Package, error)) *upstream {
-	git := revision.Status.SelfLock.Git
 	u := &upstream{name: revision.Spec.Repository + "/" + revision.Spec.PackageName + "@" + revision.Spec.WorkspaceName}
-	u.isHead = plan.IsBranchHead(revision)
+	u.revision = revision
 	u.load = sync.OnceValues(func() (release, error) {
 		pkg, err := read()
 		if err == nil {
@@ -60,7 +59,7 @@ func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Packag
 		if err != nil {
 			return release{}, fmt.Errorf("upstream %s: %w", u.name, err)
 		}
-		lock := kptfile.Lock(*git)
+		lock := plan.SelfLock(revision)
 		if lock.Commit == "" {
 			lock.Commit = pkg.Digest()
 		}
@@ -89,7 +88,7 @@ type listing struct {
 
 // resolver gives each job its upstream, and lists each upstream package once.
 type resolver struct {
-	store     store
+	catalog   catalog
 	producers map[string]*job
 	listings  map[packageRef]listing
 	upstreams map[upstreamKey]*upstream
@@ -101,13 +100,13 @@ type upstreamKey struct {
 	name     string
 }
 
-func newResolver(s store, producers map[string]*job) *resolver {
-	return &resolver{s, producers, map[packageRef]listing{}, map[upstreamKey]*upstream{}}
+func newResolver(from catalog, producers map[string]*job) *resolver {
+	return &resolver{from, producers, map[packageRef]listing{}, map[upstreamKey]*upstream{}}
 }
 
 func (r *resolver) resolve(ctx context.Context, j *job) error {
 	at := j.upstreamRef()
-	path, err := r.store.locate(ctx, at)
+	path, err := r.catalog.locate(ctx, at)
 	if err != nil {
 		return fmt.Errorf("upstream: %w", err)
 	}
@@ -126,7 +125,7 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 	if revision.Status.SelfLock == nil || revision.Status.SelfLock.Git == nil {
 		return fmt.Errorf("the upstream %s is not in a git repository", revision.Name)
 	}
-	if revision.Status.SelfLock.Git.Commit == "" {
+	if isFiles(*revision) {
 		j.follows = path
 	}
 	if producer != nil && j.follows != "" {
@@ -138,7 +137,7 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 	}
 	key := upstreamKey{at, revision.Spec.Revision, revision.Name}
 	if r.upstreams[key] == nil {
-		from := r.store
+		from := r.catalog
 		r.upstreams[key] = newUpstream(revision, func() (*localrepo.Package, error) { return from.read(ctx, at, revision) })
 	}
 	j.upstream = r.upstreams[key]
@@ -148,7 +147,7 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 func (r *resolver) list(ctx context.Context, at packageRef, produced bool) listing {
 	listed, known := r.listings[at]
 	if !known {
-		listed.revisions, listed.err = r.store.revisions(ctx, at)
+		listed.revisions, listed.err = r.catalog.revisions(ctx, at)
 		if produced && !slices.ContainsFunc(listed.revisions, isNumbered) {
 			listed.revisions = withFirstRevision(at, listed.revisions)
 		}
@@ -162,22 +161,36 @@ func isNumbered(revision porch.PackageRevision) bool { return revision.Spec.Revi
 // withFirstRevision lets a variant's output stand for the first revision of a package that has
 // none yet, so that a chain which was written for the controller builds too.
 func withFirstRevision(at packageRef, revisions []porch.PackageRevision) []porch.PackageRevision {
-	if len(revisions) == 0 {
-		revisions = append(revisions, porch.PackageRevision{
-			Spec:   porch.RevisionSpec{Repository: at.Repo, PackageName: at.Package, WorkspaceName: "main", Revision: porch.BranchHead, Lifecycle: porch.Published},
-			Status: porch.RevisionStatus{SelfLock: &porch.Lock{Git: &porch.GitLock{Repo: at.Repo, Directory: at.Package, Ref: "main"}}},
-		})
+	first := unpublishedHead(at)
+	if i := slices.IndexFunc(revisions, isFiles); i >= 0 {
+		first = revisions[i]
+	} else if !slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return plan.IsBranchHead(&r) }) {
+		revisions = append(revisions, first)
 	}
-	first := revisions[0]
 	first.Spec.Revision, first.Spec.WorkspaceName = 1, firstWorkspace
 	return append(revisions, first)
 }
 
+// isFiles reports whether a revision is files as they stand, and not a commit.
+func isFiles(revision porch.PackageRevision) bool {
+	lock := plan.SelfLock(&revision)
+	return lock.Ref != "" && lock.Commit == ""
+}
+
+func unpublishedHead(at packageRef) porch.PackageRevision {
+	const branch = "main"
+	return porch.PackageRevision{
+		ObjectMeta: metav1.ObjectMeta{Name: plan.RevisionName(at.Repo, at.Package, branch)},
+		Spec:       porch.RevisionSpec{Repository: at.Repo, PackageName: at.Package, WorkspaceName: branch, Revision: porch.BranchHead, Lifecycle: porch.Published},
+		Status:     porch.RevisionStatus{SelfLock: &porch.Lock{Git: &porch.GitLock{Repo: at.Repo, Directory: at.Package, Ref: branch}}},
+	}
+}
+
 // upstreamOf returns the revision that a set's expressions see as upstream, or nil.
 // Each of the set's variants reports for itself why there is none.
-func (r *runner) upstreamOf(ctx context.Context, set *manifests.Set) *porch.PackageRevision {
+func upstreamOf(ctx context.Context, from catalog, set *manifests.Set) *porch.PackageRevision {
 	spec := set.Spec.Upstream
-	revisions, _ := r.store.revisions(ctx, packageRef{Namespace: set.Namespace, Repo: spec.Repo, Package: spec.Package})
+	revisions, _ := from.revisions(ctx, packageRef{Namespace: set.Namespace, Repo: spec.Repo, Package: spec.Package})
 	revision, err := plan.ResolveUpstream(*spec, revisions)
 	if err != nil {
 		return nil
@@ -187,9 +200,7 @@ func (r *runner) upstreamOf(ctx context.Context, set *manifests.Set) *porch.Pack
 }
 
 func explainMissing(err error, revisions []porch.PackageRevision) error {
-	onDisk := len(revisions) == 1 && revisions[0].Status.SelfLock != nil && revisions[0].Status.SelfLock.Git != nil &&
-		revisions[0].Status.SelfLock.Git.Commit == ""
-	if !onDisk {
+	if len(revisions) != 1 || !isFiles(revisions[0]) {
 		return err
 	}
 	return fmt.Errorf("%w; the folder %s has no git tag %s/vN: fetch its tags, or name no revision to take the files as they stand",

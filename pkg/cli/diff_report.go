@@ -26,14 +26,19 @@ type diffReport struct {
 	tally tally
 }
 
-func (r *diffReport) writeText(w io.Writer) {
+// writeChanges prints each change once, and says which packages share it.
+func writeChanges(w io.Writer, groups []textdiff.Group) {
 	palette := terminal.PaletteFor(w)
-	for _, group := range r.Changes {
+	for _, group := range groups {
 		if group.Count > 1 {
 			fmt.Fprintln(w, palette.Yellow("# The same change in "+listTargets(group.Targets, terminal.Line)))
 		}
 		textdiff.Write(w, palette, group.Targets[0], group.Change)
 	}
+}
+
+func (r *diffReport) writeText(w io.Writer) {
+	writeChanges(w, r.Changes)
 	for _, result := range r.Packages {
 		if result.Action != fleet.Failed && len(details(result)) > 0 {
 			printResult(w, result)
