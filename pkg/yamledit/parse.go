@@ -85,6 +85,8 @@ func syntaxError(text string, err error) error {
 		line = lineAt(text, strings.Index(text, "*"+anchor[1]))
 	case strings.HasPrefix(cause, "control characters"):
 		line = lineAt(text, strings.IndexFunc(text, func(r rune) bool { return !isPrintable(r) && !isSpace(r) }))
+	case strings.HasSuffix(cause, "cannot start any token"):
+		cause += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
 	case indentationError.MatchString(cause) && len(text) <= maxSearchedBytes:
 		line = firstFailingLine(text, err)
 	case grammarError.MatchString(cause):

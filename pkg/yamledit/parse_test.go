@@ -14,7 +14,7 @@ import (
 func TestParseNamesTheLine(t *testing.T) {
 	for _, c := range []struct{ reason, text, want string }{
 		{"a duplicate key", "a: 1\nb: 2\n'a': 3\n", `line 3: duplicate key "a", first on line 1`},
-		{"a tab", "a:\n\tb: 1\n", "line 2: found character that cannot start any token"},
+		{"a tab", "a:\n\tb: 1\n", "line 2: found character that cannot start any token; indent with spaces"},
 		{"a mistake on the first line", "a: b: c\n", "line 1: mapping values are not allowed"},
 		{"a key between two indentations", "a: 1\nb:\n  c: 1\n  d:\n      e: 1\n    f: 2\ng: 3\n", "line 6: did not find expected key"},
 		{"a key among items, on an open last line", "a:\n  - b\n  - c\n  d: 1", "line 4: did not find expected '-' indicator"},
