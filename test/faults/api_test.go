@@ -1,0 +1,147 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/watch"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/test/porchdouble"
+)
+
+var errFault = errors.New("injected fault")
+
+// perform runs a call, which may fail before or after it takes effect. A crash fails every later one too.
+func (w *world) perform(name string, call func() error) error {
+	if w.crashed || w.chance(4) {
+		w.crashed = w.crashed || w.chance(30)
+		return errFault
+	}
+	err := call()
+	w.note("  %s: %v", name, err)
+	if w.chance(6) {
+		w.crashed = w.chance(30)
+		w.note("  the answer is lost; crashed: %t", w.crashed)
+		return errFault
+	}
+	return err
+}
+
+func answer[T any](w *world, name string, call func() (T, error)) (result T, err error) {
+	err = w.perform(name, func() error {
+		result, err = call()
+		return err
+	})
+	if err != nil {
+		return *new(T), err
+	}
+	return result, nil
+}
+
+// faultyAPI is Porch as the controller sees it. It checks each write as it takes effect.
+type faultyAPI struct{ *world }
+
+// race lets a person act in the middle of a pass. It is not called between the last read and a
+// delete or an approval, where Porch offers no precondition that could close the gap.
+func (a faultyAPI) race() {
+	if !a.crashed && a.chance(5) {
+		a.actAsPerson()
+	}
+}
+
+func (a faultyAPI) wrote(name string) {
+	a.writes++
+	require.False(a, a.served.Spec.Suspend, "a suspended variant wrote to %s", name)
+}
+
+func (a faultyAPI) GetRevision(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error) {
+	return answer(a.world, "get "+name, func() (*porchapi.PackageRevision, error) { return a.store.Get(ctx, namespace, name) })
+}
+
+func (a faultyAPI) ListRevisions(ctx context.Context, key porch.PackageKey) ([]porchapi.PackageRevision, error) {
+	a.race()
+	return answer(a.world, "list "+key.String(), func() ([]porchapi.PackageRevision, error) {
+		revisions, err := a.store.List(ctx, porchdouble.Filter{Namespace: key.Namespace, Repository: key.Repo, Package: key.Package})
+		if a.chance(8) {
+			unreachable := pick(a.world, "bp", "edge", "west")
+			a.note("  the list lacks %s", unreachable)
+			revisions = slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool { return r.Spec.Repository == unreachable })
+		}
+		return revisions, err
+	})
+}
+
+func (faultyAPI) WatchRevisions(context.Context, string) (watch.Interface, error) {
+	return nil, errors.New("the test delivers events itself")
+}
+
+func (a faultyAPI) CreateRevision(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	a.race()
+	return answer(a.world, "create "+revision.Spec.WorkspaceName, func() (*porchapi.PackageRevision, error) {
+		a.wrote(revision.Spec.WorkspaceName)
+		if a.chance(15) {
+			a.store.LoseOwners(namespace, revision.Spec.Repository, 1)
+			defer a.store.LoseOwners(namespace, revision.Spec.Repository, 0)
+		}
+		created, err := a.store.Create(ctx, revision)
+		if err == nil {
+			require.False(a, publishable(created), "%s is publishable before it has the variant's changes", created.Name)
+		}
+		return created, err
+	})
+}
+
+func (a faultyAPI) UpdateRevision(ctx context.Context, _, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	return answer(a.world, "update "+wanted.Name+" "+string(wanted.Spec.Lifecycle), func() (*porchapi.PackageRevision, error) {
+		a.wrote(wanted.Name)
+		a.checkNotAPersons(wanted.Name)
+		return a.store.Update(ctx, wanted)
+	})
+}
+
+func (a faultyAPI) ApproveRevision(ctx context.Context, _, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	return answer(a.world, "approve "+wanted.Name, func() (*porchapi.PackageRevision, error) {
+		a.wrote(wanted.Name)
+		published, err := a.store.Approve(ctx, wanted)
+		if err == nil {
+			require.True(a, publishable(published), "%s was published through its gates", published.Name)
+			require.Empty(a, a.reverts(published), "%s reverts published work", published.Name)
+			a.notePublished(published)
+		}
+		return published, err
+	})
+}
+
+func (a faultyAPI) DeleteRevision(ctx context.Context, namespace, name string) error {
+	return a.perform("delete "+name, func() error {
+		a.wrote(name)
+		a.checkNotAPersons(name)
+		deleted, err := a.store.Delete(ctx, namespace, name)
+		if err == nil {
+			a.checkDeletion(deleted)
+		}
+		return err
+	})
+}
+
+func (a faultyAPI) GetResources(ctx context.Context, namespace, name string) (*porchapi.PackageRevisionResources, error) {
+	a.race()
+	return answer(a.world, "read "+name, func() (*porchapi.PackageRevisionResources, error) { return a.store.GetResources(ctx, namespace, name) })
+}
+
+func (a faultyAPI) UpdateResources(ctx context.Context, _, wanted *porchapi.PackageRevisionResources) (*porchapi.PackageRevisionResources, error) {
+	a.race()
+	return answer(a.world, "write "+wanted.Name, func() (*porchapi.PackageRevisionResources, error) {
+		a.wrote(wanted.Name)
+		a.checkNotAPersons(wanted.Name)
+		written, err := a.store.UpdateResources(ctx, wanted)
+		if err == nil {
+			a.checkWhole(written.Spec.Resources)
+		}
+		return written, err
+	})
+}

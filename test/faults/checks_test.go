@@ -1,0 +1,124 @@
+package faults
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+)
+
+func publishable(r *porchapi.PackageRevision) bool {
+	return !slices.ContainsFunc(r.Spec.ReadinessGates, func(gate porchapi.ReadinessGate) bool {
+		return !slices.ContainsFunc(r.Status.Conditions, func(c porchapi.Condition) bool { return c.Type == gate.ConditionType && c.Status == "True" })
+	})
+}
+
+func (w *world) notePublished(r *porchapi.PackageRevision) {
+	w.released[r.Name] = true
+}
+
+// reverts returns the published edits that a revision lacks.
+func (w *world) reverts(r *porchapi.PackageRevision) (lacking []edit) {
+	text := w.files(r.Name)["app.yaml"]
+	for _, e := range w.edits {
+		if e.target == targetOf(r) && w.released[e.revision] && !strings.Contains(text, e.key) {
+			lacking = append(lacking, e)
+		}
+	}
+	return lacking
+}
+
+func (w *world) checkNotAPersons(name string) {
+	require.False(w, strings.Contains(name, ".person-") && !w.released[name], "the controller touched %s", name)
+}
+
+// checkDeletion lets a draft's edits go with it only where the deletion policy says so.
+func (w *world) checkDeletion(deleted *porchapi.PackageRevision) {
+	require.False(w, w.released[deleted.Name], "the controller deleted the published %s", deleted.Name)
+	leaving := w.served.DeletionTimestamp != nil || *w.served.Spec.Downstream != targetOf(deleted)
+	if leaving {
+		require.Equal(w, v1alpha1.DeletionDelete, w.served.Spec.DeletionPolicy, "the controller deleted %s", deleted.Name)
+		w.edits = slices.DeleteFunc(w.edits, func(e edit) bool { return e.revision == deleted.Name })
+	}
+}
+
+// checkWhole fails on a package without the pending gate that has only some of a spec's changes.
+func (w *world) checkWhole(files krm.Files) *kptfile.Kptfile {
+	parsed, err := kptfile.Parse(files[krm.KptfileName])
+	require.NoError(w, err)
+	if !slices.Contains(parsed.Gates, v1alpha1.PendingGate) {
+		require.Len(w, parsed.Mutators, 1)
+		require.Contains(w, files["package-context.yaml"], "change: "+parsed.Mutators[0].ConfigMap["change"]+"\n")
+		require.Contains(w, files["site.yaml"], "url: s")
+		require.Contains(w, files["app.yaml"], "release: r"+strings.TrimPrefix(parsed.Lock.Ref, "app/v"), "the content is not that of the lock")
+	}
+	return parsed
+}
+
+func (w *world) checkConverged() {
+	ready := meta.FindStatusCondition(w.variant.Status.Conditions, v1alpha1.ConditionReady)
+	require.NotNil(w, ready)
+	require.Equal(w, v1alpha1.ReasonNoErrors, ready.Reason, ready.Message)
+	require.Equal(w, w.variant.Generation, ready.ObservedGeneration)
+
+	spec := w.variant.Spec
+	current, latest := w.newest(*spec.Downstream)
+	if current == nil {
+		current = latest
+	} else {
+		require.NotEqual(w, v1alpha1.ApprovalPublish, spec.ApprovalPolicy, "%s is still open", current.Name)
+	}
+	require.True(w, publishable(current))
+	require.Empty(w, w.reverts(current))
+	files := w.files(current.Name)
+	parsed := w.checkWhole(files)
+	require.Equal(w, spec.Pipeline.Mutators[0].ConfigMap, parsed.Mutators[0].ConfigMap)
+	require.Equal(w, "app/v"+spec.Upstream.Revision.Text, parsed.Lock.Ref)
+	require.Contains(w, files["site.yaml"], fmt.Sprintf("url: s%d\n", w.source))
+	if plan.Creator(current) == w.variant.UID {
+		require.Equal(w, "red", current.Labels["team"])
+	}
+	w.checkHoldings(current)
+}
+
+func (w *world) checkHoldings(current *porchapi.PackageRevision) {
+	for _, target := range targets {
+		for _, r := range w.revisions(target) {
+			owned := plan.OwnedBy(&r, w.variant.UID)
+			isTarget := target == *w.variant.Spec.Downstream
+			require.False(w, owned && !isTarget, "%s was not released", r.Name)
+			mayBeOrphan := !isTarget && w.variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
+			if r.Spec.Revision == 0 && (owned || plan.Creator(&r) == w.variant.UID && !mayBeOrphan) {
+				require.Equal(w, current.Name, r.Name, "a second open draft")
+			}
+			require.False(w, owned && r.Spec.Lifecycle == porchapi.DeletionProposed, "the deletion of %s is still proposed", r.Name)
+		}
+	}
+}
+
+func (w *world) checkNothingLost() {
+	for name := range w.released {
+		_, err := w.store.Get(w.Context(), namespace, name)
+		require.NoError(w, err, "a published revision is gone")
+	}
+	for _, e := range w.edits {
+		require.Contains(w, w.files(e.revision)["app.yaml"], e.key, "a person's edit of %s is gone", e.revision)
+	}
+}
+
+func (w *world) checkAtRest() {
+	writes := w.writes
+	w.restart()
+	w.variant.Annotations = map[string]string{v1alpha1.RequestedAtAnnotation: "now"}
+	w.reconcile()
+	require.Equal(w, "now", w.variant.Status.LastHandledReconcileAt)
+	require.Equal(w, writes, w.writes, "a full check of a settled variant wrote to Porch")
+}

@@ -1,0 +1,157 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// cluster is Kubernetes as the controller sees it.
+type cluster struct{ *world }
+
+func (c cluster) Variant(context.Context, types.NamespacedName) (*v1alpha1.PackageVariant, error) {
+	c.served = c.variant.DeepCopy()
+	if c.lagging != nil && c.chance(30) {
+		c.served = c.lagging
+	} else {
+		c.lagging = nil
+	}
+	return c.served.DeepCopy(), nil
+}
+
+func (cluster) Repository(_ context.Context, _, name string) (*porchapi.Repository, error) {
+	return repository(name), nil
+}
+
+func (c cluster) SetFinalizer(_ context.Context, read *v1alpha1.PackageVariant, present bool) error {
+	return c.perform("finalizer", func() error {
+		if c.variant == nil || c.variant.UID != read.UID || c.variant.Generation != read.Generation {
+			return errors.New("the variant has changed")
+		}
+		c.variant.Finalizers, c.lagging = []string{v1alpha1.Finalizer}, nil
+		if !present {
+			c.removeVariant()
+		}
+		return nil
+	})
+}
+
+func (c cluster) SetStatus(_ context.Context, read *v1alpha1.PackageVariant, status *v1alpha1.PackageVariantStatus) error {
+	return c.perform("status "+status.Conditions[0].Reason+" "+status.Conditions[0].Message, func() error {
+		if c.variant != nil && c.variant.UID == read.UID {
+			c.variant.Status, c.lagging = *status.DeepCopy(), nil
+		}
+		return nil
+	})
+}
+
+func (c cluster) Event(_ *v1alpha1.PackageVariant, _, reason, message string) {
+	c.note("event %s: %s", reason, message)
+}
+
+// objects serves the one injected ConfigMap.
+type objects struct{ *world }
+
+func (o objects) Version(context.Context, string, v1alpha1.ObjectReference) (string, error) {
+	return fmt.Sprint(o.source), nil
+}
+
+func (o objects) Get(_ context.Context, _ string, ref v1alpha1.ObjectReference) (*unstructured.Unstructured, error) {
+	source := &unstructured.Unstructured{}
+	return source, o.perform("get source", func() error {
+		return source.UnmarshalJSON(fmt.Appendf(nil, `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q},"data":{"url":"s%d"}}`, ref.Name, o.source))
+	})
+}
+
+func (w *world) createVariant() {
+	w.lives++
+	w.variant = &v1alpha1.PackageVariant{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "pv", UID: types.UID(fmt.Sprint("uid-", w.lives))},
+		Status:     v1alpha1.PackageVariantStatus{ObservedGeneration: -1},
+	}
+	w.editSpec(func(spec *v1alpha1.PackageVariantSpec) {
+		spec.Upstream = &v1alpha1.Upstream{Repo: "bp", Package: "app", Revision: v1alpha1.RevisionNumber(1)}
+		spec.Downstream = new(pick(w, targets...))
+		spec.DeletionPolicy = pick(w, v1alpha1.DeletionDelete, v1alpha1.DeletionOrphan)
+		spec.ApprovalPolicy = pick(w, v1alpha1.ApprovalManual, v1alpha1.ApprovalPropose, v1alpha1.ApprovalPublish)
+		spec.Labels = map[string]string{"team": "red"}
+		spec.Injectors = []v1alpha1.Injector{{Name: "site"}}
+		if w.lives > 1 {
+			spec.AdoptionPolicy = v1alpha1.AdoptExisting
+		}
+		w.setChanges(spec, false)
+	})
+	w.lagging = nil
+}
+
+// setChanges puts one new value in both the pipeline and the context, so that half a write would show.
+func (w *world) setChanges(spec *v1alpha1.PackageVariantSpec, broken bool) {
+	w.counter++
+	values := map[string]string{"change": fmt.Sprint("c", w.counter)}
+	function := v1alpha1.Function{Image: "example.com/fn:v1", ConfigMap: values}
+	if broken {
+		function.Image = brokenImage
+	}
+	spec.Pipeline = &v1alpha1.Pipeline{Mutators: []v1alpha1.Function{function}}
+	spec.PackageContext = &v1alpha1.PackageContext{Data: values}
+}
+
+func (w *world) editSpec(edit func(*v1alpha1.PackageVariantSpec)) {
+	w.lagging = w.variant.DeepCopy()
+	edit(&w.variant.Spec)
+	w.variant.Generation++
+	spec := w.variant.Spec
+	w.note("spec %s: %v from %s, %v, %s, %s, suspend %t", w.variant.UID, *spec.Downstream, spec.Upstream.Revision.Text,
+		spec.Pipeline.Mutators[0], spec.ApprovalPolicy, spec.DeletionPolicy, spec.Suspend)
+}
+
+func (w *world) changeVariant() {
+	if w.variant == nil {
+		w.createVariant()
+		return
+	}
+	switch roll := w.random.IntN(100); {
+	case roll < 10:
+		w.source++
+	case roll < 18:
+		w.deleteVariant()
+	default:
+		w.editSpec(func(spec *v1alpha1.PackageVariantSpec) {
+			switch spec.Suspend = false; {
+			case roll < 50:
+				w.setChanges(spec, w.chance(20))
+			case roll < 72:
+				spec.Upstream.Revision = v1alpha1.RevisionNumber(1 + w.random.Int64N(releases))
+			case roll < 87:
+				spec.Downstream = new(pick(w, targets...))
+			case roll < 96:
+				spec.ApprovalPolicy = pick(w, v1alpha1.ApprovalManual, v1alpha1.ApprovalPropose, v1alpha1.ApprovalPublish)
+			default:
+				spec.Suspend = true
+			}
+		})
+	}
+}
+
+func (w *world) deleteVariant() {
+	w.note("delete the variant")
+	if len(w.variant.Finalizers) == 0 {
+		w.removeVariant()
+		return
+	}
+	w.editSpec(func(*v1alpha1.PackageVariantSpec) {})
+	w.variant.DeletionTimestamp = new(metav1.Now())
+}
+
+func (w *world) removeVariant() {
+	require.Empty(w, w.store.CollectGarbage(w.variant.UID), "the variant went while revisions still named it as owner")
+	w.variant, w.lagging = nil, nil
+}

@@ -1,0 +1,41 @@
+// Package faults drives the variant controller through random spec changes and human actions
+// while calls fail, caches lag and the process restarts.
+package faults
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	quickSeeds   = "200"
+	stepsPerSeed = 40
+)
+
+// One seed is repeated with: FAULT_SEEDS=10000 go test ./test/faults -run 'TestFaults/^1234$'
+func TestFaults(t *testing.T) {
+	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("FAULT_SEEDS"), quickSeeds))
+	require.NoError(t, err, "FAULT_SEEDS")
+	for seed := range seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			// The clock is a fake, so that the controller's back-off takes no time.
+			synctest.Test(t, func(t *testing.T) {
+				w := newWorld(t, uint64(seed))
+				for range stepsPerSeed {
+					w.step()
+				}
+				w.calmDown()
+				w.checkConverged()
+				w.checkNothingLost()
+				w.checkAtRest()
+			})
+		})
+	}
+}

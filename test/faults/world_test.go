@@ -1,0 +1,173 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/controllers/variant"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/test/porchdouble"
+)
+
+const (
+	namespace   = "fleet"
+	releases    = 3
+	brokenImage = "example.com/broken:v1"
+)
+
+var targets = []v1alpha1.Downstream{{Repo: "edge", Package: "app"}, {Repo: "edge", Package: "team/web"}, {Repo: "west", Package: "app"}}
+
+// world is Porch, one variant, its controller, and the people around them.
+type world struct {
+	*testing.T
+	random *rand.Rand
+	store  *porchdouble.Store
+	diary  []string
+
+	// variant is nil between a deletion and the next creation.
+	variant  *v1alpha1.PackageVariant
+	lagging  *v1alpha1.PackageVariant // an earlier spec, which the controller's cache may still show
+	served   *v1alpha1.PackageVariant // what the running pass was given
+	lives    int
+	source   int // the version and the content of the injected ConfigMap
+	counter  int
+	faulty   bool
+	crashed  bool
+	writes   int
+	events   []porchdouble.Event
+	control  *variant.Reconciler
+	edits    []edit
+	released map[string]bool // names of all revisions ever published
+}
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, released: map[string]bool{}}
+	w.store = porchdouble.New(porchdouble.Options{Render: func(_ context.Context, files krm.Files) (krm.Files, error) {
+		if strings.Contains(files[krm.KptfileName], brokenImage) {
+			return nil, errors.New("function failure")
+		}
+		return files, nil
+	}})
+	for _, name := range []string{"bp", "edge", "west"} {
+		w.store.AddRepository(repository(name))
+	}
+	for release := 1; release <= releases; release++ {
+		_, err := w.store.Push(namespace, "bp", "app", fmt.Sprint("v", release), blueprint(release))
+		require.NoError(t, err)
+	}
+	w.store.Subscribe(func(event porchdouble.Event) { w.events = append(w.events, event) })
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(strings.Join(w.diary, "\n"))
+		}
+	})
+	w.createVariant()
+	w.restart()
+	return w
+}
+
+func repository(name string) *porchapi.Repository {
+	return &porchapi.Repository{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec:       porchapi.RepositorySpec{Deployment: name != "bp", Git: &porchapi.GitRepository{Repo: "https://git.example.com/" + name + ".git", Branch: "main"}},
+	}
+}
+
+func blueprint(release int) krm.Files {
+	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: "
+	return krm.Files{
+		krm.KptfileName: "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n",
+		"app.yaml":      fmt.Sprintf("%sapp\ndata:\n  release: r%d\n", configMap, release),
+		"site.yaml":     configMap + "site\n  annotations:\n    kpt.dev/config-injection: required\ndata:\n  url: none\n",
+	}
+}
+
+func (w *world) note(format string, args ...any) {
+	w.diary = append(w.diary, fmt.Sprintf(format, args...))
+}
+
+func (w *world) chance(percent int) bool {
+	return w.faulty && w.random.IntN(100) < percent
+}
+
+func pick[T any](w *world, choices ...T) T {
+	return choices[w.random.IntN(len(choices))]
+}
+
+func (w *world) step() {
+	switch roll := w.random.IntN(100); {
+	case roll < 18:
+		w.changeVariant()
+	case roll < 42:
+		w.actAsPerson()
+	case roll < 46:
+		w.restart()
+	default:
+		w.reconcile()
+	}
+}
+
+func (w *world) restart() {
+	w.note("restart")
+	client := porch.NewClient(faultyAPI{w})
+	w.crashed, w.events, w.lagging = false, nil, nil
+	w.control = &variant.Reconciler{Cluster: cluster{w}, Objects: objects{w}, Porch: client, Revisions: porch.NewCache(client), AllowPublish: true}
+	w.resync()
+}
+
+func (w *world) resync() {
+	if _, err := w.control.Revisions.Refresh(w.Context(), porch.PackageKey{}); err != nil {
+		w.note("resync: %v", err)
+	}
+}
+
+func (w *world) reconcile() {
+	if w.crashed {
+		w.restart()
+	}
+	// The watch lags, and loses some events.
+	for len(w.events) > 0 && !w.chance(15) {
+		if event := w.events[0]; !w.chance(10) {
+			w.control.Revisions.Observe(event.Revision, event.Type == watch.Deleted)
+		}
+		w.events = w.events[1:]
+	}
+	if w.chance(10) {
+		w.resync()
+	}
+	time.Sleep(pick(w, 0, time.Second, time.Hour))
+	_, err := w.control.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: "pv"}})
+	w.note("pass ended: %v", err)
+}
+
+// calmDown ends the faults, and has people do what the variant's status asks of them.
+func (w *world) calmDown() {
+	w.note("calm")
+	w.faulty, w.lagging = false, nil
+	for range 4 {
+		if w.variant == nil {
+			w.createVariant()
+		}
+		if spec := w.variant.Spec; spec.Suspend || spec.Pipeline.Mutators[0].Image == brokenImage {
+			w.editSpec(func(spec *v1alpha1.PackageVariantSpec) { spec.Suspend = false; w.setChanges(spec, false) })
+		}
+		w.resync()
+		time.Sleep(time.Hour)
+		w.reconcile()
+		w.unblock()
+	}
+}
