@@ -64,8 +64,8 @@ func (p *pass) findings(err error) []finding {
 	case v1alpha2.ReasonUpstreamNotFound, v1alpha2.ReasonError:
 		found = append(found, finding{reason: reason, message: clip(err.Error(), maxMessageBytes)})
 	}
-	if len(found) == 0 {
-		found = progress(p.plan)
+	if p.plan != nil && !p.plan.Halted {
+		found = append(found, progress(p.plan)...)
 	}
 	if p.set.Spec.Suspend && len(found) > 0 {
 		return []finding{{reason: v1alpha2.ReasonSuspended, message: "the set changes no child until spec.suspend is cleared; " + found[0].message}}
@@ -91,8 +91,8 @@ func failingChildren(plan *fanout.Plan) []finding {
 	f := finding{
 		reason:  v1alpha2.ReasonChildFailed,
 		message: some(plan.Failing, "; ", func(r fanout.Report) string { return "child " + describe(r, "is failing") }),
-		// A child that has met an error retries by itself.
-		stalled: slices.ContainsFunc(plan.Failing, func(r fanout.Report) bool { return r.Stalled }),
+		// A child that has met an error retries by itself, and an outdated one may have its fix on the way.
+		stalled: slices.ContainsFunc(plan.Failing, func(r fanout.Report) bool { return r.Stalled && r.Updated }),
 	}
 	if plan.Halted {
 		f.reason, f.message = v1alpha2.ReasonRolloutHalted, fmt.Sprintf("the rollout is halted in wave %d until a fix or a revert: %s", plan.Wave, f.message)

@@ -57,6 +57,8 @@ func (w Write) Variant(set *v1alpha2.PackageVariantSet) *v1alpha1.PackageVariant
 // Report is the health of one child.
 type Report struct {
 	Name string
+	// Updated is true when the child has the spec that the set wants.
+	Updated bool
 	Health
 }
 
@@ -65,16 +67,15 @@ type member struct {
 	*child
 	Report
 	existing *v1alpha1.PackageVariant
-	updated  bool
 }
 
-func (m *member) done() bool { return m.updated && m.Published }
+func (m *member) done() bool { return m.Updated && m.Published }
 
 // leaving is true for a child that must finish its deletion before it can be created again.
 func (m *member) leaving() bool { return m.existing != nil && m.existing.DeletionTimestamp != nil }
 
 func (m *member) write() Write {
-	return Write{Existing: m.existing, MetadataOnly: m.updated, Name: m.Name, wanted: m.child}
+	return Write{Existing: m.existing, MetadataOnly: m.Updated, Name: m.Name, wanted: m.child}
 }
 
 // Plan compares the expansion with the children that exist. The set is of the generation that was
@@ -101,7 +102,7 @@ func (x *Expansion) Plan(set *v1alpha2.PackageVariantSet, observed Observed) Pla
 	plan.count(members)
 	plan.schedule(set.Spec.Rollout, members)
 	for _, m := range members {
-		if m.updated && !m.hasMetadata(set, m.existing) {
+		if m.Updated && !m.hasMetadata(set, m.existing) {
 			plan.Writes = append(plan.Writes, m.write())
 		}
 	}
@@ -139,9 +140,9 @@ func pair(wanted *child, existing *v1alpha1.PackageVariant, names *namer) (m *me
 	case existing == nil:
 		m.Name, err = names.assign(*wanted.spec.Downstream)
 	case m.leaving():
-		m.Report = Report{existing.Name, Health{Reason: "Deleting", Message: "it is created again once its deletion is complete"}}
+		m.Report = Report{Name: existing.Name, Health: Health{Reason: "Deleting", Message: "it is created again once its deletion is complete"}}
 	default:
-		m.Report, m.updated = Report{existing.Name, HealthOf(existing)}, wanted.hasSpec(existing)
+		m.Report = Report{Name: existing.Name, Updated: wanted.hasSpec(existing), Health: HealthOf(existing)}
 	}
 	return m, err
 }
@@ -154,10 +155,10 @@ func (p *Plan) count(members []*member) {
 			p.Counts.Failing++
 			p.Failing = append(p.Failing, m.Report)
 		}
-		if m.updated {
+		if m.Updated {
 			p.Counts.Updated++
 		}
-		if m.updated && m.Ready {
+		if m.Updated && m.Ready {
 			p.Counts.Ready++
 		}
 		if m.done() {

@@ -15,9 +15,9 @@ import (
 // no special case. Members are ordered by wave.
 func (p *Plan) schedule(rollout *v1alpha2.Rollout, members []*member) {
 	if rollout == nil {
-		p.Waiting = first(members, func(m *member) bool { return m.leaving() || m.updated && !m.Ready })
+		p.Waiting = first(members, func(m *member) bool { return m.leaving() || m.Updated && !m.Ready })
 		for _, m := range members {
-			if !m.updated && !m.leaving() {
+			if !m.Updated && !m.leaving() {
 				p.Writes = append(p.Writes, m.write())
 			}
 		}
@@ -30,9 +30,9 @@ func (p *Plan) schedule(rollout *v1alpha2.Rollout, members []*member) {
 	p.Wave = current + 1
 	wave := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return m.wave != current || m.done() })
 	p.Waiting = cmp.Or(
-		first(wave, func(m *member) bool { return m.leaving() || m.updated && !m.Ready }),
-		first(wave, func(m *member) bool { return m.updated }))
-	if culprit := first(wave, func(m *member) bool { return m.updated && m.Failing }); culprit != nil {
+		first(wave, func(m *member) bool { return m.leaving() || m.Updated && !m.Ready }),
+		first(wave, func(m *member) bool { return m.Updated }))
+	if culprit := first(wave, func(m *member) bool { return m.Updated && m.Failing }); culprit != nil {
 		p.Halted = true
 		i := slices.Index(p.Failing, *culprit)
 		p.Failing[0], p.Failing[i] = p.Failing[i], p.Failing[0]
@@ -57,9 +57,9 @@ func (p *Plan) admit(wave []*member, places int) {
 	var queue []*member
 	for _, m := range wave {
 		switch {
-		case m.updated && m.takesPlace():
+		case m.Updated && m.takesPlace():
 			places--
-		case !m.updated && !m.leaving() && (m.Failing || !p.Halted): // the change may be its fix
+		case !m.Updated && !m.leaving() && (m.Failing || !p.Halted): // the change may be its fix
 			queue = append(queue, m)
 		}
 	}
