@@ -30,5 +30,7 @@ func (f clusterFlags) restConfig() (config *rest.Config, namespace string, err e
 	}
 	// client-go's default of five requests a second is too slow for a fleet.
 	config.QPS = -1
+	// The default handlers would log a server's warnings unescaped.
+	config.WarningHandler = rest.NoWarnings{}
 	return config, namespace, nil
 }

@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/pkgvar/pkgvar/internal/terminal"
 )
 
 // addFilenameFlag adds the required flag -f.
@@ -18,6 +13,14 @@ func addFilenameFlag(cmd *cobra.Command, paths *[]string) {
 	cmd.Flags().StringArrayVarP(paths, "filename", "f", nil, "a file, a folder, or - for standard input; repeatable")
 	cobra.CheckErr(cmd.MarkFlagRequired("filename"))
 	cobra.CheckErr(cmd.MarkFlagFilename("filename", "yaml", "yml", "json"))
+}
+
+// moreFiles takes a command's arguments as further values of -f, as a shell makes of "-f *.yaml".
+func moreFiles(paths *[]string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		*paths = append(*paths, args...)
+		return nil
+	}
 }
 
 // outputFormat is the value of -o.
@@ -43,33 +46,4 @@ func (f *outputFormat) Set(value string) error {
 	}
 	f.chosen = value
 	return nil
-}
-
-// writeJSON prints value as indented JSON. It also escapes the control characters that JSON
-// allows in a string.
-func writeJSON(w io.Writer, value any) error {
-	var encoded, safe bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	for _, r := range encoded.String() {
-		if r != '\n' && terminal.IsControl(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	_, err := safe.WriteTo(w)
-	return err
-}
-
-// count returns "1 variant" or "2 variants".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -32,6 +32,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // Run runs pkgvar with args, which exclude the program's name, and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
+	streams.In = interruptible{ctx: ctx, in: streams.In}
 	root := newRootCommand(streams)
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args when given nil
 	err := root.ExecuteContext(ctx)
@@ -41,7 +42,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(streams.Err, terminal.PaletteFor(streams.Err).Red("error:"), terminal.Text(err.Error()))
@@ -69,7 +70,16 @@ Exit codes: 0 for success, 1 when a check finds a difference, 2 for an error.`,
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newBuildCommand(streams),
+		newDiffCommand(streams),
+		newMutateCommand(streams),
+		newValidateCommand(streams),
+		newExpandCommand(streams),
+		newStatusCommand(streams),
+		newApproveCommand(streams),
+		newFnCommand(streams),
 		newVersionCommand(streams),
+		newCompletionCommand(streams),
 	)
 	return root
 }

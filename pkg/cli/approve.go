@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/pkg/cli/internal/cluster"
+)
+
+type approveCommand struct {
+	Streams
+	flags *selectionFlags
+	yes   bool
+}
+
+func newApproveCommand(streams Streams) *cobra.Command {
+	c := &approveCommand{Streams: streams}
+	cmd := &cobra.Command{
+		Use:   "approve (SET | -l SELECTOR | --variant NAME)",
+		Short: "Review and publish the drafts of variants in a cluster",
+		Long: `Show what the drafts of the chosen variants change, ask, and then propose and publish them.
+A draft is held back while a readiness gate is not True or its variant is not Ready, and is
+refused if it changes after its diff was shown.
+
+Exit codes: 0 when every draft that was shown is published, 1 when you decline, 2 for an error.`,
+		Example: `  pkgvar approve edge-fleet -n fleet
+
+  # Only the canaries of that set, without asking
+  pkgvar approve edge-fleet -n fleet -l ring=canary --yes`,
+		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
+	}
+	c.flags = addSelectionFlags(cmd)
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+func (c *approveCommand) run(ctx context.Context, args []string) error {
+	selection, err := c.flags.selection(args)
+	if err != nil {
+		return err
+	}
+	if selection.Set == "" && !selection.NarrowsVariants() {
+		return errors.New("say whose drafts to approve: a set's name, -l SELECTOR or --variant NAME")
+	}
+	connection, namespace, err := c.flags.connect()
+	if err != nil {
+		return err
+	}
+	selection.Namespace = namespace
+	review, err := connection.Review(ctx, selection)
+	if err != nil {
+		return err
+	}
+	if review.Variants == 0 {
+		return fmt.Errorf("no variant in the namespace %q matches", namespace)
+	}
+	c.show(review)
+	if len(review.Drafts) == 0 {
+		fmt.Fprintln(c.Out, "Nothing to approve.")
+		return errors.Join(review.Errors...)
+	}
+	if err := c.ask(len(review.Drafts), namespace); err != nil {
+		return err
+	}
+	return c.publish(ctx, connection, review)
+}
+
+func (c *approveCommand) show(review cluster.Review) {
+	writeChanges(c.Out, review.Changes)
+	palette := terminal.PaletteFor(c.Out)
+	for _, draft := range review.Drafts {
+		fmt.Fprintln(c.Out, palette.Green("ready"), terminal.Line(draft.Name))
+	}
+	for _, held := range review.Held {
+		fmt.Fprintln(c.Out, palette.Yellow("held"), terminal.Line(held.Name))
+		for _, blocker := range held.Blockers {
+			fmt.Fprintln(c.Out, " ", terminal.Line(blocker.String()))
+		}
+	}
+	if len(review.Errors) > 0 {
+		fmt.Fprintln(c.Out, palette.Red("unread"), count(len(review.Errors), "variant"))
+	}
+}
+
+// ask returns nil only for a yes.
+func (c *approveCommand) ask(drafts int, namespace string) error {
+	if c.yes {
+		return nil
+	}
+	fmt.Fprintf(c.Err, "Publish %s in the namespace %q? [y/N] ", count(drafts, "draft"), namespace)
+	line, err := bufio.NewReader(c.In).ReadString('\n')
+	switch answer := strings.ToLower(strings.TrimSpace(line)); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case answer == "y" || answer == "yes":
+		return nil
+	case line == "":
+		fmt.Fprintln(c.Err)
+		return errors.New("no answer, so nothing was published; give --yes to publish without asking")
+	}
+	fmt.Fprintln(c.Out, "Nothing was published.")
+	return exitCode(ExitDifference)
+}
+
+func (c *approveCommand) publish(ctx context.Context, connection *cluster.Cluster, review cluster.Review) error {
+	published, failures := 0, review.Errors
+	err := connection.Publish(ctx, review.Drafts, func(draft cluster.Draft, err error) {
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", draft.Name, err))
+			return
+		}
+		published++
+		fmt.Fprintln(c.Out, terminal.PaletteFor(c.Out).Green("published"), terminal.Line(draft.Name))
+	})
+	fmt.Fprintf(c.Out, "Published %d of %s.\n", published, count(len(review.Drafts), "draft"))
+	return errors.Join(append(failures, err)...)
+}

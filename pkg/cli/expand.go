@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/fleet"
+	"github.com/pkgvar/pkgvar/internal/manifests"
+	"github.com/pkgvar/pkgvar/internal/terminal"
+)
+
+// inputFlags name the input of the commands that read no package.
+type inputFlags struct {
+	paths []string
+	repos string
+}
+
+func addInputFlags(cmd *cobra.Command) *inputFlags {
+	f := &inputFlags{}
+	addFilenameFlag(cmd, &f.paths)
+	cmd.Args = moreFiles(&f.paths)
+	cmd.Flags().StringVar(&f.repos, "repos", "", "a folder `DIR` of repositories, for sets to select from as in build")
+	cobra.CheckErr(cmd.MarkFlagDirname("repos"))
+	return f
+}
+
+// inspection is the input with its sets expanded.
+type inspection struct {
+	sets     []*manifests.Set
+	variants []*manifests.Variant
+	mistakes manifests.Mistakes
+}
+
+func (f *inputFlags) inspect(ctx context.Context, streams Streams) (inspection, error) {
+	inputs := manifests.Read(f.paths, streams.In, f.repos)
+	variants, mistakes, err := fleet.Inspect(ctx, inputs, f.repos)
+	if err != nil {
+		return inspection{}, err
+	}
+	for _, set := range inputs.Sets {
+		if len(mistakes) == 0 && !slices.ContainsFunc(variants, func(v *manifests.Variant) bool { return v.Set == set }) {
+			fmt.Fprintf(streams.Err, "warning: the set %s selects nothing among the files and --repos\n", terminal.Line(manifests.ID(set)))
+		}
+	}
+	return inspection{inputs.Sets, variants, mistakes.Sorted()}, nil
+}
+
+func newExpandCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "expand -f FILE...",
+		Short: "Print the variants that the sets produce",
+		Long: `Print the PackageVariants that the sets in the input produce. Selectors see the objects in the
+input and the folders of --repos. If the input has any mistake, no variant is printed.`,
+		Example: "  pkgvar expand -f fleet/ --repos repos/",
+	}
+	flags, format := addInputFlags(cmd), addOutputFlag(cmd, "yaml", "json")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		found, err := flags.inspect(cmd.Context(), streams)
+		switch {
+		case err != nil:
+			return err
+		case len(found.mistakes) > 0:
+			return found.mistakes
+		case len(found.sets) == 0:
+			fmt.Fprintln(streams.Err, "warning: the input holds no PackageVariantSet")
+		}
+		list := variantList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, Items: []variantManifest{}}
+		for _, variant := range found.variants {
+			if variant.Set != nil {
+				list.Items = append(list.Items, variantManifest{variant.APIVersion, variant.Kind, variant.ObjectMeta, variant.Spec})
+			}
+		}
+		return list.write(streams.Out, format.String())
+	}
+	return cmd
+}
+
+type variantList struct {
+	metav1.TypeMeta `json:",inline"`
+	Items           []variantManifest `json:"items"`
+}
+
+// variantManifest is a variant as a person would write it, with no status.
+type variantManifest struct {
+	APIVersion string                      `json:"apiVersion"`
+	Kind       string                      `json:"kind"`
+	Metadata   metav1.ObjectMeta           `json:"metadata"`
+	Spec       v1alpha1.PackageVariantSpec `json:"spec"`
+}
+
+func (l variantList) write(w io.Writer, format string) error {
+	if format == "json" {
+		return writeJSON(w, l)
+	}
+	for _, variant := range l.Items {
+		fmt.Fprintln(w, "---")
+		if err := writeYAML(w, variant); err != nil {
+			return err
+		}
+	}
+	return nil
+}

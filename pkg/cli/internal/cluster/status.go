@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+)
+
+// Status is the tree of sets, variants and revisions.
+type Status struct {
+	Sets []Set `json:"sets"`
+	// Variants are those that belong to no set.
+	Variants []Variant `json:"variants"`
+	// Errors are the reads that failed, and so left revisions out.
+	Errors []string `json:"errors,omitempty"`
+}
+
+// Set is the state of a PackageVariantSet.
+type Set struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	State     State  `json:"state"`
+	v1alpha2.Counts
+	Blockers []Blocker `json:"blockers,omitempty"`
+	Variants []Variant `json:"variants"`
+}
+
+// Variant is the state of a PackageVariant.
+type Variant struct {
+	Namespace  string               `json:"namespace"`
+	Name       string               `json:"name"`
+	Downstream *v1alpha1.Downstream `json:"downstream,omitempty"`
+	State      State                `json:"state"`
+	Blockers   []Blocker            `json:"blockers,omitempty"`
+	// Revisions are the package's highest published one, then the variant's draft or proposal.
+	Revisions []Revision `json:"revisions"`
+}
+
+// Revision is the state of a PackageRevision.
+type Revision struct {
+	Name      string             `json:"name"`
+	Lifecycle porchapi.Lifecycle `json:"lifecycle"`
+	Revision  int64              `json:"revision,omitempty"`
+	Blockers  []Blocker          `json:"blockers,omitempty"`
+}
+
+// Status reads the selected part of the fleet. Where Porch fails, it still has the sets and variants.
+func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, error) {
+	sets, variants, err := c.selected(ctx, selection)
+	if err != nil {
+		return Status{}, err
+	}
+	status := Status{Sets: []Set{}, Variants: []Variant{}}
+	revisions, failures := make([][]porchapi.PackageRevision, len(variants)), make([]error, len(variants))
+	if index, err := c.listRevisions(ctx, selection.Namespace); err != nil {
+		status.Errors = append(status.Errors, err.Error())
+	} else if err := forEach(ctx, len(variants), func(i int) { revisions[i], failures[i] = c.revisionsOf(ctx, &variants[i], index) }); err != nil {
+		return Status{}, err
+	}
+
+	places := map[types.UID]int{}
+	for i := range sets {
+		places[sets[i].UID] = i
+		status.Sets = append(status.Sets, describeSet(&sets[i]))
+	}
+	for i := range variants {
+		variant := describeVariant(&variants[i], revisions[i])
+		if failures[i] != nil {
+			status.Errors = append(status.Errors, failures[i].Error())
+		}
+		if place, found := places[fanout.Parent(&variants[i])]; found {
+			status.Sets[place].Variants = append(status.Sets[place].Variants, variant)
+		} else {
+			status.Variants = append(status.Variants, variant)
+		}
+	}
+	if selection.NarrowsVariants() && selection.Set == "" {
+		status.Sets = slices.DeleteFunc(status.Sets, func(set Set) bool { return len(set.Variants) == 0 })
+	}
+	return status, nil
+}
+
+func describeSet(set *v1alpha2.PackageVariantSet) Set {
+	state, blockers := stateOf(set, set.Spec.Suspend, set.Status.Conditions)
+	return Set{
+		Namespace: set.Namespace, Name: set.Name, State: state, Counts: set.Status.Counts,
+		Blockers: append(blockers, setBlockers(set)...), Variants: []Variant{},
+	}
+}
+
+func describeVariant(variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision) Variant {
+	described := Variant{Namespace: variant.Namespace, Name: variant.Name, Downstream: variant.Spec.Downstream, Revisions: []Revision{}}
+	described.State, described.Blockers = stateOf(variant, variant.Spec.Suspend, variant.Status.Conditions)
+	if described.State == Ready {
+		if fanout.HealthOf(variant).Published {
+			described.State = Published
+		}
+		described.Blockers = readyBlockers(variant)
+	}
+	pkg := plan.Survey(variant, revisions)
+	for _, revision := range []*porchapi.PackageRevision{pkg.Latest, pkg.Open} {
+		if revision != nil {
+			described.Revisions = append(described.Revisions, Revision{revision.Name, revision.Spec.Lifecycle, revision.Spec.Revision, revisionBlockers(revision)})
+		}
+	}
+	return described
+}
