@@ -23,6 +23,7 @@ type fleetFlags struct {
 func addFleetFlags(cmd *cobra.Command) *fleetFlags {
 	f := &fleetFlags{render: addRenderFlags(cmd)}
 	addFilenameFlag(cmd, &f.paths)
+	cmd.Args = moreFiles(&f.paths)
 	cmd.Flags().StringVar(&f.repos, "repos", "", "the folder `DIR` that holds one folder for each repository")
 	cmd.Flags().BoolVar(&f.prune, "prune", false, "remove the packages that build made and that no variant in the input wants")
 	cobra.CheckErr(cmd.MarkFlagDirname("repos"))
@@ -63,7 +64,6 @@ Exit codes: 0 for success, 1 while a merge conflict waits for review, 2 for an e
 
   # Also remove the packages of targets that are gone
   pkgvar build -f fleet/ --repos repos/ --prune`,
-		Args: cobra.NoArgs,
 	}
 	flags := addFleetFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("repos"))

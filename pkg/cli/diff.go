@@ -37,7 +37,6 @@ Exit codes: 0 for no difference, 1 for a difference, 2 for an error.`,
 
   # What would applying this set do?
   pkgvar diff -f set.yaml --cluster -n fleet`,
-		Args: cobra.NoArgs,
 	}
 	flags := &diffFlags{fleetFlags: addFleetFlags(cmd), kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, "text", "json", "markdown")}
 	cmd.Flags().BoolVar(&flags.cluster, "cluster", false, "compare with a live Porch")
