@@ -133,7 +133,8 @@ func TestFormattingSurvives(t *testing.T) {
 		"compact lists": func(s string) string {
 			return strings.NewReplacer("\n    - ", "\n  - ", "\n      image", "\n    image").Replace(s)
 		},
-		"document markers": func(s string) string { return "---\n" + s + "...\n" },
+		"as Porch saves a header": func(s string) string { return strings.Replace(s, "\n\n", "\n", 1) },
+		"document markers":        func(s string) string { return "---\n" + s + "...\n" },
 	} {
 		t.Run(reason, func(t *testing.T) {
 			result := merged(t, base, upstream, with(local, "a.yaml", saved(local["a.yaml"])))

@@ -104,7 +104,7 @@ func TestACloneByKptIsNoEditOnTheCorpus(t *testing.T) {
 	}
 }
 
-// These are the differences that docs/upgrades.md lists, each shown on kpt's own code.
+// These differences of docs/upgrades.md are shown on kpt's own code.
 func TestDeliberateDifferencesFromKpt(t *testing.T) {
 	thing := func(spec string) krm.Files { return pkg("t.yaml", resource("Thing", "t", "spec: "+spec+"\n")) }
 	moved := func(files krm.Files) krm.Files { return pkg("moved.yaml", files["t.yaml"]) }
@@ -130,10 +130,19 @@ func TestDeliberateDifferencesFromKpt(t *testing.T) {
 			func(f krm.Files) bool { return !holds(f, "mine") }},
 		{"kpt brings a deleted map back empty", thing("{k: 1, m: {a: 1}}"), thing("{k: 2, m: {a: 1}}"), clone(t, thing("{k: 1}")),
 			func(f krm.Files) bool { return holds(f, "m: {}") }},
+		{"force-delete-replace: kpt keeps a local function", pkg(), pkg(), withMutators("{image: mine}"),
+			func(f krm.Files) bool { return holds(f, "mine") }},
+		{"copy-merge: kpt drops a resource added to upstream's file", thing("{}"), thing("{}"), pkg("t.yaml", documents(thing("{}")["t.yaml"], configMap("mine", "a: b"))),
+			func(f krm.Files) bool { return !holds(f, "mine") }},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
-			assert.True(t, c.differs(updatedByKpt(t, "resource-merge", c.base, c.upstream, c.local)), "kpt")
-			assert.False(t, c.differs(merged(t, c.base, c.upstream, c.local).Files), "ours")
+			// A reason starts with the strategy, unless that is the default.
+			strategy, _, named := strings.Cut(c.reason, ": ")
+			if !named {
+				strategy = "resource-merge"
+			}
+			assert.True(t, c.differs(updatedByKpt(t, strategy, c.base, c.upstream, c.local)), "kpt")
+			assert.False(t, c.differs(run(t, request(t, c.base, c.upstream, c.local, "upgrade: {strategy: "+strategy+"}")).Files), "ours")
 		})
 	}
 }

@@ -47,6 +47,16 @@ func CommentLines(text string) []string {
 	return comments
 }
 
+// JoinHeader attaches the comment that heads the document to its first key, as Porch does when
+// it drops the blank line between them.
+func (d *Document) JoinHeader() {
+	if root := d.Root(); tree.IsMap(root) && len(root.Content) > 0 {
+		first := root.Content[0]
+		first.HeadComment = strings.TrimSpace(d.Node.HeadComment + "\n" + first.HeadComment)
+		d.Node.HeadComment = ""
+	}
+}
+
 // text writes Node. It patches the lines that changed into the original text, so that blank
 // lines and anchors stay, and encodes afresh only if the patched text does not read back as Node.
 func (d *Document) text(unterminated bool) (string, error) {

@@ -95,6 +95,10 @@ func (s *Set) mergeResource(r *Resource, out *Outcome) *document.Document {
 }
 
 func (s *Set) mergeDocument(r *Resource, out *Outcome) *document.Document {
+	if r.Local.Node.HeadComment == "" && r.Base != nil && r.Base.Node.HeadComment != "" {
+		r.Base.JoinHeader()
+		r.Upstream.JoinHeader()
+	}
 	base := cmp.Or(r.Base, &document.Document{Path: r.Upstream.Path})
 	m := valueMerger{Options: s.options, local: r.Local}
 	node := *withComments(r.Local.Node, nodes{base.Node, r.Upstream.Node, r.Local.Node})
