@@ -14,7 +14,7 @@ const (
 const (
 	// MarkerAnnotation says which variant created a revision: "<variant UID>/<revision name>".
 	MarkerAnnotation = "config.porch.kpt.dev/variant"
-	// RebasedAnnotation says which published revision was last merged into a draft:
+	// RebasedAnnotation says which published revision a draft started from, or last merged in:
 	// "<draft name>/<published name>".
 	RebasedAnnotation = "config.porch.kpt.dev/rebased-on"
 	// ConflictsAnnotation records the merge conflicts that wait for a person.

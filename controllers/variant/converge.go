@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -100,7 +101,7 @@ func (p *pass) checkRepositories(ctx context.Context) error {
 // observe reads the downstream package's revisions live, and makes them the variant's.
 func (p *pass) observe(ctx context.Context) error {
 	target := p.target()
-	expected := append(plan.Remembered(p.status.Released, target), plan.Remembered(p.status.Owned, target)...)
+	expected := slices.Concat(plan.Remembered(p.status.Released, target), plan.Remembered(p.status.Owned, target))
 	cached, err := p.cached(&target)
 	if len(cached) == 0 && len(expected) == 0 {
 		// Porch refuses a second clone, which confirms an empty cache for free, unless the path has a slash.

@@ -97,7 +97,8 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 	}
 	if upstream != nil {
 		parts = append(parts, upstream.Name)
-		if !plan.IsBranchHead(upstream) {
+		// A branch head's movement matters only until a commit of it is taken.
+		if !plan.IsBranchHead(upstream) || p.status.Upstream == nil || p.status.Upstream.Commit == "" {
 			parts = append(parts, plan.SelfLock(upstream).Commit)
 		}
 	}

@@ -88,17 +88,19 @@ func (p *pass) isNeedless(ctx context.Context, stored *contents, wanted *draft) 
 	if err != nil {
 		return false, err
 	}
-	return sameApartFromMarker(published, wanted.files), nil
+	return sameApartFromMarkers(published, wanted.files), nil
 }
 
-func sameApartFromMarker(a, b krm.Files) bool {
+func sameApartFromMarkers(a, b krm.Files) bool {
 	unmarked := []krm.Files{a.Clone(), b.Clone()}
 	for _, files := range unmarked {
-		text, err := kptfile.SetAnnotation(files[krm.KptfileName], v1alpha1.MarkerAnnotation, "ignored")
-		if err != nil {
-			return false
+		for _, annotation := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation} {
+			text, err := kptfile.SetAnnotation(files[krm.KptfileName], annotation, "ignored")
+			if err != nil {
+				return false
+			}
+			files[krm.KptfileName] = text
 		}
-		files[krm.KptfileName] = text
 	}
 	return krm.Equal(unmarked[0], unmarked[1])
 }

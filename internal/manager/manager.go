@@ -63,7 +63,7 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 		Metrics:                       server.Options{BindAddress: o.MetricsAddress},
 		HealthProbeBindAddress:        o.ProbeAddress,
 		LeaderElection:                o.LeaderElect,
-		LeaderElectionID:              o.LeaderElectionID,
+		LeaderElectionID:              "pkgvar-controller",
 		LeaderElectionNamespace:       o.LeaderElectionNamespace,
 		LeaderElectionReleaseOnCancel: true,
 	})

@@ -17,7 +17,6 @@ type Options struct {
 	ProbeAddress            string
 	LeaderElect             bool
 	LeaderElectionNamespace string
-	LeaderElectionID        string
 	Namespaces              []string
 	ClusterScopedKinds      []schema.GroupKind
 	AllowPublish            bool
@@ -31,7 +30,6 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz; 0 turns them off.")
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "Work only while holding a Lease, so that several replicas can run.")
 	flags.StringVar(&o.LeaderElectionNamespace, "leader-election-namespace", "", "Namespace of the Lease; the pod's own by default.")
-	flags.StringVar(&o.LeaderElectionID, "leader-election-id", "pkgvar-controller", "Name of the Lease. Instances that split the namespaces need one each.")
 	flags.BoolVar(&o.AllowPublish, "allow-publish", false, "Let variants with approvalPolicy: publish approve their own revisions.")
 	flags.IntVar(&o.Workers, "workers", 8, "How many repositories are written at once.")
 	flags.DurationVar(&o.ResyncPeriod, "resync-period", 5*time.Minute, "How often all revisions are listed, for changes that Porch's watch leaves out.")

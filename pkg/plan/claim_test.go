@@ -69,7 +69,8 @@ func TestMendingAddsLabelsAndOverwritesNone(t *testing.T) {
 func TestRelease(t *testing.T) {
 	seen := revisions{
 		revision("old", 1, ownedBy(ours)), revision("hotfix", 2, markedAs("old")), revision("open", 0, ownedBy(ours), in(porch.Proposed)),
-		revision("cut-short", 0, markedAs("cut-short")), revision("person", 0, markedAs("old")),
+		revision("cut-short", 0, markedAs("cut-short"), gated(v1alpha1.PendingGate, "")), revision("orphan", 0, markedAs("orphan")),
+		revision("person", 0, markedAs("old")),
 	}
 	orphaned := []string{"orphaned old: Published, owned false", "orphaned open: Proposed, owned false"}
 	for policy, want := range map[v1alpha1.DeletionPolicy][]string{
@@ -81,4 +82,8 @@ func TestRelease(t *testing.T) {
 		variant.Spec.DeletionPolicy = policy
 		assert.Equal(t, want, describe(plan.Release(variant, seen)), "policy %q", policy)
 	}
+
+	variant := newVariant()
+	variant.Finalizers = []string{"orphan"}
+	assert.Equal(t, orphaned, describe(plan.Release(variant, seen)), "--cascade=orphan overrides the policy")
 }

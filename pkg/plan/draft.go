@@ -24,6 +24,7 @@ func NewDraft(variant *v1alpha1.PackageVariant, workspace string, source *porch.
 	ref := &porch.RevisionRef{Name: source.Name}
 	if source.Spec.Repository == target.Repo && source.Spec.PackageName == target.Package {
 		draft.Spec.Tasks = []porch.Task{{Type: porch.TaskEdit, Edit: &porch.EditTask{Source: ref}}}
+		draft.Spec.PackageMetadata.Annotations[v1alpha1.RebasedAnnotation] = name + "/" + source.Name
 	} else {
 		draft.Spec.Tasks = []porch.Task{{Type: porch.TaskClone, Clone: &porch.CloneTask{Upstream: porch.CloneSource{Ref: ref}}}}
 	}

@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
@@ -13,6 +15,9 @@ import (
 // A policy that is not understood deletes nothing.
 func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) []Change {
 	deleting := variant.Spec.DeletionPolicy == "" || variant.Spec.DeletionPolicy == v1alpha1.DeletionDelete
+	if slices.Contains(variant.Finalizers, metav1.FinalizerOrphanDependents) {
+		deleting = false // kubectl delete --cascade=orphan
+	}
 	var changes []Change
 	for i := range revisions {
 		r := &revisions[i]
@@ -32,9 +37,9 @@ func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision
 	return changes
 }
 
-// lostItsOwner tells a revision whose create was cut short from one that was orphaned on purpose.
+// lostItsOwner tells a draft whose create was cut short from one that was orphaned on purpose.
 func lostItsOwner(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
 	target := v1alpha1.Downstream{Repo: r.Spec.Repository, Package: r.Spec.PackageName}
-	return Creator(r) == variant.UID && len(r.OwnerReferences) == 0 && r.Spec.Lifecycle != porch.DeletionProposed &&
+	return Creator(r) == variant.UID && len(r.OwnerReferences) == 0 && !IsPublished(r) && slices.Contains(UnmetGates(r), v1alpha1.PendingGate) &&
 		!slices.Contains(Remembered(variant.Status.Released, target), r.Name)
 }

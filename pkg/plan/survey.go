@@ -91,6 +91,7 @@ func StartedFrom(draft *porch.PackageRevision) string {
 	if name, base, _ := strings.Cut(kptfileAnnotation(draft, v1alpha1.RebasedAnnotation), "/"); name == draft.Name {
 		return base
 	}
+	// Porch's own controller leaves only the task to go by.
 	for _, task := range slices.Backward(draft.Spec.Tasks) {
 		switch {
 		case task.Edit != nil && task.Edit.Source != nil:

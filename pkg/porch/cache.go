@@ -18,7 +18,7 @@ import (
 // ErrNotSynced means that Porch has not answered a list yet.
 var ErrNotSynced = errors.New("waiting for Porch's first list of package revisions")
 
-// Cache mirrors Porch's revisions, without their files, tasks, gates or conditions.
+// Cache mirrors Porch's revisions, without their files, tasks or conditions.
 // It says when to look and what to look for; a write must rest on a live read.
 //
 // It is not an informer, because an informer takes absence from a list for deletion
@@ -164,7 +164,7 @@ func trim(revision *porchapi.PackageRevision) *porchapi.PackageRevision {
 	}
 	kept := &porchapi.PackageRevision{ObjectMeta: revision.ObjectMeta, Spec: revision.Spec}
 	kept.ManagedFields = nil
-	kept.Spec.Tasks, kept.Spec.ReadinessGates, kept.Spec.PackageMetadata = nil, nil, nil
+	kept.Spec.Tasks, kept.Spec.PackageMetadata = nil, nil
 	kept.Status.SelfLock = revision.Status.SelfLock
 	if plan.Creator(revision) != "" {
 		marker := revision.Spec.PackageMetadata.Annotations[v1alpha1.MarkerAnnotation]

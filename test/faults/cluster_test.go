@@ -95,6 +95,7 @@ func (w *world) createVariant() {
 // setChanges puts one new value in both the pipeline and the context, so that half a write would show.
 func (w *world) setChanges(spec *v1alpha1.PackageVariantSpec, broken bool) {
 	w.counter++
+	w.undone = *spec
 	values := map[string]string{"change": fmt.Sprint("c", w.counter)}
 	function := v1alpha1.Function{Image: "example.com/fn:v1", ConfigMap: values}
 	if broken {
@@ -102,6 +103,9 @@ func (w *world) setChanges(spec *v1alpha1.PackageVariantSpec, broken bool) {
 	}
 	spec.Pipeline = &v1alpha1.Pipeline{Mutators: []v1alpha1.Function{function}}
 	spec.PackageContext = &v1alpha1.PackageContext{Data: values}
+	if w.undone.Pipeline == nil {
+		w.undone = *spec
+	}
 }
 
 func (w *world) editSpec(edit func(*v1alpha1.PackageVariantSpec)) {
@@ -126,8 +130,10 @@ func (w *world) changeVariant() {
 	default:
 		w.editSpec(func(spec *v1alpha1.PackageVariantSpec) {
 			switch spec.Suspend = false; {
-			case roll < 50:
-				w.setChanges(spec, w.chance(20))
+			case roll < 30:
+				spec.Pipeline, spec.PackageContext = w.undone.Pipeline, w.undone.PackageContext
+			case roll < 55:
+				w.setChanges(spec, w.chance(30))
 			case roll < 72:
 				spec.Upstream.Revision = v1alpha1.RevisionNumber(1 + w.random.Int64N(releases))
 			case roll < 87:

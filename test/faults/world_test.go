@@ -40,8 +40,9 @@ type world struct {
 
 	// variant is nil between a deletion and the next creation.
 	variant  *v1alpha1.PackageVariant
-	lagging  *v1alpha1.PackageVariant // an earlier spec, which the controller's cache may still show
-	served   *v1alpha1.PackageVariant // what the running pass was given
+	lagging  *v1alpha1.PackageVariant    // an earlier spec, which the controller's cache may still show
+	served   *v1alpha1.PackageVariant    // what the running pass was given
+	undone   v1alpha1.PackageVariantSpec // the changes before the last, for taking that back
 	lives    int
 	source   int // the version and the content of the injected ConfigMap
 	counter  int
