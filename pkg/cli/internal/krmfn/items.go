@@ -122,7 +122,8 @@ func (p *itemPackage) itemsOf(files krm.Files) (fn.KubeObjects, error) {
 
 	var objects fn.KubeObjects
 	for _, item := range p.items {
-		if resource, found := claim(item.id); files[item.id.path] == p.files[item.id.path] {
+		isKRM := item.id.apiVersion != "" && item.id.kind != ""
+		if resource, found := claim(item.id); !isKRM || files[item.id.path] == p.files[item.id.path] {
 			objects = append(objects, item.original)
 		} else if found {
 			if objects, err = appendTracked(objects, resource, item.tracking); err != nil {

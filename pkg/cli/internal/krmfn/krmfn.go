@@ -68,18 +68,17 @@ func process(list *fn.ResourceList, objects *manifests.Inputs) error {
 	if err != nil {
 		return err
 	}
+	if !pkg.hasKptfile {
+		if err := checkNothingIsLost(result.Files[krm.KptfileName]); err != nil {
+			return err
+		}
+	}
 	items, err := pkg.itemsOf(result.Files)
 	if err != nil {
 		return err
 	}
 	for _, change := range result.Changes {
 		list.Results.Infof("%s", change)
-	}
-	if !pkg.hasKptfile {
-		if err := checkNothingIsLost(result.Files[krm.KptfileName]); err != nil {
-			list.Results = nil
-			return err
-		}
 	}
 	list.Items = items
 	return nil

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/cli"
+	"github.com/pkgvar/pkgvar/test/testenv"
+)
+
+func TestStatus(t *testing.T) {
+	env.RunController(t)
+	t.Run("shows a tree with what blocks each part", showsATree)
+	t.Run("prints JSON", printsJSON)
+	t.Run("does not take an unreachable repository for an empty one", reportsUnreachableRepositories)
+}
+
+func showsATree(t *testing.T) {
+	s := beginFleet(t, requiredPoint)
+	s.At("edge", "north").Ship("all-edge-north")
+	s.CreateVariant("single", v1alpha1.PackageVariantSpec{Suspend: true})
+
+	s.Eventually(func(s *testenv.Space) {
+		got := pkgvar(s, nil, "status")
+		assert.Equal(s, cli.ExitOK, got.code, got.err)
+		assert.Regexp(s, `^set NS/all  Ready  2/2 ready, 1 published
+├─ variant all-edge-north  Published  edge/north
+│  └─ revision edge.north.packagevariant-1  Published  v1
+└─ variant all-edge-south  Ready  edge/south
+   └─ revision edge.south.packagevariant-1  Draft
+        Gated: config.injection.ConfigMap.point is False: .+
+variant NS/single  Suspended  edge/app
+  Suspended: spec.suspend is true
+$`, strings.ReplaceAll(got.out, s.Namespace, "NS"))
+	})
+	assert.NotContains(t, pkgvar(s, nil, "status", "all").out, "single")
+	assert.NotContains(t, pkgvar(s, nil, "status", "--variant", "single").out, "set ")
+}
+
+func printsJSON(t *testing.T) {
+	s := beginFleet(t, nil)
+
+	got := pkgvar(s, nil, "status", "-l", "ring=canary", "-o", "json")
+
+	var status struct {
+		Sets []struct{ Variants json.RawMessage }
+	}
+	require.NoError(t, json.Unmarshal([]byte(got.out), &status), got.err)
+	require.Len(t, status.Sets, 1)
+	assert.JSONEq(t, `[{"namespace": "`+s.Namespace+`", "name": "all-edge-north", "state": "Ready",
+		"downstream": {"repo": "edge", "package": "north"},
+		"revisions": [{"name": "edge.north.packagevariant-1", "lifecycle": "Draft",
+			"blockers": [{"reason": "AwaitingApproval", "message": "every gate is True"}]}]}]`, string(status.Sets[0].Variants))
+}
+
+func reportsUnreachableRepositories(t *testing.T) {
+	s := beginFleet(t, nil)
+	s.SetUnreachable("edge", true)
+	t.Cleanup(func() { s.SetUnreachable("edge", false) })
+
+	s.Eventually(func(s *testenv.Space) {
+		got := pkgvar(s, nil, "status")
+		assert.Equal(s, cli.ExitError, got.code)
+		assert.Contains(s, got.out, "variant all-edge-north")
+		assert.Contains(s, got.err, northDraft)
+	})
+	assert.Equal(t, cli.ExitError, pkgvar(s, nil, "approve", "all", "--yes").code)
+}
+
+func TestStatusWithNoController(t *testing.T) {
+	s := env.NewSpace(t)
+	assert.Contains(t, pkgvar(s, nil, "status").err, "No sets or variants found")
+
+	s.CreateVariant("single", v1alpha1.PackageVariantSpec{Downstream: &v1alpha1.Downstream{Repo: "edge", Package: "a\x1b[2J"}})
+	elsewhere := env.NewSpace(t)
+
+	assert.Contains(t, pkgvar(elsewhere, nil, "status", "-A").out, "variant "+s.Namespace+"/single  Reconciling  edge/a\\x1b[2J\n  NotChecked: ")
+}
