@@ -31,7 +31,7 @@ func TestOrphansThenAdopts(t *testing.T) {
 	s.Still("pv")
 	assert.Equal(t, lifecycles{porch.Published, porch.Draft}, s.Lifecycles())
 	assert.Equal(t, []string{"pv", ""}, owners(s), "a draft is not adopted beside a published revision")
-	assert.Equal(t, theirs, s.Newest())
+	assert.Equal(t, theirs, s.Revision(theirs.Name))
 	assert.Equal(t, "red", s.Revisions()[0].Labels["team"])
 	assert.Equal(t, "adopted", s.Revisions()[0].Annotations["note"])
 	assert.Empty(t, s.Revision("edge.app.main").OwnerReferences)

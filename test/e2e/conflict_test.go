@@ -8,7 +8,6 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -35,11 +34,11 @@ func TestAMergeConflictWaitsForAPerson(t *testing.T) {
 	require.Equal(t, lifecycles{porch.Published, porch.Draft}, s.Lifecycles(), "no policy passes the gate")
 	assert.False(t, publishable(s))
 
-	s.Edit(s.Newest().Name, func(files Files) {
-		cleared, err := kptfile.RemoveGate(files[kptfileName], v1alpha1.MergeConflictGate)
-		require.NoError(t, err)
-		files[kptfileName] = cleared
-	})
+	draft := s.Newest()
+	require.Len(t, draft.Status.Conditions, 1)
+	assert.Equal(t, v1alpha1.MergeConflictGate, draft.Status.Conditions[0].Type)
+	draft.Status.Conditions[0].Status = "True"
+	require.NoError(t, s.Client.Update(s.Context(), draft))
 	testenv.Expect(s, lifecycles{porch.Published, porch.Published}, (*Space).Lifecycles)
 	s.Ready("pv")
 }

@@ -120,3 +120,14 @@ func TestMovingDownstreamAndBackReclaimsThePackage(t *testing.T) {
 		})
 	}
 }
+
+// This is the danger that the other tests guard against, and shows that the harness has it.
+func TestWithoutTheFinalizerTheCollectorDestroysEverything(t *testing.T) {
+	s := alone(t)
+	controller := env.RunController(t)
+	shipAndReopen(s, v1alpha1.DeletionOrphan)
+	controller.Kill()
+	require.NoError(t, s.Client.Patch(s.Context(), s.Variant("pv"), mergePatch(`{"metadata":{"finalizers":null}}`)))
+	remove(s, "pv")
+	testenv.Expect(s, nil, (*Space).Lifecycles)
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -98,4 +99,19 @@ func TestKeepsPackagesWithTheSameLastSegmentApart(t *testing.T) {
 	assert.Equal(t, "flat", appNamespace(s))
 	assert.Equal(t, "nested", appNamespace(nested))
 	assert.Equal(t, []string{"nested"}, owners(nested))
+}
+
+func TestStallsRatherThanCorruptAFile(t *testing.T) {
+	if env.Double == nil {
+		t.Skip("only the double takes a file that is not UTF-8 without a git client")
+	}
+	s := together(t)
+	s.Begin(nil)
+	_, err := env.Double.Push(s.Namespace, "bp", "app", "v2", Files{kptfileName: testenv.Kptfile(), "logo.png": "\x89PNG"})
+	require.NoError(t, err)
+	spec := movingTo("edge")
+	spec.Upstream = &v1alpha1.Upstream{Repo: "bp", Package: "app", WorkspaceName: "v2"}
+	s.CreateVariant("pv", spec)
+	assert.Contains(t, s.Stalled("pv", v1alpha1.ReasonInvalidPackage), "logo.png")
+	assert.NotContains(t, s.Requests(), "patch packagerevisionresources")
 }

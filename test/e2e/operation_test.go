@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,6 +25,11 @@ func createFleet(s *Space, repo string, size int) []string {
 		names = append(names, name)
 	}
 	return names
+}
+
+// fleetDrafts counts the drafts of the fleet in edge.
+func fleetDrafts(s *Space) int {
+	return len(slices.DeleteFunc(selected(s), func(name string) bool { return !strings.HasPrefix(name, "edge.edge-") }))
 }
 
 func TestNamespacesConfinesAnInstance(t *testing.T) {
@@ -54,10 +61,9 @@ func TestTheSecondReplicaFinishesARollout(t *testing.T) {
 
 	s.SetDelay("edge", 300*time.Millisecond)
 	names := createFleet(s, "edge", 8)
-	drafts := func(s *Space) int { return len(selected(s)) - len([]string{release1, "bp.app.main", "edge.app"}) }
-	s.Eventually(func(s *Space) { assert.GreaterOrEqual(s, drafts(s), 2) })
+	s.Eventually(func(s *Space) { assert.GreaterOrEqual(s, fleetDrafts(s), 2) })
 	leader.Kill()
-	require.Less(t, drafts(s), len(names), "the rollout was over before the leader died")
+	require.Less(t, fleetDrafts(s), len(names), "the rollout was over before the leader died")
 	s.SetDelay("edge", 0)
 
 	for _, name := range names {
@@ -119,4 +125,18 @@ func TestABadRepositoryHoldsUpNoOther(t *testing.T) {
 	s.Ready("pv")
 	s.NotReady(cut[0], v1alpha1.ReasonError)
 	assert.Empty(t, s.Variant(slow[0]).Status.DownstreamTargets)
+}
+
+func TestAChangeDoesNotWaitBehindARollout(t *testing.T) {
+	s := alone(t)
+	env.RunController(t)
+	s.Begin(nil)
+	s.CreateVariant("pv", movingTo("one"))
+	s.Ready("pv")
+	s.SetDelay("edge", 200*time.Millisecond)
+	names := createFleet(s, "edge", 40)
+
+	s.Change("pv", moveTo("two"))
+	s.Ready("pv")
+	assert.Less(t, fleetDrafts(s), len(names))
 }

@@ -111,3 +111,13 @@ func TestAFailedRenderLeavesNothingPublishable(t *testing.T) {
 	assert.Equal(t, lifecycles{porch.Draft}, s.Lifecycles())
 	assert.True(t, publishable(s))
 }
+
+func TestAFieldThatPorchDoesNotKnowFailsTheRender(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	conditional := testenv.Noop("a")
+	conditional.When = "true"
+	s.CreateVariant("pv", Spec{Pipeline: testenv.Mutators(conditional)})
+	assert.Contains(t, s.Stalled("pv", v1alpha1.ReasonRenderFailed), "field when not found")
+	assert.False(t, publishable(s))
+}
