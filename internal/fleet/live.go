@@ -112,7 +112,7 @@ func (l *live) list(ctx context.Context, namespace string) (*snapshot, error) {
 	return s, nil
 }
 
-func (l *live) lister(ctx context.Context) func(string, schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+func (l *live) lister(ctx context.Context) manifests.Lister {
 	return func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))

@@ -72,7 +72,7 @@ func checkInputs(inputs *manifests.Inputs) error {
 // expand returns every variant, and the mistakes that kept sets from producing more.
 func expand(ctx context.Context, from catalog, inputs *manifests.Inputs, around manifests.Surroundings) ([]*manifests.Variant, manifests.Mistakes) {
 	around.Upstream = func(set *manifests.Set) *porch.PackageRevision { return upstreamOf(ctx, from, set) }
-	return inputs.ExpandIn(around)
+	return inputs.Expand(around)
 }
 
 // runAll reports the sets' mistakes, then runs a job for each variant.

@@ -28,7 +28,7 @@ type document struct {
 }
 
 func (in *Inputs) addFile(name, content string) {
-	roots, err := yamledit.Parse(content)
+	roots, err := yamledit.Parse(jsonAsYAML(content))
 	if err != nil {
 		mistake := Mistake{Position: Position{File: name}, Message: err.Error()}
 		if syntax, ok := errors.AsType[*yamledit.Error](err); ok {

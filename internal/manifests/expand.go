@@ -15,12 +15,16 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
+
+// Lister returns the metadata of a kind's objects in a namespace.
+type Lister func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error)
 
 // Surroundings are what sets see besides the files.
 type Surroundings struct {
 	// List returns more objects to select from. An object in the files hides one of the same name.
-	List func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error)
+	List Lister
 	// Upstream returns the revision that a set's upstream resolves to, or nil if that is not known.
 	// It is optional.
 	Upstream func(*Set) *porch.PackageRevision
@@ -38,25 +42,21 @@ func Folders(names []string) Surroundings {
 	}}
 }
 
-// Expand is ExpandIn for the folders of repositories, which may be nil.
-func (in *Inputs) Expand(folders []string) ([]*Variant, Mistakes) {
-	return in.ExpandIn(Folders(folders))
-}
-
-// ExpandIn returns the variants of the files and then those that the sets produce, with the sets'
+// Expand returns the variants of the files and then those that the sets produce, with the sets'
 // mistakes. A bad target spares the others. A repository that a set lists is taken to exist.
-func (in *Inputs) ExpandIn(around Surroundings) ([]*Variant, Mistakes) {
+func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 	variants, byID := slices.Clone(in.Variants), map[string]*Variant{}
 	for _, variant := range variants {
 		byID[ID(variant)] = variant
 	}
 	var mistakes Mistakes
+	around.List = in.lister(around.List)
 	for _, set := range in.Sets {
 		if len(set.Mistakes) > 0 {
 			mistakes = append(mistakes, set.Mistakes...)
 			continue
 		}
-		children, failures := in.expandSet(set, around)
+		children, failures := expandSet(set, around)
 		mistakes = append(mistakes, failures...)
 		for _, child := range children {
 			if other := byID[ID(child)]; other != nil {
@@ -71,14 +71,16 @@ func (in *Inputs) ExpandIn(around Surroundings) ([]*Variant, Mistakes) {
 	return variants, mistakes
 }
 
-func (in *Inputs) expandSet(set *Set, around Surroundings) ([]*Variant, Mistakes) {
+func expandSet(set *Set, around Surroundings) ([]*Variant, Mistakes) {
 	var upstream *porch.PackageRevision
 	if around.Upstream != nil {
 		upstream = around.Upstream(set)
 	}
 	produced, err := fanout.Variants(set.PackageVariantSet, fanout.Inputs{
-		Upstream:           cmp.Or(upstream, presumedUpstream(set)),
-		List:               in.lister(namespaceOrDefault(set.Namespace), around),
+		Upstream: cmp.Or(upstream, presumedUpstream(set)),
+		List: func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+			return around.List(namespaceOrDefault(set.Namespace), kind)
+		},
 		AssumeRepositories: true,
 	})
 	variants := make([]*Variant, len(produced))
@@ -122,38 +124,53 @@ func presumedUpstream(set *Set) *porch.PackageRevision {
 		workspace = fmt.Sprintf("v%d", number)
 	}
 	revision := &porch.PackageRevision{Spec: porch.RevisionSpec{WorkspaceName: workspace}}
-	revision.Name = spec.Repo + "." + strings.ReplaceAll(spec.Package, "/", ".") + "." + workspace
+	revision.Name = plan.RevisionName(spec.Repo, spec.Package, workspace)
 	revision.Namespace = namespaceOrDefault(set.Namespace)
 	return revision
 }
 
-func (in *Inputs) lister(namespace string, around Surroundings) fanout.Lister {
-	return func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
-		if isSecret(kind.ToAPIVersionAndKind()) {
+// lister adds the objects of the files to others, and makes each list once for all sets.
+func (in *Inputs) lister(others Lister) Lister {
+	lists := map[objectKey][]metav1.PartialObjectMetadata{}
+	return func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+		key := objectKey{apiVersion: kind.GroupVersion().String(), kind: kind.Kind, namespace: namespace}
+		if isSecret(key.apiVersion, key.kind) {
 			return nil, errSecret
 		}
-		others, err := around.List(namespace, kind)
+		if list, made := lists[key]; made {
+			return list, nil
+		}
+		list, err := others(namespace, kind)
+		if err == nil {
+			list, err = in.overlay(list, key)
+		}
+		if err == nil {
+			lists[key] = list
+		}
+		return list, err
+	}
+}
+
+// overlay returns others together with the files' objects of a kind in a namespace, by name.
+func (in *Inputs) overlay(others []metav1.PartialObjectMetadata, of objectKey) ([]metav1.PartialObjectMetadata, error) {
+	byName := map[string]metav1.PartialObjectMetadata{}
+	for _, object := range others {
+		object.Namespace = of.namespace
+		byName[object.Name] = object
+	}
+	for key := range in.objects {
+		if key.kind != of.kind || key.apiVersion != of.apiVersion {
+			continue
+		}
+		object, err := in.Sources(of.namespace).Get(v1alpha1.ObjectReference{APIVersion: key.apiVersion, Kind: key.kind, Name: key.name})
 		if err != nil {
 			return nil, err
 		}
-		byName := map[string]metav1.PartialObjectMetadata{}
-		for _, object := range others {
-			byName[object.Name] = object
+		if object != nil {
+			byName[key.name] = metadataOf(object.YNode(), of.namespace)
 		}
-		for key := range in.objects {
-			if key.kind != kind.Kind || key.apiVersion != kind.GroupVersion().String() {
-				continue
-			}
-			object, err := in.Sources(namespace).Get(v1alpha1.ObjectReference{APIVersion: key.apiVersion, Kind: key.kind, Name: key.name})
-			if err != nil {
-				return nil, err
-			}
-			if object != nil {
-				byName[key.name] = metadataOf(object.YNode(), namespace)
-			}
-		}
-		return slices.SortedFunc(maps.Values(byName), func(a, b metav1.PartialObjectMetadata) int { return cmp.Compare(a.Name, b.Name) }), nil
 	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b metav1.PartialObjectMetadata) int { return cmp.Compare(a.Name, b.Name) }), nil
 }
 
 func metadataOf(object *yaml.Node, namespace string) metav1.PartialObjectMetadata {

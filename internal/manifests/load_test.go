@@ -49,6 +49,7 @@ func TestEveryFormGivesTheSameVariant(t *testing.T) {
 		"among other documents":  "---\n# nothing\n---\nkind: Other\napiVersion: v1\n---\nplain text\n---\n" + variantYAML + "---\n",
 		"JSON":                   variantJSON,
 		"a List":                 `{"apiVersion": "v1", "kind": "List", "items": [` + variantJSON + `]}`,
+		"JSON values in a row":   `{"kind": "Other", "text": "\ud83d\ude00 a\/b \\/"}` + "\n" + variantJSON,
 		"a JSON array":           "[" + variantJSON + "]",
 		"with an old status":     variantYAML + "status: {whatever: 1}\n",
 		"with anchors and nulls": strings.Replace(variantYAML, "downstream: {repo: edge, package: app}", "downstream: {<<: {package: app}, repo: edge}\n  pipeline:", 1),

@@ -58,7 +58,7 @@ kind: Repository
 metadata: {name: east, labels: {region: us}}
 spec: {type: git, content: Package}
 `)
-	variants, mistakes := inputs.Expand([]string{"east", "unlabelled"})
+	variants, mistakes := inputs.Expand(Folders([]string{"east", "unlabelled"}))
 
 	require.Len(t, variants, 2)
 	assert.Equal(t, "fleet-east-app", variants[0].Name)

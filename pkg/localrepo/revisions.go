@@ -13,6 +13,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // Head describes a package's files as they stand, as Porch would list its branch head.
@@ -91,7 +92,7 @@ func (r *Repository) revision(pkg string, number int64, workspace, ref, commit s
 			}},
 		},
 	}
-	revision.Name = r.Name + "." + strings.ReplaceAll(pkg, "/", ".") + "." + workspace
+	revision.Name = plan.RevisionName(r.Name, pkg, workspace)
 	return revision
 }
 
