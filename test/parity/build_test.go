@@ -135,7 +135,7 @@ func meaningOf(t *testing.T, files krm.Files) map[string]any {
 		text, err = yamledit.Delete(text, 0, []string{key})
 		require.NoError(t, err)
 	}
-	for _, key := range []string{v1alpha1.MarkerAnnotation, "config.porch.kpt.dev/built"} {
+	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, "config.porch.kpt.dev/built"} {
 		text, err = kptfile.RemoveAnnotation(text, key)
 		require.NoError(t, err)
 	}
