@@ -134,6 +134,7 @@ func TestFormattingSurvives(t *testing.T) {
 			return strings.NewReplacer("\n    - ", "\n  - ", "\n      image", "\n    image").Replace(s)
 		},
 		"as Porch saves a header": func(s string) string { return strings.Replace(s, "\n\n", "\n", 1) },
+		"CR alone":                func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"document markers":        func(s string) string { return "---\n" + s + "...\n" },
 	} {
 		t.Run(reason, func(t *testing.T) {

@@ -28,7 +28,7 @@ func Rebase(base, published, draft krm.Files) (Result, error) {
 		}
 	}
 	alignLock(rootKptfile(set))
-	merged, err := set.Merge()
+	merged, err := mergeChecked(set)
 	if err != nil {
 		return Result{}, err
 	}

@@ -97,6 +97,19 @@ func TestAResourceThatWasCommentedOutStaysAsText(t *testing.T) {
 	assert.Equal(t, "---\n# kind: ConfigMap\n", merged(t, base, pkg(), local).Files["a.yaml"])
 }
 
+func TestDocumentEndMarkersSurviveAdditionsAndDeletions(t *testing.T) {
+	ended := func(names ...string) krm.Files {
+		var texts []string
+		for _, name := range names {
+			texts = append(texts, configMap(name, "v: v1")+"...\n")
+		}
+		return pkg("all.yaml", documents(texts...))
+	}
+	local := clone(t, ended("a", "b"))
+	assert.Equal(t, []string{"all.yaml b v1"}, outline(t, merged(t, ended("a", "b"), pkg("all.yaml", configMap("b", "v: v1")), local).Files))
+	assert.Equal(t, []string{"all.yaml new v1", "all.yaml a v1", "all.yaml b v1"}, outline(t, merged(t, ended("a", "b"), ended("new", "a", "b"), local).Files))
+}
+
 func TestSubpackages(t *testing.T) {
 	sub := func(dir, image, version string) []string {
 		return []string{dir + "/Kptfile", withMutators("{image: " + image + "}")["Kptfile"], dir + "/a.yaml", configMap("a", "v: "+version, "size: s"), dir + "/README.md", "text\n"}

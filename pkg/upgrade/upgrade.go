@@ -72,7 +72,7 @@ func Upgrade(r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	merged, err := set.Merge()
+	merged, err := mergeChecked(set)
 	if err != nil {
 		return Result{}, err
 	}
@@ -104,6 +104,15 @@ func (r Request) policy() (v1alpha1.Upgrade, error) {
 	return policy, fmt.Errorf("spec.upgrade.onConflict: %q is not review, upstream or local", policy.OnConflict)
 }
 
+// mergeChecked refuses a result that is too large, or that a merge by lines left unreadable.
+func mergeChecked(set *merge.Set) (merge.Outcome, error) {
+	merged, err := set.Merge()
+	if err != nil {
+		return merge.Outcome{}, err
+	}
+	return merged, check("merged", merged.Files)
+}
+
 // conclude turns a merge into a Result. It keeps the conflicts that were open before and, if review
 // is set, adds the new ones to them.
 func conclude(merged merge.Outcome, rebase, review bool) (Result, error) {
@@ -120,7 +129,7 @@ func conclude(merged merge.Outcome, rebase, review bool) (Result, error) {
 		}
 	}
 	result.Gated = len(open) > 0
-	if err := cmp.Or(writeRecords(result.Files, open), check("merged", result.Files)); err != nil {
+	if err := writeRecords(result.Files, open); err != nil {
 		return Result{}, err
 	}
 	return result, nil

@@ -5,6 +5,7 @@ package document
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -20,6 +21,7 @@ const separator = "---\n"
 var (
 	markerLine  = regexp.MustCompile(`^(---|\.\.\.)(\s|$)`)
 	fillerLine  = regexp.MustCompile(`^((---|\.\.\.)(\s+#.*)?|\s*#.*)?\s*$`)
+	endMarker   = regexp.MustCompile(`(?m)^\.\.\..*\n`)
 	startMarker = regexp.MustCompile(`(?m)^---(\s|$)`)
 )
 
@@ -40,7 +42,8 @@ func Parse(name, text string) (*File, bool) {
 		return nil, false
 	}
 	// This refuses runaway aliases before anything expands them.
-	if _, err := yamledit.Parse(text); err != nil {
+	roots, err := yamledit.Parse(text)
+	if err != nil {
 		return nil, false
 	}
 	file := &File{}
@@ -59,7 +62,8 @@ func Parse(name, text string) (*File, bool) {
 		file.Documents = append(file.Documents, &Document{Path: name, Lead: file.Tail, Node: node, body: chunk})
 		file.Tail = ""
 	}
-	return file, true
+	// YAML has line breaks that split does not see, such as a stray CR. No document may go missing.
+	return file, len(file.Documents) >= len(slices.DeleteFunc(roots, tree.IsEmpty))
 }
 
 // split cuts text at its document markers. A marker with no value on its line is a chunk of its own.
@@ -122,12 +126,27 @@ func (f *File) String() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if i > 0 && !startMarker.MatchString(doc.Lead+body) {
-			out.WriteString(separator)
+		closing, opening := cutAfterEnd(doc.Lead)
+		if i == 0 && !startMarker.MatchString(closing) {
+			closing = endMarker.ReplaceAllString(closing, "")
+		} else if (i > 0 || closing != "") && !startMarker.MatchString(opening+body) {
+			closing += separator
 		}
-		out.WriteString(doc.Lead + body)
+		out.WriteString(closing + opening + body)
+	}
+	if len(f.Documents) == 0 {
+		return layout.Restore(endMarker.ReplaceAllString(f.Tail, "")), nil
 	}
 	return layout.Restore(out.String() + f.Tail), nil
+}
+
+// cutAfterEnd splits a Lead after its last "...", which ends whatever document comes before.
+func cutAfterEnd(lead string) (closing, opening string) {
+	at := 0
+	for _, match := range endMarker.FindAllStringIndex(lead, -1) {
+		at = match[1]
+	}
+	return lead[:at], lead[at:]
 }
 
 func endsInBlock(n *yaml.Node) bool {

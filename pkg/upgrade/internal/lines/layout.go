@@ -6,7 +6,8 @@ const byteOrderMark = "\ufeff"
 
 // Layout is how a text is saved, apart from what it says.
 type Layout struct {
-	bom, crlf, unterminated bool
+	bom, unterminated bool
+	lineEnd           string // "" for LF
 }
 
 // Normalize returns text with no BOM, LF line ends and a final newline, and the Layout that
@@ -15,7 +16,12 @@ func Normalize(text string) (string, Layout) {
 	var layout Layout
 	text, layout.bom = strings.CutPrefix(text, byteOrderMark)
 	if n := strings.Count(text, "\r\n"); n > 0 && n == strings.Count(text, "\n") {
-		layout.crlf, text = true, strings.ReplaceAll(text, "\r\n", "\n")
+		layout.lineEnd = "\r\n"
+	} else if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		layout.lineEnd = "\r"
+	}
+	if layout.lineEnd != "" {
+		text = strings.ReplaceAll(text, layout.lineEnd, "\n")
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		layout.unterminated, text = true, text+"\n"
@@ -28,8 +34,8 @@ func (l Layout) Restore(text string) string {
 	if l.unterminated {
 		text = strings.TrimSuffix(text, "\n")
 	}
-	if l.crlf {
-		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
+	if l.lineEnd != "" {
+		text = strings.ReplaceAll(text, "\n", l.lineEnd)
 	}
 	if l.bom {
 		text = byteOrderMark + text
