@@ -1,6 +1,9 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 
+# With cgo, kpt links a WebAssembly runtime that pkgvar does not use.
+export CGO_ENABLED ?= 0
+
 CONTROLLER_GEN_VERSION := v0.20.1
 GOLANGCI_LINT_VERSION := v2.12.2
 CONTROLLER_GEN := bin/tools/controller-gen-$(CONTROLLER_GEN_VERSION)

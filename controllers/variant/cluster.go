@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
@@ -75,6 +76,9 @@ func (c *kubeCluster) SetFinalizer(ctx context.Context, variant *v1alpha1.Packag
 	}
 	patch := client.MergeFromWithOptions(variant, client.MergeFromWithOptimisticLock{})
 	if err := c.client.Patch(ctx, wanted, patch, client.FieldOwner(v1alpha1.FieldManager)); err != nil {
+		if !present && apierrors.IsNotFound(err) {
+			return nil
+		}
 		return fmt.Errorf("updating the finalizer: %w", err)
 	}
 	c.written.Store(client.ObjectKeyFromObject(variant), wanted)

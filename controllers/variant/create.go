@@ -50,6 +50,10 @@ func (p *pass) clone(ctx context.Context) error {
 }
 
 func (p *pass) rehearseClone(upstream krm.Files, deployment bool) (changed bool, err error) {
+	// Most variants plainly change the upstream, and imitating the clone would cost more than all else.
+	if mutated, err := mutate.Apply(upstream, p.variant, p.sources); err == nil && len(mutated.Changes) > 0 {
+		return true, nil
+	}
 	cloned, err := upgrade.Clone(upstream, upgrade.CloneOptions{Package: p.target().Package, Lock: plan.SelfLock(p.upstream), Deployment: deployment})
 	if err != nil {
 		return false, err

@@ -15,6 +15,8 @@ type memory struct {
 	state         metrics.State
 	notReadySince time.Time
 	warnedOfCRDs  bool
+	// finalized is the variant whose finalizer is gone, though the cache may show it a while longer.
+	finalized types.UID
 
 	// A failed pass is not repeated before retryAt unless what it saw has changed:
 	// its own writes wake it, and would otherwise make a tight loop.

@@ -38,8 +38,6 @@ type pass struct {
 	// mismatch is the reason why the package is not based on spec.upstream, if it is left so.
 	mismatch string
 	actions  []string
-	// finalized is true once the finalizer is gone, and with it perhaps the variant.
-	finalized bool
 }
 
 func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {

@@ -34,7 +34,7 @@ func (p *pass) finalize(ctx context.Context) error {
 	if err := p.Cluster.SetFinalizer(ctx, p.variant, false); err != nil {
 		return err
 	}
-	p.finalized = true
+	p.memory.finalized = p.variant.UID
 	return nil
 }
 

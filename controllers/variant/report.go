@@ -40,7 +40,7 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 
 	p.fillStatus(ctx, failed, result.IsZero())
 	p.announce(ctx, failed)
-	if p.finalized || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
+	if p.memory.finalized == p.variant.UID || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
 		return result, nil
 	}
 	// The CRDs may have been replaced during a long pass, and this write would then erase fields.

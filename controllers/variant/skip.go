@@ -27,7 +27,7 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 	p.memory.warnedOfCRDs = false
 	p.memory.count(stateOf(p.status))
 	deleting := p.variant.DeletionTimestamp != nil
-	if deleting && !p.hasFinalizer() {
+	if deleting && (!p.hasFinalizer() || p.memory.finalized == p.variant.UID) {
 		return reconcile.Result{}, true
 	}
 	unchanged := p.status.ObservedGeneration == p.variant.Generation && !p.forced && !deleting && p.hasFinalizer()

@@ -44,10 +44,12 @@ func (p *pass) upstreamKey() porch.PackageKey {
 }
 
 // mergeUpstream moves the package to the wanted upstream revision, if its lock names another.
-func (p *pass) mergeUpstream(ctx context.Context, _ *contents, d *draft) error {
-	parsed, err := kptfile.Parse(d.files[krm.KptfileName])
-	if err != nil {
-		return invalidPackage(err)
+func (p *pass) mergeUpstream(ctx context.Context, stored *contents, d *draft) (err error) {
+	parsed := stored.kptfile
+	if len(d.changes) > 0 {
+		if parsed, err = kptfile.Parse(d.files[krm.KptfileName]); err != nil {
+			return invalidPackage(err)
+		}
 	}
 	lock := parsed.Lock
 	if p.mismatch = p.leaveAsFound(lock); p.mismatch != "" {
