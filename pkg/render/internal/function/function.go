@@ -62,7 +62,7 @@ func Messages(results fn.Results) []string {
 	return messages
 }
 
-// Recover, when deferred, turns a panic into an error. The catalog's functions panic on
+// Recover turns a panic into an error, when deferred. The catalog's functions panic on
 // resources of an unexpected shape.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
