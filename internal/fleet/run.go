@@ -4,6 +4,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -80,7 +81,7 @@ func (r *runner) runAll(ctx context.Context, variants []*manifests.Variant, mist
 	mistakes = mistakes.Sorted()
 	r.total = len(variants) + len(mistakes)
 	for _, mistake := range mistakes {
-		r.Report(Result{Target: mistake.Position.String(), Action: Failed, Error: mistake.Problem()}, r.total)
+		r.Report(Result{Target: fmt.Sprint(mistake.Position), Action: Failed, Error: mistake.Problem()}, r.total)
 	}
 	jobs := planJobs(ctx, r.store, variants, sources)
 	r.run(ctx, jobs)

@@ -30,7 +30,7 @@ type Mistake struct {
 }
 
 // Error returns "file:line: field: message".
-func (m Mistake) Error() string { return m.Position.String() + ": " + m.Problem() }
+func (m Mistake) Error() string { return fmt.Sprintf("%s: %s", m.Position, m.Problem()) }
 
 // Problem returns "field: message".
 func (m Mistake) Problem() string {
