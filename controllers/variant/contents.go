@@ -80,13 +80,16 @@ func (p *pass) readAsSeen(ctx context.Context, revision *porchapi.PackageRevisio
 	return resources, err
 }
 
-// filesOf returns the files of a published revision. They are shared: do not change them.
+// filesOf returns the files of a published revision, which are known to parse. They are shared: do not change them.
 func (p *pass) filesOf(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {
 	key := fmt.Sprintln(revision.Namespace, revision.Name, revision.ResourceVersion, plan.SelfLock(revision).Commit)
 	return p.published.get(key, func() (krm.Files, error) {
 		resources, err := p.readAsSeen(ctx, revision)
 		if err != nil {
 			return nil, err
+		}
+		if _, err := krm.Resources(resources.Spec.Resources); err != nil {
+			return nil, invalidPackage(fmt.Errorf("%s: %w", revision.Name, err))
 		}
 		return resources.Spec.Resources, nil
 	})

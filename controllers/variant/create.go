@@ -51,7 +51,7 @@ func (p *pass) clone(ctx context.Context) error {
 
 func (p *pass) rehearseClone(upstream krm.Files, deployment bool) (changed bool, err error) {
 	// Most variants plainly change the upstream, and imitating the clone would cost more than all else.
-	if mutated, err := mutate.Apply(upstream, p.variant, p.sources); err == nil && len(mutated.Changes) > 0 {
+	if mutated, err := mutate.ApplyToParsed(upstream, p.variant, p.sources); err == nil && len(mutated.Changes) > 0 {
 		return true, nil
 	}
 	cloned, err := upgrade.Clone(upstream, upgrade.CloneOptions{Package: p.target().Package, Lock: plan.SelfLock(p.upstream), Deployment: deployment})
@@ -85,6 +85,7 @@ func (p *pass) create(ctx context.Context, source *porchapi.PackageRevision, sou
 		if err == nil {
 			p.did("created %s from %s", name, source.Name)
 			p.learn(name, created)
+			p.rendered = created.ResourceVersion
 			if !plan.OwnedBy(created, p.variant.UID) {
 				return fmt.Errorf("%s lost its owner: %w", name, porch.ErrConflict)
 			}

@@ -146,7 +146,11 @@ func (d *draft) take(merged upgrade.Result, change string) {
 
 // mutate applies the variant's changes. Those that the pipeline undoes are tried once, not on every pass.
 func (p *pass) mutate(_ context.Context, stored *contents, d *draft) error {
-	mutated, err := mutate.Apply(d.files, p.variant, p.sources)
+	apply := mutate.Apply
+	if stored.ResourceVersion == p.rendered {
+		apply = mutate.ApplyToParsed
+	}
+	mutated, err := apply(d.files, p.variant, p.sources)
 	if err != nil {
 		return invalidPackage(fmt.Errorf("%s: %w", stored.Name, err))
 	}

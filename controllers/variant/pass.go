@@ -38,6 +38,8 @@ type pass struct {
 	// mismatch is the reason why the package is not based on spec.upstream, if it is left so.
 	mismatch string
 	actions  []string
+	// rendered is the version of the draft that this pass last had Porch render, which parses every file.
+	rendered string
 }
 
 func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {

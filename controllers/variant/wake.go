@@ -23,7 +23,7 @@ import (
 // Changes go ahead of the queue while they are few: a rollout uses up the allowance at once, and waits its turn.
 const (
 	urgentPerSecond = 2
-	urgentBurst     = 5
+	urgentBurst     = 3
 )
 
 // waker turns each change into requests for the variants that it concerns.
@@ -32,15 +32,13 @@ type waker struct {
 	cache     client.Reader
 	revisions *porch.Cache
 	queue     *lanes.Queue[reconcile.Request]
-	// A set's children have an allowance of their own, so that their rollout does not use up other people's.
-	edits, childEdits *rate.Limiter
+	// Each kind of change has its own allowance, so that a flood of one does not delay the others.
+	edits, childEdits, creations *rate.Limiter
 }
 
 func newWaker(ctx context.Context, cache client.Reader, revisions *porch.Cache) *waker {
-	w := &waker{
-		ctx: ctx, cache: cache, revisions: revisions,
-		edits: rate.NewLimiter(urgentPerSecond, urgentBurst), childEdits: rate.NewLimiter(urgentPerSecond, urgentBurst),
-	}
+	allowance := func() *rate.Limiter { return rate.NewLimiter(urgentPerSecond, urgentBurst) }
+	w := &waker{ctx: ctx, cache: cache, revisions: revisions, edits: allowance(), childEdits: allowance(), creations: allowance()}
 	w.queue = lanes.New(w.repositoryOf)
 	return w
 }
@@ -102,8 +100,11 @@ func (w *waker) sourceChanged(change objects.Change) {
 
 func (w *waker) add(variant *v1alpha1.PackageVariant, edited bool) {
 	allowance := w.edits
-	if metav1.GetControllerOfNoCopy(variant) != nil {
+	switch {
+	case metav1.GetControllerOfNoCopy(variant) != nil:
 		allowance = w.childEdits
+	case len(variant.Status.Conditions) == 0:
+		allowance = w.creations
 	}
 	if edited && allowance.Allow() {
 		w.queue.AddUrgent(requestFor(variant))

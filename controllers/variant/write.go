@@ -47,7 +47,7 @@ func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) err
 	if err != nil {
 		return err
 	}
-	*stored = *updated
+	*stored, p.rendered = *updated, rendered.ResourceVersion
 	p.learn(stored.Name, porch.Mirror(p.pkg.Open, rendered.ResourceVersion, stored.kptfile))
 	return nil
 }

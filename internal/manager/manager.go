@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	goruntime "runtime"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -26,6 +27,8 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
+const ballastBytes = 32 << 20
+
 // Run runs the controllers until ctx ends. Porch need not be up.
 func Run(ctx context.Context, config *rest.Config, o Options) error {
 	if err := o.validate(); err != nil {
@@ -41,6 +44,9 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
+	// The heap of a small fleet is so small that the collector would run all the time. Untouched, this takes no memory.
+	ballast := make([]byte, ballastBytes)
+	defer goruntime.KeepAlive(ballast)
 	return mgr.Start(ctx)
 }
 
