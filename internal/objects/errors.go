@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// AggregationLabel, set to "true" on a ClusterRole, adds its rules to the controller's.
+// AggregationLabel adds the rules of a ClusterRole that has it, as "true", to the controller's.
 const AggregationLabel = "config.porch.kpt.dev/aggregate-to-pkgvar"
 
 var (

@@ -64,7 +64,7 @@ func compileExpression(environment func() (*cel.Env, error), source string) (cel
 func evaluate(program cel.Program, variables map[string]any) (string, error) {
 	value, _, err := program.Eval(variables)
 	if err != nil {
-		return "", errors.New(strings.TrimPrefix(err.Error(), "operation cancelled: actual ")) //nolint:misspell // CEL's wording
+		return "", errors.New(strings.TrimPrefix(err.Error(), "operation cancelled: actual "))
 	}
 	text, ok := value.(types.String)
 	if !ok {
