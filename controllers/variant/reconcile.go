@@ -54,9 +54,7 @@ func (p *pass) run(ctx context.Context) error {
 	spec := p.variant.Spec
 	deleting := p.variant.DeletionTimestamp != nil
 	pruned := p.fieldsPruned()
-	if !pruned {
-		p.noteTakeover()
-	}
+	p.noteTakeover()
 	if !deleting && !p.hasFinalizer() {
 		if err := p.Cluster.SetFinalizer(ctx, p.variant, true); err != nil {
 			return err

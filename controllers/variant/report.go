@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/bounded"
 	"github.com/pkgvar/pkgvar/internal/crdguard"
 	"github.com/pkgvar/pkgvar/internal/metrics"
 )
@@ -70,9 +71,9 @@ func (p *pass) announce(ctx context.Context, failed *failure) {
 	}
 	switch {
 	case isNews && failed.class != waiting && failed.class != paused:
-		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, shorten(strings.TrimPrefix(message+"; "+failed.Error(), "; "), maxEventBytes))
+		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, bounded.Text(strings.TrimPrefix(message+"; "+failed.Error(), "; "), maxEventBytes))
 	case message != "":
-		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, shorten(message, maxEventBytes))
+		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, bounded.Text(message, maxEventBytes))
 	}
 }
 
@@ -120,12 +121,4 @@ func stateOf(status *v1alpha1.PackageVariantStatus) metrics.State {
 		return metrics.Failing
 	}
 	return metrics.Reconciling
-}
-
-func shorten(text string, limit int) string {
-	const ellipsis = "..."
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
 }

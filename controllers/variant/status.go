@@ -10,6 +10,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/bounded"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
@@ -40,7 +41,7 @@ func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
 		meta.RemoveStatusCondition(&p.status.Conditions, v1alpha1.ConditionUpstreamMismatch)
 	}
 	for _, c := range conditions {
-		c.ObservedGeneration, c.Message = p.variant.Generation, shorten(c.Message, maxMessageBytes)
+		c.ObservedGeneration, c.Message = p.variant.Generation, bounded.Text(c.Message, maxMessageBytes)
 		meta.SetStatusCondition(&p.status.Conditions, c)
 	}
 }
@@ -54,7 +55,7 @@ func (p *pass) describeTarget(name string, failed *failure) {
 		}
 	}
 	if failed != nil && failed.reason == v1alpha1.ReasonRenderFailed {
-		target.RenderStatus = &v1alpha1.RenderStatus{Error: shorten(failed.Error(), maxMessageBytes)}
+		target.RenderStatus = &v1alpha1.RenderStatus{Error: bounded.Text(failed.Error(), maxMessageBytes)}
 	}
 	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{target}
 }

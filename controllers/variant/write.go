@@ -9,6 +9,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/bounded"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
@@ -34,7 +35,7 @@ func (p *pass) write(ctx context.Context, stored *contents, wanted *draft) error
 	}
 	stored.justWritten = true
 	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(wanted.changes, ", "), ": "))
-	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: stored.Name, RenderStatus: bounded(stored.Status.RenderStatus)}}
+	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: stored.Name, RenderStatus: abridged(stored.Status.RenderStatus)}}
 	return nil
 }
 
@@ -115,8 +116,8 @@ func (p *pass) discardOpen(ctx context.Context) error {
 	return nil
 }
 
-// bounded keeps a talkative pipeline from filling status.
-func bounded(status *v1alpha1.RenderStatus) *v1alpha1.RenderStatus {
+// abridged keeps a talkative pipeline from filling status.
+func abridged(status *v1alpha1.RenderStatus) *v1alpha1.RenderStatus {
 	if status == nil || status.Result == nil {
 		return status
 	}
@@ -125,11 +126,11 @@ func bounded(status *v1alpha1.RenderStatus) *v1alpha1.RenderStatus {
 	room := maxFindings
 	for i := range status.Result.Items {
 		item := &status.Result.Items[i]
-		item.Stderr = shorten(item.Stderr, maxEventBytes)
+		item.Stderr = bounded.Text(item.Stderr, maxEventBytes)
 		item.Results = slices.Clip(item.Results[:min(room, len(item.Results))])
 		room -= len(item.Results)
 		for j := range item.Results {
-			item.Results[j].Message = shorten(item.Results[j].Message, maxEventBytes)
+			item.Results[j].Message = bounded.Text(item.Results[j].Message, maxEventBytes)
 		}
 	}
 	return status

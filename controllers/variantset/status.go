@@ -15,6 +15,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/bounded"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
@@ -96,10 +97,10 @@ func failures(plan *fanout.Plan) []v1alpha2.Failure {
 	// Neither sort of failure may crowd out the other.
 	targets := min(len(plan.Errors), maxFailures-min(len(plan.Failing), maxFailures/2))
 	for _, failed := range plan.Errors[:targets] {
-		list = append(list, v1alpha2.Failure{Name: clip(failed.Target, maxDetailBytes), Reason: targetReason(failed), Message: clip(failed.Err.Error(), maxDetailBytes)})
+		list = append(list, v1alpha2.Failure{Name: bounded.Text(failed.Target, maxDetailBytes), Reason: targetReason(failed), Message: bounded.Text(failed.Err.Error(), maxDetailBytes)})
 	}
 	for _, child := range plan.Failing[:min(len(plan.Failing), maxFailures-targets)] {
-		list = append(list, v1alpha2.Failure{Name: child.Name, Reason: child.Reason, Message: clip(child.Message, maxDetailBytes)})
+		list = append(list, v1alpha2.Failure{Name: child.Name, Reason: child.Reason, Message: bounded.Text(child.Message, maxDetailBytes)})
 	}
 	return list
 }
@@ -116,13 +117,5 @@ func (p *pass) announce(before, after v1alpha2.PackageVariantSetStatus) {
 	case after.Failing > 0 || now.Reason == v1alpha2.ReasonError || meta.IsStatusConditionTrue(after.Conditions, v1alpha1.ConditionStalled):
 		kind = corev1.EventTypeWarning
 	}
-	p.events.Eventf(p.set, nil, kind, reason, eventAction, "%s", clip(message, maxEventBytes))
-}
-
-func clip(text string, limit int) string {
-	const ellipsis = "..."
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+	p.events.Eventf(p.set, nil, kind, reason, eventAction, "%s", bounded.Text(message, maxEventBytes))
 }

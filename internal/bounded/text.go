@@ -1,0 +1,13 @@
+// Package bounded keeps messages within the sizes that status and events allow.
+package bounded
+
+import "strings"
+
+// Text returns text, or its start and an ellipsis, in at most limit bytes of valid UTF-8.
+func Text(text string, limit int) string {
+	const ellipsis = "..."
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}
