@@ -136,9 +136,7 @@ func (d *draft) take(merged upgrade.Result, change string) {
 	for _, conflict := range merged.Conflicts {
 		d.changes = append(d.changes, "conflict in "+conflict.String())
 	}
-	for _, kept := range merged.Kept {
-		d.changes = append(d.changes, "kept "+kept)
-	}
+	d.changes = append(d.changes, merged.Kept...)
 	for _, discarded := range merged.Discarded {
 		d.changes = append(d.changes, "discarded "+discarded)
 	}

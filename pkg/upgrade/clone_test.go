@@ -72,7 +72,7 @@ func TestCloneRefusesBadInput(t *testing.T) {
 		"package-context.yaml is not plain":   pkg("package-context.yaml", "{{ template }}"),
 	} {
 		_, err := upgrade.Clone(upstream, upgrade.CloneOptions{Package: "site", Lock: lock("v1"), Deployment: true})
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	_, err := upgrade.Clone(pkg(), upgrade.CloneOptions{Lock: lock("v1")})
 	require.ErrorContains(t, err, "package name")

@@ -115,7 +115,8 @@ func run(t testing.TB, r upgrade.Request) upgrade.Result {
 	before := []krm.Files{maps.Clone(r.Base), maps.Clone(r.Upstream), maps.Clone(r.Local)}
 	result, err := upgrade.Upgrade(r)
 	require.NoError(t, err)
-	require.Equal(t, before, []krm.Files{r.Base, r.Upstream, r.Local})
+	after := []krm.Files{r.Base, r.Upstream, r.Local}
+	require.Equal(t, before, after)
 	return result
 }
 

@@ -165,7 +165,7 @@ func TestUpgradeErrors(t *testing.T) {
 		r := request(t, pkg(), pkg(), pkg(), "upgrade: {}")
 		change(&r)
 		_, err := upgrade.Upgrade(r)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 
 	t.Run("an error of the sources is not mistaken for a local change", func(t *testing.T) {
