@@ -25,6 +25,7 @@ const (
 	ReasonProposed  = "Proposed"
 	ReasonGated     = "Gated"
 
+	ReasonProgressing        = "Progressing"
 	ReasonSuspended          = "Suspended"
 	ReasonUpstreamNotFound   = "UpstreamNotFound"
 	ReasonRepositoryNotFound = "RepositoryNotFound"

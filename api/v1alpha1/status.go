@@ -15,7 +15,7 @@ type PackageVariantStatus struct {
 	Upstream *ResolvedUpstream `json:"upstream,omitempty"`
 	// Resources counts, per kind, what spec.resources asks for and what the package has.
 	Resources []ResourceCount `json:"resources,omitempty"`
-	// Owned lists the revisions that the variant owns or is about to create.
+	// Owned lists the revisions that the variant owns. A package is listed before the first write to it.
 	Owned []PackageRevisions `json:"owned,omitempty"`
 	// Released lists the revisions that the variant let go of when spec.downstream changed.
 	Released []PackageRevisions `json:"released,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -20,7 +21,7 @@ import (
 
 // Cluster is what the reconciler needs from Kubernetes.
 type Cluster interface {
-	// Variant returns a copy that is no older than this controller's last write to it, or nil if it is gone.
+	// Variant returns a copy that shows this controller's last write to it, or nil if it is gone.
 	Variant(ctx context.Context, key types.NamespacedName) (*v1alpha1.PackageVariant, error)
 	// Repository returns nil if the repository is not registered.
 	Repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error)
@@ -35,10 +36,13 @@ type Objects interface {
 	Get(ctx context.Context, namespace string, ref v1alpha1.ObjectReference) (*unstructured.Unstructured, error)
 }
 
+const metadataOnly = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
+
 type kubeCluster struct {
-	client   client.Client
+	client   client.Reader
+	variants rest.Interface
 	recorder events.EventRecorder
-	// written holds the answer to each variant's last write until the cache has caught up with it.
+	// written holds each variant as it was last written, until the cache has caught up with it.
 	written sync.Map
 }
 
@@ -51,8 +55,12 @@ func (c *kubeCluster) Variant(ctx context.Context, key types.NamespacedName) (*v
 	if entry, found := c.written.Load(key); found {
 		written := entry.(*v1alpha1.PackageVariant)
 		order, err := resourceversion.CompareResourceVersion(cached.ResourceVersion, written.ResourceVersion)
-		if err == nil && order < 0 {
-			return written.DeepCopy(), nil
+		if err == nil && order < 0 && cached.UID == written.UID {
+			written.Status.DeepCopyInto(&cached.Status)
+			if controllerutil.ContainsFinalizer(written, v1alpha1.Finalizer) {
+				controllerutil.AddFinalizer(cached, v1alpha1.Finalizer)
+			}
+			return cached, nil
 		}
 		c.written.Delete(key)
 	}
@@ -74,14 +82,15 @@ func (c *kubeCluster) SetFinalizer(ctx context.Context, variant *v1alpha1.Packag
 	} else {
 		controllerutil.RemoveFinalizer(wanted, v1alpha1.Finalizer)
 	}
-	patch := client.MergeFromWithOptions(variant, client.MergeFromWithOptimisticLock{})
-	if err := c.client.Patch(ctx, wanted, patch, client.FieldOwner(v1alpha1.FieldManager)); err != nil {
-		if !present && apierrors.IsNotFound(err) {
-			return nil
-		}
+	finalizers, err := json.Marshal(wanted.Finalizers)
+	if err != nil {
+		return err
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, variant.ResourceVersion, finalizers)
+	if err := c.patch(ctx, wanted, types.MergePatchType, patch); err != nil && (present || !apierrors.IsNotFound(err)) {
 		return fmt.Errorf("updating the finalizer: %w", err)
 	}
-	c.written.Store(client.ObjectKeyFromObject(variant), wanted)
+	variant.Finalizers = wanted.Finalizers
 	return nil
 }
 
@@ -91,13 +100,31 @@ func (c *kubeCluster) SetStatus(ctx context.Context, variant *v1alpha1.PackageVa
 	if err != nil {
 		return err
 	}
+	wanted := *variant
+	wanted.Status = *status
 	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"add","path":"/status","value":%s}]`, variant.UID, encoded)
-	written := &v1alpha1.PackageVariant{}
-	written.Namespace, written.Name = variant.Namespace, variant.Name
-	if err := c.client.Status().Patch(ctx, written, client.RawPatch(types.JSONPatchType, patch), client.FieldOwner(v1alpha1.FieldManager)); err != nil {
-		return client.IgnoreNotFound(fmt.Errorf("updating the status: %w", err))
+	if err := c.patch(ctx, &wanted, types.JSONPatchType, patch, "status"); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("updating the status: %w", err)
 	}
-	c.written.Store(client.ObjectKeyFromObject(variant), written)
+	return nil
+}
+
+// patch remembers wanted under the version that results, which saves decoding the whole answer.
+func (c *kubeCluster) patch(ctx context.Context, wanted *v1alpha1.PackageVariant, patchType types.PatchType, patch []byte, subresource ...string) error {
+	result := c.variants.Patch(patchType).Namespace(wanted.Namespace).Resource("packagevariants").Name(wanted.Name).
+		SubResource(subresource...).Param("fieldManager", v1alpha1.FieldManager).SetHeader("Accept", metadataOnly).Body(patch).Do(ctx)
+	if err := result.Error(); err != nil {
+		return err
+	}
+	body, _ := result.Raw()
+	var answer struct {
+		Metadata struct{ ResourceVersion string }
+	}
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return err
+	}
+	wanted.ResourceVersion = answer.Metadata.ResourceVersion
+	c.written.Store(client.ObjectKeyFromObject(wanted), wanted)
 	return nil
 }
 

@@ -24,6 +24,8 @@ type contents struct {
 	kptfile *kptfile.Kptfile
 	// justWritten is true when these are what the render made of this pass's write.
 	justWritten bool
+	// intact is true when that render is known to have left the variant's changes alone.
+	intact bool
 }
 
 func contentsOf(resources *porchapi.PackageRevisionResources) (*contents, error) {

@@ -144,6 +144,15 @@ func (p *pass) claim(ctx context.Context) error {
 		p.see(nil)
 		return err
 	}
+	if len(changes) > 0 {
+		names := slices.Clone(p.pkg.Owned)
+		for _, change := range changes {
+			names = append(names, change.Read.Name)
+		}
+		if err := p.requireRecorded(names...); err != nil {
+			return err
+		}
+	}
 	for _, change := range changes {
 		claimed, err := p.apply(ctx, change)
 		if err != nil {
@@ -151,7 +160,7 @@ func (p *pass) claim(ctx context.Context) error {
 		}
 		p.learn(claimed.Name, claimed)
 	}
-	remember(&p.status.Released, p.target(), nil)
+	forget(&p.status.Released, p.target())
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
 	return nil
 }

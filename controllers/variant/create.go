@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -21,6 +24,9 @@ const maxWorkspaceSkips = 100
 // creates nothing and a package that needs none is not rewritten.
 func (p *pass) clone(ctx context.Context) error {
 	if err := p.resolveUpstream(ctx, true); err != nil {
+		return err
+	}
+	if err := p.requireRecorded(); err != nil {
 		return err
 	}
 	files, err := p.filesOf(ctx, p.upstream)
@@ -50,6 +56,9 @@ func (p *pass) clone(ctx context.Context) error {
 }
 
 func (p *pass) rehearseClone(upstream krm.Files, deployment bool) (changed bool, err error) {
+	if p.onlyAddsFunctions(upstream) {
+		return true, nil
+	}
 	// Most variants plainly change the upstream, and imitating the clone would cost more than all else.
 	if mutated, err := mutate.ApplyToParsed(upstream, p.variant, p.sources); err == nil && len(mutated.Changes) > 0 {
 		return true, nil
@@ -66,6 +75,17 @@ func (p *pass) rehearseClone(upstream krm.Files, deployment bool) (changed bool,
 	return len(changes)+len(mutated.Changes) > 0, err
 }
 
+// onlyAddsFunctions reports whether the variant surely changes the upstream, and refers to nothing that could be missing.
+func (p *pass) onlyAddsFunctions(upstream krm.Files) bool {
+	spec := p.variant.Spec
+	if spec.Pipeline == nil || len(spec.Injectors)+len(spec.Resources)+len(spec.NamespaceLabels) > 0 {
+		return false
+	}
+	functions := slices.Concat(spec.Pipeline.Mutators, spec.Pipeline.Validators)
+	return len(functions) > 0 && !slices.ContainsFunc(functions, func(f v1alpha1.Function) bool { return f.ConfigPath != "" }) &&
+		!strings.Contains(upstream[krm.KptfileName], "."+p.variant.Name+".")
+}
+
 // edit opens a draft from the highest published revision.
 func (p *pass) edit(ctx context.Context, stored *contents, wanted *draft) error {
 	if err := porch.CheckWritable(wanted.files); err != nil {
@@ -75,6 +95,9 @@ func (p *pass) edit(ctx context.Context, stored *contents, wanted *draft) error 
 }
 
 func (p *pass) create(ctx context.Context, source *porchapi.PackageRevision, sourceKptfile *kptfile.Kptfile, pending bool) error {
+	if err := p.requireRecorded(p.pkg.Owned...); err != nil {
+		return err
+	}
 	target := p.target()
 	for skip := range maxWorkspaceSkips {
 		request := plan.NewDraft(p.variant, p.pkg.NextWorkspace(skip), source, sourceKptfile.Gates, pending)

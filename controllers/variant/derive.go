@@ -144,6 +144,10 @@ func (d *draft) take(merged upgrade.Result, change string) {
 
 // mutate applies the variant's changes. Those that the pipeline undoes are tried once, not on every pass.
 func (p *pass) mutate(_ context.Context, stored *contents, d *draft) error {
+	if stored.intact && !d.differs() {
+		p.status.Overridden = ""
+		return nil
+	}
 	apply := mutate.Apply
 	if stored.ResourceVersion == p.rendered {
 		apply = mutate.ApplyToParsed

@@ -90,17 +90,3 @@ func (p *pass) learn(name string, revision *porchapi.PackageRevision) {
 func (p *pass) see(revisions []porchapi.PackageRevision) {
 	p.revisions, p.pkg = revisions, plan.Survey(p.variant, revisions)
 }
-
-// remember sets the names that a list in status holds for a package. No names removes the entry.
-func remember(list *[]v1alpha1.PackageRevisions, target v1alpha1.Downstream, names []string) {
-	at := slices.IndexFunc(*list, func(entry v1alpha1.PackageRevisions) bool { return entry.Downstream == target })
-	entry := v1alpha1.PackageRevisions{Downstream: target, Names: slices.Compact(slices.Sorted(slices.Values(names)))}
-	switch {
-	case at < 0 && len(names) > 0:
-		*list = append(*list, entry)
-	case len(names) > 0:
-		(*list)[at] = entry
-	case at >= 0:
-		*list = slices.Delete(*list, at, at+1)
-	}
-}

@@ -43,7 +43,7 @@ func (p *pass) hasUsableTarget() bool {
 		return false
 	}
 	cached, _ := p.cached(p.variant.Spec.Downstream)
-	return len(cached) > 0 || len(p.status.Owned) > 0 ||
+	return len(cached) > 0 || indexOf(p.status.Owned, p.target()) >= 0 ||
 		!slices.ContainsFunc(mutate.Validate(p.variant), func(mistake *field.Error) bool { return strings.HasPrefix(mistake.Field, "spec.downstream") })
 }
 
@@ -97,8 +97,10 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 		}
 		released = append(released, left...)
 	}
-	remember(&p.status.Released, target, released)
-	remember(&p.status.Owned, target, nil)
+	if len(released) > 0 {
+		remember(&p.status.Released, target, released)
+	}
+	forget(&p.status.Owned, target)
 	p.status.DownstreamTargets = slices.DeleteFunc(p.status.DownstreamTargets, func(t v1alpha1.DownstreamTarget) bool { return slices.Contains(owned, t.Name) })
 	return nil
 }

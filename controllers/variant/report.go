@@ -2,6 +2,7 @@ package variant
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -30,9 +31,12 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 	failed := classify(err)
 	quiet := failed != nil && len(p.actions) == 0 && (failed.class == conflict && p.memory.failures == 0 || ctx.Err() != nil)
 	var result reconcile.Result
-	if failed != nil && failed.retry != (backoff{}) {
+	switch {
+	case errors.Is(err, errRecordFirst):
+		result.RequeueAfter = time.Nanosecond
+	case failed != nil && failed.retry != (backoff{}):
 		result.RequeueAfter = p.memory.backOff(p.seen, failed.retry)
-	} else {
+	default:
 		p.memory.recovered()
 	}
 	if quiet {
@@ -65,7 +69,7 @@ func (p *pass) announce(ctx context.Context, failed *failure) {
 	}
 	before := meta.FindStatusCondition(p.variant.Status.Conditions, v1alpha1.ConditionReady)
 	isNews := failed != nil && (before == nil || before.Reason != failed.reason || before.ObservedGeneration != p.variant.Generation)
-	if isNews {
+	if isNews && failed.reason != v1alpha1.ReasonProgressing {
 		// Messages can quote a package's values, so they stay in status and events.
 		log.FromContext(ctx).Info("Not ready", "reason", failed.reason)
 	}

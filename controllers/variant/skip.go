@@ -108,7 +108,7 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 // matters leaves out what a settled variant ignores: other people's drafts, and a branch head beside revisions.
 func (p *pass) matters(r *porchapi.PackageRevision) bool {
 	if r.Spec.Revision == porchapi.BranchHead {
-		return len(p.status.Owned) == 0
+		return len(plan.Remembered(p.status.Owned, p.target())) == 0
 	}
 	return plan.IsPublished(r) || len(r.OwnerReferences) > 0 || plan.Creator(r) == p.variant.UID
 }

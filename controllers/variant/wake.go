@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -103,7 +104,7 @@ func (w *waker) add(variant *v1alpha1.PackageVariant, edited bool) {
 	switch {
 	case metav1.GetControllerOfNoCopy(variant) != nil:
 		allowance = w.childEdits
-	case len(variant.Status.Conditions) == 0:
+	case variant.Generation == 1:
 		allowance = w.creations
 	}
 	if edited && allowance.Allow() {
@@ -122,7 +123,9 @@ func (w *waker) variantHandler() handler.TypedEventHandler[*v1alpha1.PackageVari
 		},
 		UpdateFunc: func(_ context.Context, e event.TypedUpdateEvent[*v1alpha1.PackageVariant], _ requestQueue) {
 			requested := e.ObjectOld.Annotations[v1alpha1.RequestedAtAnnotation] != e.ObjectNew.Annotations[v1alpha1.RequestedAtAnnotation]
-			w.add(e.ObjectNew, requested || e.ObjectOld.Generation != e.ObjectNew.Generation)
+			ready := meta.FindStatusCondition(e.ObjectNew.Status.Conditions, v1alpha1.ConditionReady)
+			starting := ready != nil && ready.Reason == v1alpha1.ReasonProgressing
+			w.add(e.ObjectNew, requested || starting || e.ObjectOld.Generation != e.ObjectNew.Generation)
 		},
 		DeleteFunc: func(_ context.Context, e event.TypedDeleteEvent[*v1alpha1.PackageVariant], _ requestQueue) {
 			w.add(e.Object, false)

@@ -12,6 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/bounded"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
@@ -33,7 +34,7 @@ func (p *pass) write(ctx context.Context, stored *contents, wanted *draft) error
 	if err != nil {
 		return err
 	}
-	stored.justWritten = true
+	stored.justWritten, stored.intact = true, mutate.SurvivedRender(wanted.files, stored.files(), p.variant)
 	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(wanted.changes, ", "), ": "))
 	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: stored.Name, RenderStatus: abridged(stored.Status.RenderStatus)}}
 	return nil

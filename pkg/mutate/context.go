@@ -23,7 +23,8 @@ var reservedContextKeys = []string{"name", "package-path"}
 // a deployment repository, and lists what it changed. It is for a first clone only: later, a
 // missing key may be one that somebody removed.
 func RestoreContext(cloned, upstream krm.Files) (krm.Files, []string, error) {
-	from, err := openDraft(upstream)
+	narrowed, _ := narrow(upstream)
+	from, err := openDraft(narrowed)
 	if err != nil {
 		return nil, nil, fmt.Errorf("upstream: %w", err)
 	}

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -16,17 +17,10 @@ var signsOfInterest = []string{v1alpha1.InjectionAnnotation, contextName, v1alph
 // ApplyToParsed is Apply for a package whose files are known to parse. It is several times
 // faster, because it does not read the files that the variant cannot change.
 func ApplyToParsed(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (Result, error) {
-	if len(variant.Spec.Resources)+len(variant.Spec.NamespaceLabels) > 0 {
+	if readsEveryFile(variant) {
 		return Apply(files, variant, sources)
 	}
-	narrowed := files.Clone()
-	var hidden []string
-	for name, text := range files {
-		interesting := slices.ContainsFunc(signsOfInterest, func(sign string) bool { return strings.Contains(text, sign) })
-		if !interesting && path.Base(name) != krm.KptfileName {
-			narrowed[name], hidden = "", append(hidden, name)
-		}
-	}
+	narrowed, hidden := narrow(files)
 	result, err := Apply(narrowed, variant, sources)
 	if err != nil {
 		return Result{}, err
@@ -35,4 +29,31 @@ func ApplyToParsed(files krm.Files, variant *v1alpha1.PackageVariant, sources So
 		result.Files[name], result.WithBookkeeping[name] = files[name], files[name]
 	}
 	return result, krm.CheckLimits(result.Files)
+}
+
+// SurvivedRender reports, without parsing, that a render touched no file that the variant reads,
+// so that applying it again would change nothing. False means only that it may.
+func SurvivedRender(applied, rendered krm.Files, variant *v1alpha1.PackageVariant) bool {
+	if readsEveryFile(variant) {
+		return false
+	}
+	before, _ := narrow(applied)
+	after, _ := narrow(rendered)
+	return maps.Equal(before, after)
+}
+
+func readsEveryFile(variant *v1alpha1.PackageVariant) bool {
+	return len(variant.Spec.Resources)+len(variant.Spec.NamespaceLabels) > 0
+}
+
+// narrow empties the files of no interest, and names them. Their paths stay taken.
+func narrow(files krm.Files) (narrowed krm.Files, hidden []string) {
+	narrowed = files.Clone()
+	for name, text := range files {
+		interesting := slices.ContainsFunc(signsOfInterest, func(sign string) bool { return strings.Contains(text, sign) })
+		if !interesting && path.Base(name) != krm.KptfileName {
+			narrowed[name], hidden = "", append(hidden, name)
+		}
+	}
+	return narrowed, hidden
 }

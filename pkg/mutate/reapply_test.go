@@ -40,3 +40,11 @@ func TestApplyToParsedAgreesWithApply(t *testing.T) {
 		})
 	}
 }
+
+func TestSurvivedRender(t *testing.T) {
+	applied := pkg("plain.yaml", configMap("plain", "k", "v"), "context.yaml", configMap("kptfile.kpt.dev", "zone", "ours"))
+	pv := variant(t, `{packageContext: {data: {zone: ours}}}`)
+	assert.True(t, mutate.SurvivedRender(applied, edited(t, applied, "plain.yaml", "plain", "renamed"), pv))
+	assert.False(t, mutate.SurvivedRender(applied, edited(t, applied, "context.yaml", "ours", "theirs"), pv))
+	assert.False(t, mutate.SurvivedRender(applied, applied, variant(t, `{namespaceLabels: [{labels: {a: b}}]}`)))
+}

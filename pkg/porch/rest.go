@@ -4,9 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"maps"
+	"net/http"
 	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 const (
@@ -116,8 +121,30 @@ func (a restAPI) ListRevisions(ctx context.Context, key PackageKey) ([]porchapi.
 }
 
 func (a restAPI) WatchRevisions(ctx context.Context, namespace string) (watch.Interface, error) {
-	return a.client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(revisionsPath).Param("watch", "true").Watch(ctx)
+	stream, err := a.client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(revisionsPath).Param("watch", "true").Stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
+	return watch.NewStreamWatcher(eventDecoder{json.NewDecoder(stream), stream}, reporter), nil
 }
+
+// eventDecoder decodes an event once, where client-go's decoder does so four times.
+type eventDecoder struct {
+	events *json.Decoder
+	stream io.Closer
+}
+
+func (d eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
+	var event struct {
+		Type   watch.EventType
+		Object porchapi.PackageRevision
+	}
+	err := d.events.Decode(&event)
+	return event.Type, &event.Object, err
+}
+
+func (d eventDecoder) Close() { _ = d.stream.Close() }
 
 func (a restAPI) CreateRevision(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	return send[porchapi.PackageRevision](ctx, a.client.Post().Namespace(revision.Namespace).Resource(revisionsPath).Body(revision))
@@ -142,5 +169,14 @@ func (a restAPI) GetResources(ctx context.Context, namespace, name string) (*por
 }
 
 func (a restAPI) UpdateResources(ctx context.Context, read, wanted *porchapi.PackageRevisionResources) (*porchapi.PackageRevisionResources, error) {
-	return patch(ctx, a.client, read, wanted, resourcesPath)
+	before, after := *read, *wanted
+	before.Spec.Resources, after.Spec.Resources = maps.Clone(read.Spec.Resources), maps.Clone(wanted.Spec.Resources)
+	for path, text := range wanted.Spec.Resources {
+		// Unchanged files need no encoding. The Kptfile stays, or the patch could remove the whole map.
+		if old, found := read.Spec.Resources[path]; found && old == text && path != krm.KptfileName {
+			delete(before.Spec.Resources, path)
+			delete(after.Spec.Resources, path)
+		}
+	}
+	return patch(ctx, a.client, &before, &after, resourcesPath)
 }

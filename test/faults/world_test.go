@@ -151,15 +151,19 @@ func (w *world) reconcile() {
 		w.resync()
 	}
 	time.Sleep(pick(w, 0, time.Second, time.Hour))
-	_, err := w.control.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: "pv"}})
-	w.note("pass ended: %v", err)
+	// A pass that asks for another at once usually gets it before anything else happens.
+	for again := true; again; {
+		result, err := w.control.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: "pv"}})
+		w.note("pass ended: %v", err)
+		again = result.RequeueAfter == time.Nanosecond && !w.crashed && !w.chance(20)
+	}
 }
 
 // calmDown ends the faults, and has people do what the variant's status asks of them.
 func (w *world) calmDown() {
 	w.note("calm")
 	w.faulty, w.lagging = false, nil
-	for range 4 {
+	for range 6 {
 		if w.variant == nil {
 			w.createVariant()
 		}

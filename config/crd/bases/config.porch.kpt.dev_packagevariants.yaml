@@ -755,8 +755,8 @@ spec:
                   so that they are not written again and again.
                 type: string
               owned:
-                description: Owned lists the revisions that the variant owns or is
-                  about to create.
+                description: Owned lists the revisions that the variant owns. A package
+                  is listed before the first write to it.
                 items:
                   description: PackageRevisions names revisions of one package.
                   properties:
