@@ -3,6 +3,9 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // PackageVariantStatus is what the controller last saw and did.
+// It has one writer, and is atomic so that the API server need not track each field.
+//
+// +structType=atomic
 type PackageVariantStatus struct {
 	// ObservedGeneration is the generation of the spec that this status describes, or -1 before the first check.
 	// +kubebuilder:default=-1

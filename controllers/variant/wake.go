@@ -123,9 +123,11 @@ func (w *waker) variantHandler() handler.TypedEventHandler[*v1alpha1.PackageVari
 		},
 		UpdateFunc: func(_ context.Context, e event.TypedUpdateEvent[*v1alpha1.PackageVariant], _ requestQueue) {
 			requested := e.ObjectOld.Annotations[v1alpha1.RequestedAtAnnotation] != e.ObjectNew.Annotations[v1alpha1.RequestedAtAnnotation]
-			ready := meta.FindStatusCondition(e.ObjectNew.Status.Conditions, v1alpha1.ConditionReady)
-			starting := ready != nil && ready.Reason == v1alpha1.ReasonProgressing
-			w.add(e.ObjectNew, requested || starting || e.ObjectOld.Generation != e.ObjectNew.Generation)
+			// A variant that has recorded its target has had its turn, and goes on at once.
+			if ready := meta.FindStatusCondition(e.ObjectNew.Status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason == v1alpha1.ReasonProgressing {
+				w.queue.AddUrgent(requestFor(e.ObjectNew))
+			}
+			w.add(e.ObjectNew, requested || e.ObjectOld.Generation != e.ObjectNew.Generation)
 		},
 		DeleteFunc: func(_ context.Context, e event.TypedDeleteEvent[*v1alpha1.PackageVariant], _ requestQueue) {
 			w.add(e.Object, false)

@@ -128,6 +128,7 @@ func abridged(status *v1alpha1.RenderStatus) *v1alpha1.RenderStatus {
 	for i := range status.Result.Items {
 		item := &status.Result.Items[i]
 		item.Stderr = bounded.Text(item.Stderr, maxEventBytes)
+		item.Results = slices.DeleteFunc(item.Results, func(f v1alpha1.Finding) bool { return f.Severity == "info" })
 		item.Results = slices.Clip(item.Results[:min(room, len(item.Results))])
 		room -= len(item.Results)
 		for j := range item.Results {

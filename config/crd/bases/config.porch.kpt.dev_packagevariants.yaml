@@ -894,6 +894,7 @@ spec:
                 - name
                 type: object
             type: object
+            x-kubernetes-map-type: atomic
         type: object
     served: true
     storage: true
