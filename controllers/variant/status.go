@@ -19,7 +19,9 @@ const maxMessageBytes = 4096
 // fillStatus describes the pass. One that is settled needs no repeat until its inputs change.
 func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
 	p.status.ObservedGeneration = p.variant.Generation
-	p.status.LastHandledReconcileAt = p.variant.Annotations[v1alpha1.RequestedAtAnnotation]
+	if failed == nil || failed.reason != v1alpha1.ReasonProgressing {
+		p.status.LastHandledReconcileAt = p.variant.Annotations[v1alpha1.RequestedAtAnnotation]
+	}
 	p.status.Checked = nil
 	if p.sources != nil {
 		p.status.Sources = p.sources.refs

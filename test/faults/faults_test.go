@@ -18,7 +18,6 @@ const (
 	stepsPerSeed = 40
 )
 
-// One seed is repeated with: FAULT_SEEDS=10000 go test ./test/faults -run 'TestFaults/^1234$'
 func TestFaults(t *testing.T) {
 	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("FAULT_SEEDS"), quickSeeds))
 	require.NoError(t, err, "FAULT_SEEDS")
