@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -53,7 +52,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 func (p *pass) run(ctx context.Context) error {
 	spec := p.variant.Spec
 	deleting := p.variant.DeletionTimestamp != nil
-	pruned := p.fieldsPruned()
+	pruned := crdguard.Pruned(p.variant.Generation, p.status.ObservedGeneration, p.status.Conditions, p.forced)
 	p.noteTakeover()
 	if !deleting && !p.hasFinalizer() {
 		if err := p.Cluster.SetFinalizer(ctx, p.variant, true); err != nil {
@@ -76,15 +75,6 @@ func (p *pass) run(ctx context.Context) error {
 
 func (p *pass) hasFinalizer() bool {
 	return slices.Contains(p.variant.Finalizers, v1alpha1.Finalizer)
-}
-
-// fieldsPruned stays true until a person changes the spec or asks for a check.
-func (p *pass) fieldsPruned() bool {
-	if crdguard.Pruned(p.status.ObservedGeneration, p.status.Conditions) {
-		return true
-	}
-	stall := meta.FindStatusCondition(p.status.Conditions, v1alpha1.ConditionStalled)
-	return stall != nil && stall.Reason == v1alpha1.ReasonFieldsPruned && stall.ObservedGeneration == p.variant.Generation && !p.forced
 }
 
 // noteTakeover must run on the first pass, which overwrites the conditions that give Porch's own controller away.

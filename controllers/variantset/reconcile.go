@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -83,7 +82,7 @@ func (p *pass) run(ctx context.Context) error {
 	if err := p.Guard.Check(p.set.Status.ObservedGeneration); err != nil {
 		return err
 	}
-	if p.lostFields() {
+	if crdguard.Pruned(p.set.Generation, p.set.Status.ObservedGeneration, p.set.Status.Conditions, p.checkRequested()) {
 		return errFieldsPruned
 	}
 	if p.memory.compiled == nil {
@@ -114,16 +113,6 @@ func (p *pass) next(err error) (reconcile.Result, error) {
 		return reconcile.Result{RequeueAfter: pollInterval}, nil
 	}
 	return reconcile.Result{}, nil
-}
-
-// lostFields is true from when Porch's own CRD may have pruned the set until a person has touched it.
-func (p *pass) lostFields() bool {
-	status := &p.set.Status
-	if crdguard.Pruned(status.ObservedGeneration, status.Conditions) {
-		return true
-	}
-	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
-	return ready != nil && ready.Reason == v1alpha2.ReasonFieldsPruned && ready.ObservedGeneration == p.set.Generation && !p.checkRequested()
 }
 
 // checkRequested is true until a pass has answered the set's requestedAt annotation.

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/rest"
@@ -124,14 +126,11 @@ func (g *Guard) Check(observedGeneration int64) error {
 
 // Pruned reports whether an object that pkgvar has reconciled was stored since under a stock CRD:
 // its conditions still tell a generation, but status.observedGeneration is gone.
-func Pruned(observedGeneration int64, conditions []metav1.Condition) bool {
-	if observedGeneration > 0 {
-		return false
+// Once reported, that holds until a person changes the spec or requests a check.
+func Pruned(generation, observedGeneration int64, conditions []metav1.Condition, checkRequested bool) bool {
+	if observedGeneration <= 0 && slices.ContainsFunc(conditions, func(c metav1.Condition) bool { return c.ObservedGeneration > 0 }) {
+		return true
 	}
-	for _, condition := range conditions {
-		if condition.ObservedGeneration > 0 {
-			return true
-		}
-	}
-	return false
+	ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady)
+	return ready != nil && ready.Reason == v1alpha1.ReasonFieldsPruned && ready.ObservedGeneration == generation && !checkRequested
 }
