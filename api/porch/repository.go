@@ -41,3 +41,6 @@ type GitRepository struct {
 type RepositoryStatus struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
+
+// DefaultBranch is the branch of a repository that names none.
+const DefaultBranch = "main"

@@ -67,10 +67,9 @@ type TaskType string
 
 // The task types.
 const (
-	TaskInit    TaskType = "init"
-	TaskClone   TaskType = "clone"
-	TaskEdit    TaskType = "edit"
-	TaskUpgrade TaskType = "upgrade"
+	TaskInit  TaskType = "init"
+	TaskClone TaskType = "clone"
+	TaskEdit  TaskType = "edit"
 )
 
 // InitTask makes an empty package.

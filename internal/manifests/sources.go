@@ -9,7 +9,6 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -66,7 +65,7 @@ func (s sources) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
 	}
 	// Only now, because objects that nothing refers to are none of our business.
 	for _, other := range docs[1:] {
-		if !krm.EqualNodes(docs[0].node, other.node) {
+		if !yamlnode.Equal(docs[0].node, other.node) {
 			return nil, fmt.Errorf("%s %q is defined in two ways, at %s and at %s", ref.Kind, ref.Name, docs[0].Position, other.Position)
 		}
 	}

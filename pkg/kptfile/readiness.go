@@ -84,3 +84,18 @@ func (l keyedList) remove(text, id string) (string, error) {
 func (l keyedList) has(id string) func(*yaml.Node) bool {
 	return func(item *yaml.Node) bool { return yamlnode.Text(item, l.key) == id }
 }
+
+// Condition returns the condition of a type, or the zero Condition.
+func (k *Kptfile) Condition(conditionType string) Condition {
+	for _, condition := range k.Conditions {
+		if condition.Type == conditionType {
+			return condition
+		}
+	}
+	return Condition{}
+}
+
+// UnmetGates returns the gates whose condition is not True.
+func (k *Kptfile) UnmetGates() []string {
+	return slices.DeleteFunc(slices.Clone(k.Gates), func(gate string) bool { return k.Condition(gate).Status == "True" })
+}

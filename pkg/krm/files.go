@@ -4,10 +4,12 @@ package krm
 import (
 	"maps"
 	"slices"
+
+	"github.com/pkgvar/pkgvar/internal/kpt"
 )
 
 // KptfileName is the path of a package's own Kptfile.
-const KptfileName = "Kptfile"
+const KptfileName = kpt.KptfileName
 
 // Files is a package: the bytes of each file by its slash-separated relative path.
 type Files map[string]string

@@ -32,10 +32,6 @@ func Equal(a, b Files) bool {
 	return true
 }
 
-// EqualNodes reports whether two nodes hold the same data, with aliases and merge keys
-// resolved. Types count: "1" is not 1, and "on" is not an unquoted on. Nil equals null.
-func EqualNodes(a, b *yaml.Node) bool { return yamlnode.Equal(a, b) }
-
 // Digest returns a SHA-256 in hex that is the same for packages that are Equal.
 func Digest(files Files) string {
 	hash := sha256.New()
@@ -49,7 +45,7 @@ func Digest(files Files) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// DigestNode returns a SHA-256 in hex that is the same for nodes that are EqualNodes.
+// DigestNode returns a SHA-256 in hex that is the same for nodes that mean the same.
 func DigestNode(n *yaml.Node) string {
 	sum := yamlnode.Sum(n)
 	return hex.EncodeToString(sum[:])
@@ -82,4 +78,16 @@ func dropIfEmpty(mapping *yaml.Node, key string) {
 			return
 		}
 	}
+}
+
+// DigestOfChange identifies an edit. It covers only the files that differ, so that edits elsewhere do not alter it.
+func DigestOfChange(before, after Files) string {
+	was, is := before.Clone(), after.Clone()
+	for path, text := range before {
+		if newText, kept := after[path]; kept && newText == text {
+			delete(was, path)
+			delete(is, path)
+		}
+	}
+	return Digest(was)[:12] + Digest(is)[:12]
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -38,7 +39,7 @@ func TestEqualNodes(t *testing.T) {
 		{"a final line break", "a: |\n  x\n", "a: |-\n  x\n", false},
 	} {
 		a, b := yaml.MustParse(c.a).YNode(), yaml.MustParse(c.b).YNode()
-		assert.Equal(t, c.equal, krm.EqualNodes(a, b), c.reason)
+		assert.Equal(t, c.equal, yamlnode.Equal(a, b), c.reason)
 		assert.Equal(t, c.equal, krm.DigestNode(a) == krm.DigestNode(b), c.reason)
 	}
 }

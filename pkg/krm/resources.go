@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -36,7 +36,7 @@ func Resources(files Files) ([]Resource, error) {
 			return nil, InFile(name, err)
 		}
 		for i, root := range roots {
-			if isResource(root) {
+			if kpt.IsResource(root) {
 				resources = append(resources, Resource{Path: name, Index: i, Node: yaml.NewRNode(root)})
 			}
 		}
@@ -55,19 +55,15 @@ func InFile(name string, err error) error {
 // documents parses a file that holds KRM, and returns nil for any other.
 func documents(files Files, name string) ([]*yaml.Node, error) {
 	isKptfile := path.Base(name) == KptfileName
-	if ext := path.Ext(name); !isKptfile && ext != ".yaml" && ext != ".yml" {
+	if !kpt.IsYAML(name) {
 		return nil, nil
 	}
 	roots, err := yamledit.Parse(files[name])
 	switch {
-	case err == nil && slices.ContainsFunc(roots, isResource):
+	case err == nil && slices.ContainsFunc(roots, kpt.IsResource):
 		return roots, nil
 	case err != nil && (isKptfile || errors.Is(err, yamledit.ErrLimit) || meantAsKRM(files, name)):
 		return nil, err
 	}
 	return nil, nil
-}
-
-func isResource(root *yaml.Node) bool {
-	return yamlnode.Text(root, yaml.APIVersionField) != "" && yamlnode.Text(root, yaml.KindField) != ""
 }

@@ -3,21 +3,16 @@ package mutate
 import (
 	"fmt"
 	"maps"
-	"path"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-const (
-	contextName = "kptfile.kpt.dev"
-	contextStem = "package-context"
-)
-
 // reservedContextKeys are the keys that Porch writes.
-var reservedContextKeys = []string{"name", "package-path"}
+var reservedContextKeys = []string{kpt.ContextNameKey, kpt.ContextPathKey}
 
 // RestoreContext puts back the upstream's context defaults, which Porch erases when it clones into
 // a deployment repository, and lists what it changed. It is for a first clone only: later, a
@@ -72,7 +67,7 @@ func (m *mutation) editContext() error {
 func (d *draft) updateContext(data map[string]string, unwanted []string, setFormat string) error {
 	context, err := d.findContext()
 	if err == nil && context == nil && len(data) > 0 {
-		context, err = d.createContext()
+		context, err = d.add(kpt.ContextStem, yaml.MustParse(kpt.EmptyContext).YNode())
 	}
 	if context == nil {
 		return err
@@ -87,17 +82,6 @@ func (d *draft) updateContext(data map[string]string, unwanted []string, setForm
 	return err
 }
 
-func (d *draft) createContext() (*resource, error) {
-	node := yaml.MustParse(`apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: ` + contextName + `
-  annotations:
-    config.kubernetes.io/local-config: "true"
-`)
-	return d.add(contextStem, node.YNode())
-}
-
 // contextData returns the keys of the package context. The map is never nil.
 func (d *draft) contextData() (map[string]string, error) {
 	data := map[string]string{}
@@ -106,7 +90,7 @@ func (d *draft) contextData() (map[string]string, error) {
 		return data, err
 	}
 	for _, f := range yamlnode.Entries(yamlnode.Lookup(context.node, "data")) {
-		if f.Value.Kind != yaml.ScalarNode {
+		if yamlnode.Resolve(f.Value).Kind != yaml.ScalarNode {
 			return nil, fmt.Errorf("%s:%d: context key %q must hold text", context.path, f.Key.Line, f.Key.Value)
 		}
 		data[f.Key.Value] = yamlnode.Text(f.Value)
@@ -118,10 +102,10 @@ func (d *draft) contextData() (map[string]string, error) {
 func (d *draft) findContext() (*resource, error) {
 	var found []*resource
 	for _, r := range d.resources {
-		if !r.isContext() || d.inSubpackage(r.path) {
+		if !r.isContext() || kpt.Scope(d.files, r.path) != "." {
 			continue
 		}
-		if r.path == contextStem+".yaml" {
+		if r.path == kpt.ContextFile {
 			return r, nil
 		}
 		found = append(found, r)
@@ -132,19 +116,10 @@ func (d *draft) findContext() (*resource, error) {
 	case 1:
 		return found[0], nil
 	default:
-		return nil, fmt.Errorf("%s and %s both hold the ConfigMap %s; keep one", found[0].path, found[1].path, contextName)
+		return nil, fmt.Errorf("%s and %s both hold the ConfigMap %s; keep one", found[0].path, found[1].path, kpt.ContextName)
 	}
-}
-
-func (d *draft) inSubpackage(file string) bool {
-	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if d.has(dir + "/" + krm.KptfileName) {
-			return true
-		}
-	}
-	return false
 }
 
 func (r *resource) isContext() bool {
-	return r.isCore("ConfigMap") && r.name() == contextName
+	return r.isCore("ConfigMap") && r.name() == kpt.ContextName
 }

@@ -85,3 +85,9 @@ func TestRestoreContext(t *testing.T) {
 		assert.Empty(t, changes)
 	}
 }
+
+func TestAnAliasIsTextInAContext(t *testing.T) {
+	restored, _, err := mutate.RestoreContext(pkg(), pkg(contextFile, contextHead+"data: {a: &a one, b: *a}\n"))
+	require.NoError(t, err)
+	assert.Contains(t, restored[contextFile], "b: one\n")
+}

@@ -48,7 +48,7 @@ func (d *draft) note(path, format string, args ...any) {
 
 // set gives a field of r a value.
 func (d *draft) set(r *resource, value *yaml.Node, path ...string) error {
-	if current := yamlnode.Lookup(r.node, path...); current != nil && krm.EqualNodes(current, value) {
+	if current := yamlnode.Lookup(r.node, path...); current != nil && yamlnode.Equal(current, value) {
 		return nil
 	}
 	return d.edit(r, func(f *yamledit.File) error { return f.Set(r.index, path, value) })
@@ -69,7 +69,7 @@ func (d *draft) update(r *resource, values map[string]string, unwanted []string,
 			removed = append(removed, key)
 			continue
 		}
-		if value, ok := values[key]; ok && !krm.EqualNodes(e.Value, yamledit.String(value)) {
+		if value, ok := values[key]; ok && !yamlnode.Equal(e.Value, yamledit.String(value)) {
 			set, e.Value = append(set, key), yamledit.String(value)
 		}
 		wanted.Content = append(wanted.Content, e.Key, e.Value)

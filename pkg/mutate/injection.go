@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
@@ -79,7 +80,7 @@ func (m *mutation) copyInto(p *point, sourceName string, value *yaml.Node) error
 	return m.annotate(p.resource, map[string]string{
 		v1alpha1.InjectedAnnotation: sourceName,
 		v1alpha1.DigestAnnotation:   digest,
-		pointAnnotation:             p.knownAs(m.variant.Spec.Injectors),
+		kpt.InjectionPoint:          p.knownAs(m.variant.Spec.Injectors),
 	})
 }
 

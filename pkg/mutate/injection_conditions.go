@@ -4,19 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-const (
-	injectionConditionPrefix = "config.injection."
-	conditionTrue            = "True"
-)
+const conditionTrue = "True"
 
 // reportPoints gives each point its condition and gate, and drops those of points that are gone.
 func (m *mutation) reportPoints(points []*point) error {
 	text := m.files[krm.KptfileName]
-	if len(points) == 0 && !strings.Contains(text, injectionConditionPrefix) {
+	if len(points) == 0 && !strings.Contains(text, kpt.InjectionCondition) {
 		return nil
 	}
 	current, err := kptfile.Parse(text)
@@ -42,7 +40,7 @@ func (m *mutation) report(wanted kptfile.Condition, required bool, current *kptf
 		}
 		m.note(krm.KptfileName, "added the readiness gate %q", wanted.Type)
 	}
-	have := findCondition(current, wanted.Type)
+	have := current.Condition(wanted.Type)
 	if have == wanted {
 		return nil
 	}
@@ -56,7 +54,7 @@ func (m *mutation) report(wanted kptfile.Condition, required bool, current *kptf
 // leaves them behind, so only a gate that blocks the package is worth a write of its own.
 func (m *mutation) dropVanished(current *kptfile.Kptfile, live map[string]bool) error {
 	vanished := func(conditionType string) bool {
-		return strings.HasPrefix(conditionType, injectionConditionPrefix) && !live[conditionType]
+		return strings.HasPrefix(conditionType, kpt.InjectionCondition) && !live[conditionType]
 	}
 	for _, gate := range current.Gates {
 		if !vanished(gate) {
@@ -65,7 +63,7 @@ func (m *mutation) dropVanished(current *kptfile.Kptfile, live map[string]bool) 
 		if err := m.editKptfile(func(text string) (string, error) { return kptfile.RemoveGate(text, gate) }); err != nil {
 			return err
 		}
-		if findCondition(current, gate).Status != conditionTrue {
+		if current.Condition(gate).Status != conditionTrue {
 			m.note(krm.KptfileName, "removed the readiness gate %q, whose injection point is gone", gate)
 		}
 	}
@@ -87,7 +85,7 @@ func (p *point) condition(current *kptfile.Kptfile) kptfile.Condition {
 		condition.Status, condition.Reason = conditionTrue, "ConfigInjected"
 	}
 	for _, name := range p.names {
-		if have := findCondition(current, p.conditionFor(name)); have.Type != "" {
+		if have := current.Condition(p.conditionFor(name)); have.Type != "" {
 			condition.Type = have.Type
 			break
 		}
@@ -96,15 +94,5 @@ func (p *point) condition(current *kptfile.Kptfile) kptfile.Condition {
 }
 
 func (p *point) conditionFor(name string) string {
-	return injectionConditionPrefix + p.kind() + "." + name
-}
-
-// findCondition returns the zero Condition if there is none of that type.
-func findCondition(k *kptfile.Kptfile, conditionType string) kptfile.Condition {
-	for _, condition := range k.Conditions {
-		if condition.Type == conditionType {
-			return condition
-		}
-	}
-	return kptfile.Condition{}
+	return kpt.InjectionCondition + p.kind() + "." + name
 }

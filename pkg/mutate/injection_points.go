@@ -6,14 +6,8 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
-)
-
-const (
-	// pointAnnotation is the name that a point had when it was filled.
-	pointAnnotation = "config.porch.kpt.dev/injection-point"
-	// upstreamIdentifier is kpt's record of a resource's identity at the clone: group|Kind|namespace|name.
-	upstreamIdentifier = "internal.kpt.dev/upstream-identifier"
 )
 
 // point is a resource that asks for injection.
@@ -58,8 +52,8 @@ func (m *mutation) findPoints() ([]*point, error) {
 func addFormerNames(points []*point) {
 	claims := map[string]int{}
 	for _, p := range points {
-		identifier := p.annotation(upstreamIdentifier)
-		for _, name := range []string{p.annotation(pointAnnotation), identifier[strings.LastIndex(identifier, "|")+1:]} {
+		identifier := p.annotation(kpt.UpstreamIdentifier)
+		for _, name := range []string{p.annotation(kpt.InjectionPoint), identifier[strings.LastIndex(identifier, "|")+1:]} {
 			if name != "" && !slices.Contains(p.names, name) {
 				p.names = append(p.names, name)
 			}

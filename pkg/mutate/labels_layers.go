@@ -78,7 +78,7 @@ func parseLabelFile(text string) (map[string]string, error) {
 			err := checkLabel(key, value)
 			if _, repeated := labels[key]; repeated {
 				err = errors.New("the key appears twice")
-			} else if f.Value.Kind != yaml.ScalarNode {
+			} else if yamlnode.Resolve(f.Value).Kind != yaml.ScalarNode {
 				err = errors.New("the value must be text")
 			}
 			if err != nil {

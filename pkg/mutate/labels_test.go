@@ -77,6 +77,7 @@ func TestLabelFiles(t *testing.T) {
 	}{
 		{"comments only", "# nothing\n\n", labels{"own": "package"}},
 		{"values are taken as written", "a: true\nb: 1.30 # a version\nc: 007\n", labels{"own": "package", "a": "true", "b": "1.30", "c": "007"}},
+		{"an alias is its value", "a: &level x\nb: *level\n", labels{"own": "package", "a": "x", "b": "x"}},
 		{"no value removes", "own:\na: x\n", labels{"a": "x"}},
 		{"CRLF, a BOM and several documents", "\uFEFF# defaults\r\na: x\r\n---\r\nb: x", labels{"own": "package", "a": "x", "b": "x"}},
 		{"Pod Security", "pod-security.kubernetes.io/warn: baseline\npod-security.kubernetes.io/warn-version: v1.34\nown: ''",

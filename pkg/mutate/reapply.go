@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 // signsOfInterest are in every file that a variant with no templates or label layers can change.
 // A backslash could hide any of the others in an escape.
-var signsOfInterest = []string{v1alpha1.InjectionAnnotation, contextName, v1alpha1.GroupVersion.Group + "/", `\`}
+var signsOfInterest = []string{v1alpha1.InjectionAnnotation, kpt.ContextName, v1alpha1.GroupVersion.Group + "/", `\`}
 
 // ApplyToParsed is Apply for a package whose files are known to parse. It is several times
 // faster, because it does not read the files that the variant cannot change.

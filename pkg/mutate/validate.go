@@ -12,11 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
-
-// latestRevisionLabel is set by Porch, which refuses a revision that brings its own.
-const latestRevisionLabel = "kpt.dev/latest-revision"
 
 // Validate returns every mistake in a variant that shows without its package or sources.
 func Validate(variant *v1alpha1.PackageVariant) field.ErrorList {
@@ -120,8 +118,8 @@ func validateRevisionMetadata(at *field.Path, spec *v1alpha1.PackageVariantSpec)
 		metavalidation.ValidateLabels(spec.Labels, at.Child("labels")),
 		apivalidation.ValidateAnnotations(spec.Annotations, at.Child("annotations")),
 	)
-	if _, ok := spec.Labels[latestRevisionLabel]; ok {
-		errs = append(errs, field.Forbidden(at.Child("labels").Key(latestRevisionLabel), "Porch sets this label itself"))
+	if _, ok := spec.Labels[porch.LatestLabel]; ok {
+		errs = append(errs, field.Forbidden(at.Child("labels").Key(porch.LatestLabel), "Porch sets this label itself"))
 	}
 	// The library walks maps, and a message that changes between passes would rewrite the status.
 	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })

@@ -9,8 +9,8 @@ import (
 // ErrCannotRun marks a function that this machine has no way, or no permission, to run.
 var ErrCannotRun = errors.New("cannot run here")
 
-// FunctionError reports the function that stopped a render.
-type FunctionError struct {
+// functionError reports the function that stopped a render.
+type functionError struct {
 	// Function is its image or command, after its name if it has one.
 	Function string
 	// Results are the messages that it reported.
@@ -21,7 +21,7 @@ type FunctionError struct {
 	Err error
 }
 
-func (e *FunctionError) Error() string {
+func (e *functionError) Error() string {
 	var message strings.Builder
 	fmt.Fprintf(&message, "function %s: %v", e.Function, e.Err)
 	for _, result := range e.Results {
@@ -33,7 +33,7 @@ func (e *FunctionError) Error() string {
 	return message.String()
 }
 
-func (e *FunctionError) Unwrap() error { return e.Err }
+func (e *functionError) Unwrap() error { return e.Err }
 
 func indented(text string) string {
 	return "\n  " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")

@@ -53,6 +53,19 @@ func TestChangedFilesKeepTheirForm(t *testing.T) {
 	}
 }
 
+func TestDocumentsOfCommentsSurviveKpt(t *testing.T) {
+	other := strings.Replace(configMap, "settings", "other", 1)
+	for _, text := range []string{
+		"# Licence\n---\n" + configMap,
+		configMap + "---\n# apiVersion: v1\n\n# kind: Service\n",
+		windows(configMap + "---\n# one\n---\n  # two\n---\n" + other),
+	} {
+		rendered, err := throughKpt(t, render.Options{}, krm.Files{"Kptfile": kptfile(setNamespace), "cm.yaml": text})
+		require.NoError(t, err)
+		assert.Equal(t, strings.ReplaceAll(text, "old", "new"), rendered["cm.yaml"])
+	}
+}
+
 func TestFunctionsAddAndRemoveFiles(t *testing.T) {
 	files := withScript(`
 items = [r for r in ctx.resource_list["items"] if r["kind"] != "ConfigMap"]

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
@@ -68,8 +66,7 @@ func (in *input) needsRender() bool {
 }
 
 func isReadByKpt(name string) bool {
-	extension := path.Ext(name)
-	return extension == ".yaml" || extension == ".yml" || extension == ".json" || path.Base(name) == krm.KptfileName
+	return kpt.IsYAML(name) || path.Ext(name) == ".json"
 }
 
 // nonKRMFiles returns the files that kpt would read and reject, such as Helm templates and values.
@@ -92,7 +89,5 @@ func nonKRMFiles(files krm.Files) (map[string]bool, error) {
 
 func isJSONResource(text string) bool {
 	documents, err := yamledit.Parse(text)
-	return err == nil && slices.ContainsFunc(documents, func(document *yaml.Node) bool {
-		return yamlnode.Text(document, yaml.APIVersionField) != "" && yamlnode.Text(document, yaml.KindField) != ""
-	})
+	return err == nil && slices.ContainsFunc(documents, kpt.IsResource)
 }

@@ -5,32 +5,15 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 // These helpers work on nodes without merge keys. They treat a node of another kind as empty,
 // which leaves the complaint to kpt.
 
-func isMap(node *yaml.Node) bool { return node != nil && node.Kind == yaml.MappingNode }
-
-func elements(list *yaml.Node) []*yaml.Node {
-	if list == nil || list.Kind != yaml.SequenceNode {
-		return nil
-	}
-	return list.Content
-}
-
-func keys(mapping *yaml.Node) []string {
-	var names []string
-	for _, entry := range yamlnode.Entries(mapping) {
-		names = append(names, entry.Key.Value)
-	}
-	return names
-}
-
 func setField(mapping *yaml.Node, key string, value *yaml.Node) {
-	if i := slices.Index(keys(mapping), key); i >= 0 {
+	if i := slices.Index(tree.Keys(mapping), key); i >= 0 {
 		mapping.Content[2*i+1] = value
 		return
 	}
@@ -38,7 +21,7 @@ func setField(mapping *yaml.Node, key string, value *yaml.Node) {
 }
 
 func deleteFields(mapping *yaml.Node, unwanted func(key string) bool) (changed bool) {
-	for i, key := range slices.Backward(keys(mapping)) {
+	for i, key := range slices.Backward(tree.Keys(mapping)) {
 		if unwanted(key) {
 			mapping.Content = slices.Delete(mapping.Content, 2*i, 2*i+2)
 			changed = true

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -35,8 +37,28 @@ func (in *input) collectFile(name, rendered string) (string, error) {
 	case path.Base(name) == krm.KptfileName:
 		return carryChanges(original, in.adapted[name], rendered)
 	default:
-		return inEncodingOf(original, rendered), nil
+		return inEncodingOf(original, withCommentDocuments(in.adapted[name], rendered)), nil
 	}
+}
+
+var (
+	documentSeparator = regexp.MustCompile(`(?m)^---([ \t].*)?\n`)
+	onlyComments      = regexp.MustCompile(`\A(\s*#.*)+\s*\z`)
+)
+
+// withCommentDocuments puts back the documents that hold only comments, which kpt drops:
+// a licence above the first separator, or a resource that is commented out.
+func withCommentDocuments(original, rendered string) string {
+	documents, at := documentSeparator.Split(rendered, -1), 0
+	for _, document := range documentSeparator.Split(original, -1) {
+		if onlyComments.MatchString(document) {
+			documents = slices.Insert(documents, min(at, len(documents)), strings.TrimSuffix(document, "\n")+"\n")
+		}
+		if strings.TrimSpace(document) != "" {
+			at++
+		}
+	}
+	return strings.Join(documents, "---\n")
 }
 
 // sameMeaning compares two texts as YAML, of which JSON is a part.

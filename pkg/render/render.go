@@ -59,7 +59,6 @@ func New(options Options) *Renderer {
 
 // Render runs the pipelines of the package and its subpackages, and returns the result.
 // A file that they leave equal by meaning keeps its bytes, and files is never modified.
-// A function's failure is a *FunctionError.
 func (r *Renderer) Render(ctx context.Context, files krm.Files) (krm.Files, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -118,7 +117,7 @@ func runKpt(ctx context.Context, fs *memfs.FS, runtime *runtime) (err error) {
 		return runtime.failure
 	case results != nil && (results.ExitCode != 0 || len(results.Items) < runtime.started):
 		// For output that it cannot parse, kpt records a failure; for output that it rejects, nothing.
-		return &FunctionError{Function: runtime.last, Err: fmt.Errorf("bad output: %w", plainError(err))}
+		return &functionError{Function: runtime.last, Err: fmt.Errorf("bad output: %w", plainError(err))}
 	default:
 		return plainError(err)
 	}

@@ -28,7 +28,7 @@ type runtime struct {
 	direct   []*yaml.Node // the resources that bypass kpt; see shortcut
 	started  int
 	last     string
-	failure  *FunctionError
+	failure  *functionError
 }
 
 // GetRunner implements kpt's FunctionRuntime.
@@ -42,7 +42,7 @@ func (r *runtime) GetRunner(ctx context.Context, declared *kptfilev1.Function) (
 	}
 	run, timeout, err := r.renderer.find(declared)
 	if err != nil {
-		r.failure = &FunctionError{Function: label, Err: err}
+		r.failure = &functionError{Function: label, Err: err}
 		return nil, r.failure
 	}
 	if len(r.direct) > 0 {
@@ -65,7 +65,7 @@ type runnerFunc func(io.Reader, io.Writer) error
 
 func (f runnerFunc) Run(in io.Reader, out io.Writer) error { return f(in, out) }
 
-func call(ctx context.Context, run function.Func, timeout time.Duration, in io.Reader, out io.Writer) *FunctionError {
+func call(ctx context.Context, run function.Func, timeout time.Duration, in io.Reader, out io.Writer) *functionError {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
@@ -79,7 +79,7 @@ func call(ctx context.Context, run function.Func, timeout time.Duration, in io.R
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("stopped at the time limit of %v; --fn-timeout raises it", timeout)
 	}
-	return &FunctionError{Results: output.Results, Stderr: output.Stderr, Err: err}
+	return &functionError{Results: output.Results, Stderr: output.Stderr, Err: err}
 }
 
 // find returns the way to run a function, and its default time limit.

@@ -9,19 +9,17 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // To align a field is to give the base and upstream the local value. The merge then sees no change
 // on either side: the value stays, is no edit, and raises no conflict.
 
-const (
-	renderedCondition  = "Rendered"
-	injectionCondition = "config.injection."
-)
+const renderedCondition = "Rendered"
 
 var (
 	gateList      = typedList{path: []string{"info", "readinessGates"}, key: "conditionType"}
@@ -44,8 +42,8 @@ func (r Request) align(resource *merge.Resource) {
 		alignField(resource, "upstream")
 		alignField(resource, "upstreamLock")
 		// The mutations that follow the merge set these right.
-		conditionList.align(resource, func(name string) bool { return strings.HasPrefix(name, injectionCondition) })
-	case some.IsContext() && merge.Scope(r.Local, some.Path) == ".":
+		conditionList.align(resource, func(name string) bool { return strings.HasPrefix(name, kpt.InjectionCondition) })
+	case some.IsContext() && kpt.Scope(r.Local, some.Path) == ".":
 		alignContext(resource, cmp.Or(r.Variant.Spec.PackageContext, &v1alpha1.PackageContext{}))
 	default:
 		alignInjection(resource)
@@ -106,14 +104,14 @@ func (l typedList) align(r *merge.Resource, chosen func(conditionType string) bo
 
 // alignContext aligns the keys that Porch and the variant set, and those that Porch erased.
 func alignContext(r *merge.Resource, spec *v1alpha1.PackageContext) {
-	written := slices.Concat([]string{contextNameKey, contextPathKey}, spec.RemoveKeys, slices.Sorted(maps.Keys(spec.Data)))
+	written := slices.Concat([]string{kpt.ContextNameKey, kpt.ContextPathKey}, spec.RemoveKeys, slices.Sorted(maps.Keys(spec.Data)))
 	for _, key := range written {
 		alignField(r, "data", key)
 	}
 	value := func(doc *document.Document, key string) *yaml.Node { return tree.Get(doc.Root(), "data", key) }
 	defaults := slices.DeleteFunc(tree.Keys(tree.Get(r.Base.Root(), "data")), func(key string) bool { return slices.Contains(written, key) })
 	// Porch erases every default. If one is there, the others were removed by a person.
-	if value(r.Local, contextPathKey) == nil ||
+	if value(r.Local, kpt.ContextPathKey) == nil ||
 		slices.ContainsFunc(defaults, func(key string) bool { return tree.Equal(value(r.Base, key), value(r.Local, key)) }) {
 		return
 	}

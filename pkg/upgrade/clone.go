@@ -7,24 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
-)
-
-const (
-	contextFile    = "package-context.yaml"
-	contextNameKey = "name"
-	contextPathKey = "package-path"
-	emptyContext   = `apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: kptfile.kpt.dev
-  annotations:
-    config.kubernetes.io/local-config: "true"
-`
 )
 
 // CloneOptions describe the downstream package that Clone makes.
@@ -71,23 +59,23 @@ func Clone(upstream krm.Files, o CloneOptions) (krm.Files, error) {
 
 // regenerateContext replaces every package context in files with the one that Porch generates.
 func regenerateContext(files krm.Files, packageName string) error {
-	if _, ok := document.Parse(contextFile, files[contextFile]); !ok {
-		return fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", contextFile)
+	if _, ok := document.Parse(kpt.ContextFile, files[kpt.ContextFile]); !ok {
+		return fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", kpt.ContextFile)
 	}
-	affected := krm.Files{contextFile: files[contextFile]}
+	affected := krm.Files{kpt.ContextFile: files[kpt.ContextFile]}
 	for name, text := range files {
-		if strings.Contains(text, document.ContextName) {
+		if strings.Contains(text, kpt.ContextName) {
 			affected[name] = text
 			delete(files, name)
 		}
 	}
-	generated, _ := document.Parse(contextFile, emptyContext)
-	for _, key := range []string{contextNameKey, contextPathKey} {
+	generated, _ := document.Parse(kpt.ContextFile, kpt.EmptyContext)
+	for _, key := range []string{kpt.ContextNameKey, kpt.ContextPathKey} {
 		tree.Put(generated.Documents[0].Root(), yamledit.String(packageName), "data", key)
 	}
 	err := rewrite(affected, func(name string, file *document.File) {
 		file.Documents = slices.DeleteFunc(file.Documents, (*document.Document).IsContext)
-		if name == contextFile {
+		if name == kpt.ContextFile {
 			file.Documents = append(file.Documents, generated.Documents...)
 		}
 	})

@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 const (
@@ -85,7 +85,7 @@ func describe(c merge.Conflict, rebase bool) Conflict {
 
 // isSecret is true for values that must not reach a status, an event or a log.
 func isSecret(c merge.Conflict) bool {
-	return c.Document.GroupKind() == "|Secret" && (len(c.Path) == 0 || c.Path[0] != "metadata")
+	return c.InSecretText || c.Document.GroupKind() == "|Secret" && (len(c.Path) == 0 || c.Path[0] != "metadata")
 }
 
 // clip returns at most limit runes of text, from skip on, and marks what it leaves out.

@@ -45,6 +45,12 @@ func TestPipelineMerges(t *testing.T) {
 		{reason: "config merges per key across a new registry and tag",
 			base: list{"{image: gcr.io/fn/a:v1, configMap: {p: x, q: x}}"}, upstream: list{"{image: ghcr.io/a:v2, configMap: {p: u, q: x}}"},
 			local: list{"{image: gcr.io/fn/a:v1, configMap: {p: x, q: l, r: l}}"}, want: list{"{image: ghcr.io/a:v2, configMap: {p: u, q: l, r: l}}"}},
+		{reason: "a config key with an empty value comes down",
+			base: list{"{image: a:v1, configMap: {p: x}}", b}, upstream: list{"{image: a:v1, configMap: {p: x, q: ''}}", "{image: b:v1, configMap: {q: ''}}"},
+			local: list{"{image: a:v1, configMap: {p: x}}", b}, want: list{"{image: a:v1, configMap: {p: x, q: ''}}", "{image: b:v1, configMap: {q: ''}}"}},
+		{reason: "and goes when upstream removes it",
+			base: list{"{image: a:v1, configMap: {p: x, q: ''}}"}, upstream: list{"{image: a:v1, configMap: {p: x}}"},
+			local: list{"{image: a:v1, configMap: {p: l, q: ''}}"}, want: list{"{image: a:v1, configMap: {p: l}}"}},
 		{reason: "functions of one image are told apart by their config",
 			base: list{"{image: a:v1, configMap: {p: x}}", "{image: a:v1, configMap: {q: x}}"}, upstream: list{"{image: a:v2, configMap: {q: x}}"},
 			local: list{"{image: a:v1, configMap: {p: x}}", "{image: a:v1, configMap: {q: l}}"}, want: list{"{image: a:v2, configMap: {q: l}}"}},
@@ -79,4 +85,12 @@ func TestPipelineMerges(t *testing.T) {
 			assert.Equal(t, lock("v2"), *parsedKptfile(t, result.Files).Lock)
 		})
 	}
+}
+
+func TestAFunctionNeverGetsTwoKindsOfConfig(t *testing.T) {
+	base := withMutators("{image: a:v1, configMap: {p: x}}")
+	result := merged(t, base, withMutators("{image: a:v1, configRef: {kind: ConfigMap, name: c}}"),
+		edited(t, clone(t, base), "Kptfile", "configMap: {p: x}", "configPath: c.yaml"))
+	assert.Len(t, result.Conflicts, 1)
+	assert.Empty(t, parsedKptfile(t, result.Files).Mutators[0].ConfigPath)
 }

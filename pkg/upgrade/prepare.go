@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // match brings the three packages into the same form, so that what Porch's clone and the variant
@@ -24,8 +25,8 @@ func (r Request) match(options merge.Options) (*merge.Set, error) {
 	forUpstream := forLocal
 	forUpstream.Spec.Resources = nil
 
-	localPath := contextValue(r.Local, contextPathKey)
-	regenerated := localPath != "" && localPath != contextValue(r.Base, contextPathKey)
+	localPath := contextValue(r.Local, kpt.ContextPathKey)
+	regenerated := localPath != "" && localPath != contextValue(r.Base, kpt.ContextPathKey)
 	base, baseErr := r.prepare(r.Base, &forUpstream, regenerated)
 	upstream, upstreamErr := r.prepare(r.Upstream, &forUpstream, regenerated)
 	local, localErr := r.prepare(r.Local, &forLocal, false)
@@ -46,7 +47,7 @@ func (r Request) prepare(stored krm.Files, variant *v1alpha1.PackageVariant, reg
 	}
 	// Each step may fail for a package that the spec was not written for, and is then left out.
 	// If the fault matters, the mutation of the merged package reports it.
-	if deployed := files.Clone(); regenerate && regenerateContext(deployed, contextValue(r.Local, contextNameKey)) == nil {
+	if deployed := files.Clone(); regenerate && regenerateContext(deployed, contextValue(r.Local, kpt.ContextNameKey)) == nil {
 		if restored, _, err := mutate.RestoreContext(deployed, stored); err == nil {
 			files = restored
 		}
@@ -64,7 +65,7 @@ func (r Request) prepare(stored krm.Files, variant *v1alpha1.PackageVariant, reg
 // contextValue returns a key of the root package's context.
 func contextValue(files krm.Files, key string) string {
 	for _, name := range files.Paths() {
-		if !strings.Contains(files[name], document.ContextName) || merge.Scope(files, name) != "." {
+		if !strings.Contains(files[name], kpt.ContextName) || kpt.Scope(files, name) != "." {
 			continue
 		}
 		file, ok := document.Parse(name, files[name])

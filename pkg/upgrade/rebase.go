@@ -3,10 +3,10 @@ package upgrade
 import (
 	"cmp"
 
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/generated"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // Rebase merges into draft a revision of the same package that was published after the draft was

@@ -68,19 +68,14 @@ func openRecords(files krm.Files) ([]record, error) {
 	if err != nil {
 		return nil, krm.InFile(krm.KptfileName, err)
 	}
-	var condition kptfile.Condition
-	for _, c := range parsed.Conditions {
-		if c.Type == v1alpha1.MergeConflictGate {
-			condition = c
-		}
-	}
-	if !slices.Contains(parsed.Gates, v1alpha1.MergeConflictGate) || condition.Status == "True" {
+	if !slices.Contains(parsed.UnmetGates(), v1alpha1.MergeConflictGate) {
 		return nil, nil
 	}
 	var records []record
 	if json.Unmarshal([]byte(parsed.Annotations[v1alpha1.ConflictsAnnotation]), &records) != nil || len(records) == 0 {
 		// The gate still holds: a lost or damaged record is no review.
-		return []record{{Text: cmp.Or(condition.Message, "the gate "+v1alpha1.MergeConflictGate+" is set, but its conflicts are not recorded")}}, nil
+		message := parsed.Condition(v1alpha1.MergeConflictGate).Message
+		return []record{{Text: cmp.Or(message, "the gate "+v1alpha1.MergeConflictGate+" is set, but its conflicts are not recorded")}}, nil
 	}
 	return records, nil
 }

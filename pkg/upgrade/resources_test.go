@@ -128,6 +128,12 @@ func TestSubpackages(t *testing.T) {
 		assert.Equal(t, []string{"Kptfile", "one/Kptfile", "one/README.md", "one/a.yaml"}, result.Files.Paths())
 		assert.Equal(t, []string{"one/: the subpackage is kept: it was deleted upstream but has local edits"}, result.Kept)
 	})
+	t.Run("the resources of one that upstream renamed follow it, with both sides' edits", func(t *testing.T) {
+		renamed := with(pkg(sub("uno", "f:v1", "v2")...), sub("two", "f:v1", "v1")...)
+		result := merged(t, base, renamed, with(local, "one/notes.txt", "mine\n"))
+		assert.Equal(t, []string{"two/a.yaml a v1s", "uno/a.yaml a v2xl"}, outline(t, result.Files))
+		assert.Equal(t, "mine\n", result.Files["one/notes.txt"])
+	})
 	t.Run("one that was deleted locally gets no new files", func(t *testing.T) {
 		deleted := without(local, "two/Kptfile", "two/a.yaml", "two/README.md")
 		result := merged(t, base, with(base, "two/new.yaml", configMap("new", "a: b")), deleted)

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/generated"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // ErrLocalChanges is why fast-forward refuses a package that was edited.

@@ -47,3 +47,21 @@ func TestOtherFilesMerge(t *testing.T) {
 		})
 	}
 }
+
+func TestAConflictInASecretThatIsMergedAsTextHidesItsValues(t *testing.T) {
+	secret := func(password string) string {
+		return "{{- if .Values.on }}\nkind: Secret\nstringData:\n  password: " + password + "\n{{- end }}\n"
+	}
+	base := pkg("chart/secret.yaml", secret("base"))
+	result := merged(t, base, with(base, "chart/secret.yaml", secret("theirs")), with(clone(t, base), "chart/secret.yaml", secret("hunter2")))
+	assert.Equal(t, []string{"chart/secret.yaml: line 4: upstream has (hidden), local had (hidden)"}, conflicts(result))
+	assert.NotContains(t, result.Files["Kptfile"], "hunter2")
+}
+
+func TestAnEditStaysInItsDocumentWhenOthersAreInserted(t *testing.T) {
+	const inserted, first, second = "name: new\n", "name: a\nsize: s\n", "name: b\n"
+	base := pkg("list.yaml", documents(first, second))
+	result := merged(t, base, with(base, "list.yaml", documents(first+"zone: z\n", second)), with(clone(t, base), "list.yaml", documents(inserted, first, second)))
+	assert.Equal(t, documents(inserted, first+"zone: z\n", second), result.Files["list.yaml"])
+	assert.Empty(t, result.Conflicts)
+}

@@ -43,8 +43,6 @@ type Result struct {
 	Kept []string
 	// Discarded describes the local edits that force-delete-replace or copy-merge overwrote.
 	Discarded []string
-	// Resources counts the variant's templated resources.
-	Resources []v1alpha1.ResourceCount
 }
 
 // Upgrade moves Local from Base to Upstream by the variant's strategy, applies the variant's
@@ -85,7 +83,7 @@ func Upgrade(r Request) (Result, error) {
 	}
 	merged.Files = mutated.WithBookkeeping
 	result, err := conclude(merged, false, policy.OnConflict == v1alpha1.ConflictReview)
-	result.Discarded, result.Resources = discarded, mutated.Resources
+	result.Discarded = discarded
 	return result, err
 }
 

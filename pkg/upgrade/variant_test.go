@@ -49,7 +49,6 @@ func TestWhatTheVariantWroteIsNoEdit(t *testing.T) {
 			}
 			assert.Equal(t, want.Paths(), result.Files.Paths(), strategy)
 			assert.Empty(t, append(append(conflicts(result), result.Kept...), result.Discarded...), strategy)
-			assert.Len(t, result.Resources, 1)
 		}
 	}
 }

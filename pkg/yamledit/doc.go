@@ -8,5 +8,5 @@
 // merge key gives that place its own copy. An edit that would show through an alias
 // somewhere else is refused.
 //
-// Set and Delete parse the text on each call. For several edits, Open it once.
+// Set parses the text on each call. For several edits, Open it once.
 package yamledit

@@ -19,17 +19,7 @@ func Set(text string, doc int, path []string, value *yaml.Node) (string, error) 
 	return Edit(text, func(f *File) error { return f.Set(doc, path, value) })
 }
 
-// Delete is File.Delete on a text.
-func Delete(text string, doc int, path []string) (string, error) {
-	return Edit(text, func(f *File) error { return f.Delete(doc, path) })
-}
-
 // AppendDocument is File.AppendDocument on a text, which may be empty.
 func AppendDocument(text string, root *yaml.Node) (string, error) {
 	return Edit(text, func(f *File) error { return f.AppendDocument(root) })
-}
-
-// RemoveDocument is File.RemoveDocument on a text.
-func RemoveDocument(text string, doc int) (string, error) {
-	return Edit(text, func(f *File) error { return f.RemoveDocument(doc) })
 }

@@ -132,7 +132,7 @@ func meaningOf(t *testing.T, files krm.Files) map[string]any {
 	text := files[krm.KptfileName]
 	var err error
 	for _, key := range []string{"upstream", "upstreamLock"} {
-		text, err = yamledit.Delete(text, 0, []string{key})
+		text, err = yamledit.Edit(text, func(f *yamledit.File) error { return f.Delete(0, []string{key}) })
 		require.NoError(t, err)
 	}
 	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, "config.porch.kpt.dev/built"} {

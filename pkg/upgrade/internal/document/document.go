@@ -7,8 +7,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/lines"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // Document is one YAML document of a file.

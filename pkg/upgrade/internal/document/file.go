@@ -3,16 +3,15 @@
 package document
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/lines"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -38,7 +37,7 @@ type File struct {
 // Parse reads a file of a package. It returns false for one that can only be merged as text:
 // any but YAML, a template, or YAML whose maps have no plain, unique keys.
 func Parse(name, text string) (*File, bool) {
-	if ext := path.Ext(name); ext != ".yaml" && ext != ".yml" && path.Base(name) != krm.KptfileName {
+	if !kpt.IsYAML(name) {
 		return nil, false
 	}
 	// This refuses runaway aliases before anything expands them.
@@ -51,7 +50,7 @@ func Parse(name, text string) (*File, bool) {
 	file.Layout = layout
 	chunks := split(normalized)
 	for i, chunk := range chunks {
-		if IsFiller(chunk) {
+		if isFiller(chunk) {
 			file.Tail += chunk
 			continue
 		}
@@ -82,8 +81,8 @@ func split(text string) []string {
 	return append(chunks, text[start:])
 }
 
-// IsFiller reports whether text holds only separators, comments and blank lines.
-func IsFiller(text string) bool {
+// isFiller reports whether text holds only separators, comments and blank lines.
+func isFiller(text string) bool {
 	for line := range strings.Lines(text) {
 		if !fillerLine.MatchString(line) {
 			return false

@@ -7,17 +7,13 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
-const (
-	identifierAnnotation = "internal.kpt.dev/upstream-identifier"
-	mergeCommentPrefix   = "kpt-merge:"
-	// ContextName is the name of the ConfigMap that is a package's context.
-	ContextName = "kptfile.kpt.dev"
-)
+const mergeCommentPrefix = "kpt-merge:"
 
 // Kind returns the document's kind, or "" if it is not KRM.
 func (d *Document) Kind() string {
@@ -45,7 +41,7 @@ func (d *Document) IsResource() bool { return d.Kind() != "" && d.Name() != "" }
 func (d *Document) IsKptfile() bool { return d != nil && path.Base(d.Path) == krm.KptfileName }
 
 // IsContext reports whether the document is a package context.
-func (d *Document) IsContext() bool { return d.Kind() == "ConfigMap" && d.Name() == ContextName }
+func (d *Document) IsContext() bool { return d.Kind() == "ConfigMap" && d.Name() == kpt.ContextName }
 
 // String names the document for people.
 func (d *Document) String() string {
@@ -76,7 +72,7 @@ func (d *Document) OriginID() string {
 	if namespace, name, ok := d.mergeComment(); ok {
 		return d.identifier(namespace, name)
 	}
-	if parts := strings.Split(d.Annotation(identifierAnnotation), "|"); len(parts) == 4 {
+	if parts := strings.Split(d.Annotation(kpt.UpstreamIdentifier), "|"); len(parts) == 4 {
 		return d.identifier(parts[2], parts[3])
 	}
 	return d.CurrentID()
@@ -104,10 +100,10 @@ func (d *Document) Stamp() {
 		key.LineComment = "# " + mergeCommentPrefix + " " + namespace + "/" + name
 		tree.Get(d.Root(), "metadata").Style = 0
 	}
-	if id := d.identifier(namespace, name); d.Annotation(identifierAnnotation) != id {
+	if id := d.identifier(namespace, name); d.Annotation(kpt.UpstreamIdentifier) != id {
 		quoted := yamledit.String(id)
 		quoted.Style = yaml.SingleQuotedStyle // as kpt writes it
-		tree.Put(d.Root(), quoted, "metadata", "annotations", identifierAnnotation)
+		tree.Put(d.Root(), quoted, "metadata", "annotations", kpt.UpstreamIdentifier)
 	}
 }
 
@@ -118,7 +114,7 @@ func (d *Document) TakeIdentity(other *Document) {
 		return
 	}
 	mine.LineComment = theirs.LineComment
-	d.Take(other, "metadata", "annotations", identifierAnnotation)
+	d.Take(other, "metadata", "annotations", kpt.UpstreamIdentifier)
 }
 
 // Take gives d the value that other has at a path, or its lack of one. Either may be nil.

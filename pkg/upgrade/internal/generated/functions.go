@@ -10,9 +10,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/utils"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 var (
@@ -88,7 +89,7 @@ func selects(selector *yaml.Node, doc *document.Document) bool {
 
 func (f mutator) setsNamespace(doc *document.Document, at merge.Path, value *yaml.Node) bool {
 	namespace := cmp.Or(tree.Text(f.config, "namespace"), tree.Text(f.file, "namespace"))
-	if tree.Text(f.file, "metadata", "name") == document.ContextName {
+	if tree.Text(f.file, "metadata", "name") == kpt.ContextName {
 		namespace = tree.Text(f.config, "name")
 	}
 	isSubject := strings.HasSuffix(doc.Kind(), "RoleBinding") && len(at) == 3 && at[0] == "subjects" && at[2] == "namespace"

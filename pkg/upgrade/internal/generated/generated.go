@@ -11,10 +11,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // toolAnnotations are the prefixes of the annotations that kpt and the variant keep for themselves.
@@ -23,7 +24,7 @@ var toolAnnotations = []string{
 	"config.k8s.io/id",
 	"config.kubernetes.io/index",
 	"config.kubernetes.io/path",
-	"config.porch.kpt.dev/injection-point",
+	kpt.InjectionPoint,
 	"internal.config.kubernetes.io/",
 	"internal.kpt.dev/",
 	v1alpha1.DigestAnnotation,

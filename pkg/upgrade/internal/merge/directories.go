@@ -2,64 +2,10 @@ package merge
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
-
-// holdSubpackages finds the subpackages that one side deleted and the other worked on. Half a
-// subpackage does not render, so each stays as it is locally. The function tells their files.
-func (s *Set) holdSubpackages(out *Outcome) func(name string) bool {
-	var dirs []string
-	held := func(name string) bool {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(name, dir) })
-	}
-	for _, r := range s.Resources {
-		if s.options.DeletionsConflict || !r.Base.IsKptfile() || held(r.Base.Path) {
-			continue
-		}
-		dir := path.Dir(r.Base.Path) + "/"
-		switch {
-		case r.Local != nil && r.Upstream == nil && !s.upstream.hasDirectory(dir) && s.workedIn(dir):
-			out.keep(dir, "the subpackage", true)
-		case r.Local == nil && r.Upstream != nil && !s.local.hasDirectory(dir) && s.growsIn(dir):
-			out.keep(dir, "the subpackage", false)
-		default:
-			continue
-		}
-		dirs = append(dirs, dir)
-	}
-	return held
-}
-
-func (v version) hasDirectory(dir string) bool {
-	for name := range v.files {
-		if strings.HasPrefix(name, dir) {
-			return true
-		}
-	}
-	return false
-}
-
-// workedIn reports whether a person added or edited something in a directory that upstream did
-// not take along to another place.
-func (s *Set) workedIn(dir string) bool {
-	return slices.ContainsFunc(s.Resources, func(r *Resource) bool {
-		return r.Local != nil && r.Upstream == nil && strings.HasPrefix(r.Local.Path, dir) && (r.Base == nil || s.worked(r))
-	}) || slices.ContainsFunc(s.Texts, func(t *Text) bool {
-		return t.Local != nil && strings.HasPrefix(t.Path, dir) && len(t.Edits()) > 0
-	})
-}
-
-// growsIn reports whether upstream added something to a directory.
-func (s *Set) growsIn(dir string) bool {
-	return slices.ContainsFunc(s.Resources, func(r *Resource) bool {
-		return r.Base == nil && r.Upstream != nil && strings.HasPrefix(r.Upstream.Path, dir)
-	}) || slices.ContainsFunc(s.Texts, func(t *Text) bool {
-		return t.Base == nil && t.Upstream != nil && strings.HasPrefix(t.Path, dir)
-	})
-}
 
 // separateFilesFromDirectories resolves each path that is a file on one side and a directory on
 // the other. The local one moves aside if upstream wins; upstream's is left out otherwise.

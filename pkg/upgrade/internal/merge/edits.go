@@ -7,15 +7,15 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // edits returns the paths at which local differs from base, apart from generated values.
 func (m *valueMerger) edits(path Path, base, local *yaml.Node) []Path {
 	bothAre := func(is func(*yaml.Node) bool) bool { return is(local) && (is(base) || tree.IsEmpty(base)) }
 	switch {
-	case m.same(base, local), m.isOpenMap(path) && tree.IsEmpty(base) && tree.IsEmpty(local):
+	case m.same(path, base, local), m.isOpenMap(path) && tree.IsEmpty(base) && tree.IsEmpty(local):
 		return nil
 	case m.Generated(m.local, path, local):
 		return nil
@@ -118,5 +118,5 @@ func upstreamChanged(r *Resource) bool {
 	m := valueMerger{local: r.Base}
 	upstream := document.Document{Node: tree.Copy(r.Upstream.Node)}
 	upstream.TakeIdentity(r.Base)
-	return !m.same(r.Base.Root(), upstream.Root())
+	return !m.same(nil, r.Base.Root(), upstream.Root())
 }

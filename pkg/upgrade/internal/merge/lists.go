@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 // listKey is the fields that tell a list's items apart. Only the first must be present.

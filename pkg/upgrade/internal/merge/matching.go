@@ -6,8 +6,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 type (

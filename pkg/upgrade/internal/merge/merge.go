@@ -26,6 +26,8 @@ type Conflict struct {
 	Upstream, Local *yaml.Node
 	// Recheckable is true if finding Local at Path later means that nothing was lost.
 	Recheckable bool
+	// InSecretText is true in a text file that holds a Secret, such as a Helm template.
+	InSecretText bool
 }
 
 // Outcome is a merged package.
@@ -60,7 +62,8 @@ func (s *Set) Merge() (Outcome, error) {
 	merged := map[*Resource]*document.Document{}
 	for _, r := range s.Resources {
 		doc := r.Local
-		if some := cmp.Or(r.Local, r.Upstream); some != nil && !held(some.Path) {
+		// What both sides still have was moved out of a held subpackage, not deleted with it.
+		if some := cmp.Or(r.Local, r.Upstream); some != nil && (r.Local != nil && r.Upstream != nil || !held(some.Path)) {
 			doc = s.mergeResource(r, &out)
 		}
 		if doc != nil {

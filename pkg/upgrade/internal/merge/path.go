@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/tree"
 )
 
 var plainStep = regexp.MustCompile(`^[\w-]+$`)

@@ -2,12 +2,13 @@ package merge
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 )
@@ -79,12 +80,26 @@ func parseAll(name string, versions []*version) bool {
 			parsed[v], documents = file, documents+len(file.Documents)
 		}
 	}
-	for v, file := range parsed {
-		if documents > 0 {
-			v.yaml[name] = file
-		}
+	if documents == 0 || mayHaveShifted(parsed[versions[0]], parsed[versions[1]], parsed[versions[2]]) {
+		return false
 	}
-	return documents > 0
+	for v, file := range parsed {
+		v.yaml[name] = file
+	}
+	return true
+}
+
+// mayHaveShifted reports whether both sides changed a file whose documents only their position tells
+// apart, and one of them added or removed some. An edit could then land in the wrong document.
+func mayHaveShifted(base, upstream, local *document.File) bool {
+	if base == nil || upstream == nil || local == nil ||
+		slices.ContainsFunc(slices.Concat(base.Documents, upstream.Documents, local.Documents), func(d *document.Document) bool { return d.Kind() != "" }) {
+		return false
+	}
+	changed := func(file *document.File) bool {
+		return !slices.EqualFunc(base.Documents, file.Documents, func(a, b *document.Document) bool { return tree.Equal(a.Root(), b.Root()) })
+	}
+	return changed(upstream) && changed(local) && (len(upstream.Documents) != len(base.Documents) || len(local.Documents) != len(base.Documents))
 }
 
 // place is where a document is in its package.
@@ -105,7 +120,7 @@ func (v version) documents(places map[*document.Document]place, isBase bool) []*
 	counts := map[string]int{}
 	for _, name := range slices.Sorted(maps.Keys(v.yaml)) {
 		for _, doc := range v.yaml[name].Documents {
-			p := place{scope: Scope(v.files, name), inBase: isBase}
+			p := place{scope: kpt.Scope(v.files, name), inBase: isBase}
 			if !doc.IsResource() || doc.IsKptfile() {
 				key := name + " " + doc.Kind()
 				p.position = key + strconv.Itoa(counts[key])
@@ -121,15 +136,4 @@ func (v version) documents(places map[*document.Document]place, isBase bool) []*
 		places[doc] = p
 	}
 	return documents
-}
-
-// Scope returns the directory of the innermost Kptfile above a file: "." for the root package.
-func Scope(files krm.Files, name string) string {
-	dir := path.Dir(name)
-	for ; dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if _, found := files[path.Join(dir, krm.KptfileName)]; found {
-			return dir
-		}
-	}
-	return "."
 }

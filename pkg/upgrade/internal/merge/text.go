@@ -2,6 +2,7 @@ package merge
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -36,6 +37,13 @@ func newText(name string, base, upstream, local krm.Files) *Text {
 		}
 	}
 	return t
+}
+
+var secretKind = regexp.MustCompile(`\bkind"?:\s*["']?Secret\b`)
+
+func (t *Text) conflict(line int, upstream, local *yaml.Node) Conflict {
+	holdsSecret := func(text *string) bool { return text != nil && secretKind.MatchString(*text) }
+	return Conflict{File: t.Path, Line: line, Upstream: upstream, Local: local, InSecretText: holdsSecret(t.Upstream) || holdsSecret(t.Local)}
 }
 
 func isBinary(text *string) bool {
@@ -78,7 +86,7 @@ func (s *Set) mergeText(t *Text, out *Outcome) *string {
 		out.keep(t.Path, "the file", t.Local != nil)
 		return t.Local
 	}
-	out.Conflicts = append(out.Conflicts, Conflict{File: t.Path, Upstream: describeText(t.Upstream), Local: describeText(t.Local)})
+	out.Conflicts = append(out.Conflicts, t.conflict(0, describeText(t.Upstream), describeText(t.Local)))
 	if s.options.LocalWins {
 		return t.Local
 	}
@@ -103,7 +111,7 @@ func (s *Set) mergeLines(t *Text, out *Outcome) *string {
 	upstream, upstreamLayout := lines.Normalize(*t.Upstream)
 	local, localLayout := lines.Normalize(*t.Local)
 	merged := lines.Merge(base, upstream, local, func(c lines.Clash) string {
-		out.Conflicts = append(out.Conflicts, Conflict{File: t.Path, Line: c.Line, Upstream: asText(c.Upstream), Local: asText(c.Local)})
+		out.Conflicts = append(out.Conflicts, t.conflict(c.Line, asText(c.Upstream), asText(c.Local)))
 		if s.options.LocalWins {
 			return c.Local
 		}

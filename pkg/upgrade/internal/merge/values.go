@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/tree"
 )
 
 var (
@@ -16,7 +16,9 @@ var (
 	// kptfileSections are open maps too.
 	kptfileSections = []string{"info", "pipeline", "status"}
 	// alternatives are fields that exclude each other, in a function or an environment variable.
-	alternatives = [][2]string{{"configMap", "configPath"}, {"image", "exec"}, {"value", "valueFrom"}}
+	alternatives = [][2]string{
+		{"configMap", "configPath"}, {"configMap", "configRef"}, {"configPath", "configRef"}, {"image", "exec"}, {"value", "valueFrom"},
+	}
 )
 
 type nodes = row[*yaml.Node]
@@ -33,9 +35,9 @@ func (m *valueMerger) merge(path Path, v nodes) *yaml.Node {
 	switch {
 	case m.isLock(path):
 		return m.pick(path, v)
-	case m.divisible(v, tree.IsMap, m.isOpenMap(path)):
+	case m.divisible(path, v, tree.IsMap, m.isOpenMap(path)):
 		merged = m.mergeMap(path, v)
-	case m.divisible(v, tree.IsList, true):
+	case m.divisible(path, v, tree.IsList, true):
 		merged = m.mergeList(path, v)
 	default:
 		return m.pick(path, v)
@@ -53,7 +55,7 @@ func (m *valueMerger) merge(path Path, v nodes) *yaml.Node {
 
 // divisible reports whether a value is merged part by part: both sides hold a collection, or one
 // dropped an open one that the other changed.
-func (m *valueMerger) divisible(v nodes, is func(*yaml.Node) bool, open bool) bool {
+func (m *valueMerger) divisible(path Path, v nodes, is func(*yaml.Node) bool, open bool) bool {
 	if is(v.Upstream) && is(v.Local) {
 		return true
 	}
@@ -61,7 +63,7 @@ func (m *valueMerger) divisible(v nodes, is func(*yaml.Node) bool, open bool) bo
 		return (n == nil && open && is(v.Base)) || (tree.IsEmpty(n) && tree.IsEmpty(v.Base))
 	}
 	return ((is(v.Upstream) && dropped(v.Local)) || (is(v.Local) && dropped(v.Upstream))) &&
-		!m.same(v.Base, v.Upstream) && !m.same(v.Base, v.Local)
+		!m.same(path, v.Base, v.Upstream) && !m.same(path, v.Base, v.Local)
 }
 
 func (m *valueMerger) isOpenMap(path Path) bool {
@@ -76,8 +78,14 @@ func (m *valueMerger) inKptfile(path Path, sections ...string) bool {
 }
 
 // same compares by meaning. In a Kptfile it overlooks what kpt's decoder changes.
-func (m *valueMerger) same(a, b *yaml.Node) bool {
-	if m.local.IsKptfile() {
+func (m *valueMerger) same(path Path, a, b *yaml.Node) bool {
+	switch {
+	case !m.local.IsKptfile():
+	case path.Last() == configField:
+		a, b = asConfig(a), asConfig(b)
+	case len(path) > 1 && path[len(path)-2] == configField && (a == nil) != (b == nil):
+		return false
+	default:
 		a, b = asDecoded(a), asDecoded(b)
 	}
 	return tree.Equal(a, b)
@@ -86,9 +94,9 @@ func (m *valueMerger) same(a, b *yaml.Node) bool {
 // pick merges a value as a whole.
 func (m *valueMerger) pick(path Path, v nodes) *yaml.Node {
 	switch {
-	case m.same(v.Base, v.Upstream), m.same(v.Upstream, v.Local):
+	case m.same(path, v.Base, v.Upstream), m.same(path, v.Upstream, v.Local):
 		return withComments(v.Local, v)
-	case m.same(v.Base, v.Local), len(m.edits(path, v.Base, v.Local)) == 0:
+	case m.same(path, v.Base, v.Local), len(m.edits(path, v.Base, v.Local)) == 0:
 		return withComments(v.Upstream, v)
 	}
 	m.conflicts = append(m.conflicts, Conflict{
