@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/manifests"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
@@ -56,7 +58,7 @@ func (c *cluster) identify(variant *manifests.Variant) {
 	if variant.Set != nil {
 		if child := namespace.children[childKey{variant.Set.Name, *variant.Spec.Downstream}]; child != nil {
 			variant.Name = child.Name
-			variant.Spec.Suspend = variant.Spec.Suspend || suspendedByPerson(child)
+			variant.Spec.Suspend = variant.Spec.Suspend || fanout.SuspendedByPerson(child)
 		}
 	}
 	variant.UID = "not created yet"
@@ -77,7 +79,7 @@ func (c *cluster) repository(at packageRef) (*porch.Repository, error) {
 	if ready := meta.FindStatusCondition(repo.Status.Conditions, "Ready"); ready != nil && ready.Status == metav1.ConditionFalse && ready.Reason != "Reconciling" {
 		return nil, fmt.Errorf("the Repository %q is not ready: %s", at.Repo, ready.Message)
 	}
-	return repo, nil
+	return cmp.Or(c.inputs.Repository(at.Namespace, at.Repo), repo), nil
 }
 
 func (c *cluster) locate(_ context.Context, at packageRef) (string, error) {

@@ -47,6 +47,18 @@ func TestPipelinesThatAreNotIdempotentRunOnlyOnAChange(t *testing.T) {
 	assert.Contains(t, w.files()["west/app/package-context.yaml"], "size: huge+\n")
 }
 
+func TestAResourceLeavesAPackageWhosePipelineRevertsAnotherChange(t *testing.T) {
+	const revert = "[r['data'].update(size='fixed') for r in ctx.resource_list['items'] if r['kind'] == 'ConfigMap']"
+	const account = "resources: [{name: extra, template: '{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}'}]"
+	w := newWorkspace(t)
+	fields := []string{script(revert), "packageContext: {data: {size: big}}"}
+	w.build(variant("v", "catalog/app", "east/app", append(fields, account)...))
+	require.Contains(t, w.files(), "east/app/templated/extra/serviceaccount-runner.yaml")
+
+	w.expect(map[string]Action{"east/app": Updated}, variant("v", "catalog/app", "east/app", fields...))
+	assert.NotContains(t, w.files(), "east/app/templated/extra/serviceaccount-runner.yaml")
+}
+
 func TestTheFirstBuildAfterNoRenderRenders(t *testing.T) {
 	w := newWorkspace(t)
 	input, renderer := variant("v", "catalog/app", "east/app", inNamespace("one")), w.options.Renderer

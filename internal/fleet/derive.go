@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -13,7 +12,6 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
 
 // target is a variant's package as a store has it.
@@ -67,40 +65,6 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*draft, error) 
 		return nil, err
 	}
 	return d.draft, d.draft.noteGates()
-}
-
-func (d derivation) create(ctx context.Context, t *target) error {
-	shared := &d.clones.blueprint
-	if t.deployment {
-		shared = &d.clones.deployment
-	}
-	shared.once.Do(func() { shared.err = d.clone(ctx, t.deployment, shared) })
-	if shared.err != nil {
-		return shared.err
-	}
-	d.draft.action, d.draft.files, d.draft.modes = Created, shared.files, d.draft.from.Modes
-	d.draft.Unrendered = d.Renderer == nil
-	applied, err := d.apply(shared.files)
-	if err != nil || (!shared.restored && len(applied.Changes) == 0) {
-		return err
-	}
-	return d.renderChanges(ctx, applied.WithBookkeeping)
-}
-
-// clone is the part of a first revision that does not depend on the variant.
-func (d derivation) clone(ctx context.Context, deployment bool, into *clone) error {
-	from := d.draft.from
-	options := upgrade.CloneOptions{Package: d.variant.Spec.Downstream.Package, Lock: from.lock, Deployment: deployment}
-	cloned, err := upgrade.Clone(from.Files, options)
-	if err != nil {
-		return err
-	}
-	if err := d.render(ctx, cloned); err != nil {
-		return err
-	}
-	files, changes, err := mutate.RestoreContext(d.draft.files, from.Files)
-	into.files, into.restored = files, len(changes) > 0
-	return err
 }
 
 func (d derivation) maintain(ctx context.Context, t *target) error {
@@ -161,7 +125,7 @@ func (d derivation) update(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	changed := len(applied.Changes) > 0 && (d.draft.Undone == "" || d.draft.Undone != changesDigest(d.draft.files, applied))
+	changed := len(applied.Changes) > 0 && (d.draft.Undone == "" || d.draft.Undone != krm.DigestOfChange(d.draft.files, applied.Files))
 	if changed || (d.draft.Unrendered && d.Renderer != nil) {
 		d.draft.action = Updated
 		if err := d.renderChanges(ctx, applied.WithBookkeeping); err != nil {
@@ -191,17 +155,10 @@ func (d derivation) renderChanges(ctx context.Context, files krm.Files) error {
 	}
 	again, err := d.apply(d.draft.files)
 	if err == nil && len(again.Changes) > 0 {
-		d.draft.Undone = changesDigest(d.draft.files, again)
+		d.draft.Undone = krm.DigestOfChange(d.draft.files, again.Files)
 		d.draft.note("the package's pipeline reverts this: ", again.Changes...)
 	}
 	return err
-}
-
-// changesDigest identifies what the variant would change in files.
-func changesDigest(files krm.Files, applied mutate.Result) string {
-	changed := applied.Files.Clone()
-	maps.DeleteFunc(changed, func(path, text string) bool { return files[path] == text })
-	return krm.Digest(changed)[:16]
 }
 
 // noteGates names the readiness gates that would keep the package from being published.
@@ -214,9 +171,8 @@ func (d *draft) noteGates() error {
 	if err != nil {
 		return krm.InFile(krm.KptfileName, err)
 	}
-	for _, gate := range parsed.Gates {
-		met := slices.ContainsFunc(parsed.Conditions, func(c kptfile.Condition) bool { return c.Type == gate && c.Status == "True" })
-		if !met && gate != v1alpha1.MergeConflictGate {
+	for _, gate := range parsed.UnmetGates() {
+		if gate != v1alpha1.MergeConflictGate {
 			d.note("readiness gate not met: ", gate)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
-// Inspect returns the variants as Build sees them, and every mistake that shows without reading a
-// package: overlapping targets and cycles too. With a dir, that includes missing repositories and revisions.
+// Inspect returns the variants as Build sees them, and every mistake that shows without deriving a
+// package: overlapping targets and cycles too. With a dir, that includes missing repositories and upstreams.
 func Inspect(ctx context.Context, inputs *manifests.Inputs, dir string) ([]*manifests.Variant, manifests.Mistakes, error) {
 	if err := checkInputs(inputs); errors.Is(err, errNoVariants) {
 		return nil, nil, err
@@ -31,6 +31,10 @@ func Inspect(ctx context.Context, inputs *manifests.Inputs, dir string) ([]*mani
 	variants, mistakes := expand(ctx, known, inputs, manifests.Folders(names))
 	mistakes = slices.Concat(mistakes, inputs.Unreadable)
 	for _, j := range planJobs(ctx, known, variants, inputs.Sources) {
+		// Files as they stand are listed as a revision whether or not there are any.
+		if dir != "" && j.err == nil && j.follows != "" && j.after == nil {
+			_, j.err = j.upstream.load()
+		}
 		switch {
 		case len(j.variant.Mistakes) > 0:
 			mistakes = append(mistakes, j.variant.Mistakes...)

@@ -75,21 +75,6 @@ func planJobs(ctx context.Context, from catalog, variants []*manifests.Variant, 
 	return jobs
 }
 
-func shareClones(jobs []*job) {
-	type key struct {
-		from *upstream
-		name string
-	}
-	shared := map[key]*clones{}
-	for _, j := range jobs {
-		if j.upstream != nil {
-			k := key{j.upstream, j.variant.Spec.Downstream.Package}
-			shared[k] = cmp.Or(shared[k], &clones{})
-			j.clones = shared[k]
-		}
-	}
-}
-
 // placeKey ignores case, because the file systems of macOS and Windows do.
 func placeKey(packagePath string) string { return strings.ToLower(packagePath) }
 

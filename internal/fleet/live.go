@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +18,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/manifests"
+	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 )
@@ -29,8 +29,7 @@ type live struct {
 	reader     client.Reader
 	porch      *porchclient.Client
 	namespaces map[string]*snapshot
-	// objects has a func() (*yaml.RNode, error) for each liveObject that was asked for.
-	objects sync.Map
+	objects    once.Map[liveObject, *yaml.RNode]
 }
 
 // snapshot is one namespace, listed once.
@@ -134,8 +133,7 @@ func (l *live) sources(ctx context.Context) sourcesIn {
 				return object, err
 			}
 			key := liveObject{namespace, ref}
-			get, _ := l.objects.LoadOrStore(key, sync.OnceValues(func() (*yaml.RNode, error) { return l.get(ctx, key) }))
-			return get.(func() (*yaml.RNode, error))()
+			return l.objects.Get(key, func() (*yaml.RNode, error) { return l.get(ctx, key) })
 		})
 	}
 }
@@ -158,8 +156,4 @@ func setOf(variant *v1alpha1.PackageVariant) string {
 		return owner.Name
 	}
 	return ""
-}
-
-func suspendedByPerson(variant *v1alpha1.PackageVariant) bool {
-	return variant.Spec.Suspend && variant.Annotations[v1alpha2.SuspendedAnnotation] == ""
 }

@@ -74,3 +74,18 @@ func TestPruneRefusesDoubtfulInput(t *testing.T) {
 		assert.Equal(t, before, w.files())
 	}
 }
+
+func TestPruneSparesTheUpstreamOfAVariantThatDidNotRun(t *testing.T) {
+	for action, child := range map[Action]string{
+		Suspended: variant("child", "east/source", "east/child", "suspend: true"),
+		Failed:    variant("child", "east/source, revision: 1", "east/child"),
+	} {
+		t.Run(string(action), func(t *testing.T) {
+			w := newWorkspace(t)
+			w.build(variant("source", "catalog/app", "east/source"), variant("child", "east/source", "east/child"))
+			w.options.Prune = true
+			w.expect(map[string]Action{"east/child": action}, child)
+			assert.Contains(t, w.files(), "east/source/app.yaml")
+		})
+	}
+}

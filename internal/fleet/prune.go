@@ -45,6 +45,14 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 		return errPruneWithMistakes
 	}
 	want := wantedBy(jobs, d.inputs.Sets)
+	for _, j := range jobs {
+		// Such a variant has not shown whether it follows its upstream's files.
+		if j.action == Failed || j.action == Suspended {
+			if path, err := d.locate(ctx, j.upstreamRef()); err == nil {
+				want.paths[placeKey(path)] = true
+			}
+		}
+	}
 	var unwanted []Result
 	for _, name := range d.names {
 		err := d.repos.Kptfiles(name, func(path, kptfile string) {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"strings"
-	"sync"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -68,8 +67,7 @@ func (d derivation) lockedBase(ctx context.Context, lock *kptfile.Lock) (*localr
 	if localrepo.IsDigest(lock.Commit) {
 		return read() // Each repository keeps its own.
 	}
-	shared, _ := d.upstream.bases.LoadOrStore(*lock, sync.OnceValues(read))
-	return shared.(func() (*localrepo.Package, error))()
+	return d.upstream.bases.Get(*lock, read)
 }
 
 func (d derivation) namedBase(ctx context.Context, name *v1alpha1.Revision) (*localrepo.Package, error) {

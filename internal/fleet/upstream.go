@@ -11,14 +11,14 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/manifests"
+	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // firstWorkspace is what the controller calls the first revision of a variant's package.
-const firstWorkspace = "packagevariant-1"
+var firstWorkspace = plan.Package{}.NextWorkspace(0)
 
 // upstream is a revision that variants derive from. All of them share one reading of it.
 type upstream struct {
@@ -27,25 +27,13 @@ type upstream struct {
 	load     func() (release, error)
 	// provide hands over a job's output, or nil if it has none.
 	provide func(*localrepo.Package)
-	// bases has a func() (*localrepo.Package, error) for each kptfile.Lock that is merged from.
-	bases sync.Map
+	bases   once.Map[kptfile.Lock, *localrepo.Package]
 }
 
 // release is an upstream's content and the lock that a package gets from it.
 type release struct {
 	*localrepo.Package
 	lock kptfile.Lock
-}
-
-// clones are shared by the variants that give one upstream the same package name.
-type clones struct{ blueprint, deployment clone }
-
-type clone struct {
-	once  sync.Once
-	files krm.Files
-	// restored is set when files hold context defaults that have not been rendered yet.
-	restored bool
-	err      error
 }
 
 func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Package, error)) *upstream {
@@ -178,7 +166,7 @@ func isFiles(revision porch.PackageRevision) bool {
 }
 
 func unpublishedHead(at packageRef) porch.PackageRevision {
-	const branch = "main"
+	const branch = porch.DefaultBranch
 	return porch.PackageRevision{
 		ObjectMeta: metav1.ObjectMeta{Name: plan.RevisionName(at.Repo, at.Package, branch)},
 		Spec:       porch.RevisionSpec{Repository: at.Repo, PackageName: at.Package, WorkspaceName: branch, Revision: porch.BranchHead, Lifecycle: porch.Published},

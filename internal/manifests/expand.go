@@ -114,7 +114,7 @@ func (d document) positionIn(message string) Position {
 
 // presumedUpstream names the upstream as Porch would, as far as the set itself tells.
 func presumedUpstream(set *Set) *porch.PackageRevision {
-	spec, workspace := set.Spec.Upstream, "main"
+	spec, workspace := set.Spec.Upstream, porch.DefaultBranch
 	switch number, isNumber := spec.Revision.Number(); {
 	case spec.WorkspaceName != "":
 		workspace = spec.WorkspaceName

@@ -60,6 +60,11 @@ func (r *reader) readFolder(dir string) {
 			}
 		case !entry.IsDir() && slices.Contains(manifestExtensions, strings.ToLower(path.Ext(name))):
 			r.readFile(shown, func() (io.ReadCloser, error) { return openRegular(root, name) })
+		case entry.Type()&fs.ModeSymlink != 0:
+			// Passed over in silence, its variants would look deleted to --prune.
+			if target, err := os.Stat(shown); err == nil && target.IsDir() && !r.isSkipped(target) {
+				r.fail(shown, errors.New("is a link to a folder, which is not followed; move it, and give the folder to -f"))
+			}
 		}
 		return nil
 	})
@@ -73,7 +78,11 @@ func (r *reader) skips(entry fs.DirEntry) bool {
 		return false
 	}
 	info, err := entry.Info()
-	return err == nil && slices.ContainsFunc(r.skip, func(s fs.FileInfo) bool { return os.SameFile(s, info) })
+	return err == nil && r.isSkipped(info)
+}
+
+func (r *reader) isSkipped(folder fs.FileInfo) bool {
+	return slices.ContainsFunc(r.skip, func(s fs.FileInfo) bool { return os.SameFile(s, folder) })
 }
 
 // openRegular refuses pipes and devices, which would block a walk for ever.

@@ -118,7 +118,9 @@ func TestFolders(t *testing.T) {
 	assert.Len(t, inputs.Variants, 1, "a file is read once, and hidden and skipped folders not at all")
 
 	require.NoError(t, os.Symlink(filepath.Join(dir, "repos/v.yaml"), filepath.Join(dir, "a/link.yaml")))
+	require.NoError(t, os.Symlink("../repos", filepath.Join(dir, "a/shared")))
 	_, err := Load([]string{filepath.Join(dir, "a"), filepath.Join(dir, "absent")}, nil)
+	require.ErrorContains(t, err, "shared: is a link to a folder")
 	require.ErrorContains(t, err, "link.yaml: path escapes")
 	assert.ErrorContains(t, err, "absent: no such file")
 }

@@ -14,30 +14,24 @@ import (
 
 // fleetFlags are the flags that build and diff share.
 type fleetFlags struct {
-	paths  []string
-	repos  string
+	*inputFlags
 	prune  bool
 	render *renderFlags
 }
 
 func addFleetFlags(cmd *cobra.Command) *fleetFlags {
-	f := &fleetFlags{render: addRenderFlags(cmd)}
-	addFilenameFlag(cmd, &f.paths)
-	cmd.Args = moreFiles(&f.paths)
-	cmd.Flags().StringVar(&f.repos, "repos", "", "the folder `DIR` that holds one folder for each repository")
+	f := &fleetFlags{inputFlags: addInputFlags(cmd, "the folder `DIR` that holds one folder for each repository"), render: addRenderFlags(cmd)}
 	cmd.Flags().BoolVar(&f.prune, "prune", false, "remove the packages that build made and that no variant in the input wants")
-	cobra.CheckErr(cmd.MarkFlagDirname("repos"))
 	return f
 }
 
-// load reads the input. The packages are not input, even when a folder given to -f holds them.
 func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, error) {
 	renderer, err := f.render.renderer()
 	if err != nil {
 		return nil, fleet.Options{}, err
 	}
 	collectGarbageLazily()
-	return manifests.Read(f.paths, streams.In, f.repos), fleet.Options{Renderer: renderer, Prune: f.prune}, nil
+	return f.read(streams), fleet.Options{Renderer: renderer, Prune: f.prune}, nil
 }
 
 // collectGarbageLazily halves the time of a build, which keeps little but throws much YAML away.

@@ -1,55 +1,14 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/fleet"
-	"github.com/pkgvar/pkgvar/internal/manifests"
-	"github.com/pkgvar/pkgvar/internal/terminal"
 )
-
-// inputFlags name the input of the commands that read no package.
-type inputFlags struct {
-	paths []string
-	repos string
-}
-
-func addInputFlags(cmd *cobra.Command) *inputFlags {
-	f := &inputFlags{}
-	addFilenameFlag(cmd, &f.paths)
-	cmd.Args = moreFiles(&f.paths)
-	cmd.Flags().StringVar(&f.repos, "repos", "", "a folder `DIR` of repositories, for sets to select from as in build")
-	cobra.CheckErr(cmd.MarkFlagDirname("repos"))
-	return f
-}
-
-// inspection is the input with its sets expanded.
-type inspection struct {
-	sets     []*manifests.Set
-	variants []*manifests.Variant
-	mistakes manifests.Mistakes
-}
-
-func (f *inputFlags) inspect(ctx context.Context, streams Streams) (inspection, error) {
-	inputs := manifests.Read(f.paths, streams.In, f.repos)
-	variants, mistakes, err := fleet.Inspect(ctx, inputs, f.repos)
-	if err != nil {
-		return inspection{}, err
-	}
-	for _, set := range inputs.Sets {
-		if len(mistakes) == 0 && !slices.ContainsFunc(variants, func(v *manifests.Variant) bool { return v.Set == set }) {
-			fmt.Fprintf(streams.Err, "warning: the set %s selects nothing among the files and --repos\n", terminal.Line(manifests.ID(set)))
-		}
-	}
-	return inspection{inputs.Sets, variants, mistakes.Sorted()}, nil
-}
 
 func newExpandCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
@@ -59,7 +18,7 @@ func newExpandCommand(streams Streams) *cobra.Command {
 input and the folders of --repos. If the input has any mistake, no variant is printed.`,
 		Example: "  pkgvar expand -f fleet/ --repos repos/",
 	}
-	flags, format := addInputFlags(cmd), addOutputFlag(cmd, "yaml", "json")
+	flags, format := addInputFlags(cmd, reposToSelectFrom), addOutputFlag(cmd, "yaml", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		found, err := flags.inspect(cmd.Context(), streams)
 		switch {

@@ -26,7 +26,7 @@ produce, each with its file, line and field. It reads no package.
 Exit codes: 0 for no mistake, 2 otherwise.`,
 		Example: "  pkgvar validate -f fleet/",
 	}
-	flags, format := addInputFlags(cmd), addOutputFlag(cmd, "text", "json")
+	flags, format := addInputFlags(cmd, reposToSelectFrom), addOutputFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		found, err := flags.inspect(cmd.Context(), streams)
 		if err != nil {

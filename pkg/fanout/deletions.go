@@ -50,7 +50,8 @@ func (x *Expansion) guard(set *v1alpha2.PackageVariantSet, obsolete []*v1alpha1.
 	var d Deletions
 	var doomed []*v1alpha1.PackageVariant
 	for _, variant := range obsolete {
-		if suspendedByPerson(variant) {
+		// A suspended child would keep its finalizer, and be left half-deleted.
+		if variant.Spec.Suspend {
 			d.Suspended = append(d.Suspended, variant.Name)
 		} else {
 			doomed = append(doomed, variant)

@@ -56,6 +56,7 @@ func TestDeletionGuard(t *testing.T) {
 		}},
 		{reason: "a child that a person has suspended stays", before: packages("abc"), after: packages("a"),
 			prepare: func(f *fleet) { f.children["set-edge-b"].Spec.Suspend = true }, deleted: 1},
+		{reason: "and so does one that its template suspended", before: "targets: [{repositories: [{name: east}], template: {suspend: true}}]", after: packages("a")},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
 			f := newFleet(t, c.before, "edge", "east fleet=a", "west fleet=a").settle()
@@ -107,4 +108,12 @@ func TestHeldListIsBounded(t *testing.T) {
 	f.confirm()
 	assert.Empty(t, f.settle().children)
 	assert.Len(t, f.settle().set.Status.IdleSelectors, 1)
+}
+
+func TestAChildThatIsPointedAtItsSiblingDoesNotDisplaceIt(t *testing.T) {
+	for edited, sibling := range map[string]string{"a": "b", "b": "a"} {
+		f := newFleet(t, packages("ab"), "edge").settle()
+		f.children["set-edge-"+edited].Spec.Downstream.Package = sibling
+		assert.Equal(t, []string{"set-edge-" + edited}, names(f.plan().Deletions.Now))
+	}
 }

@@ -82,7 +82,7 @@ func (m *member) write() Write {
 // expanded; its annotations and status may be newer. Honouring spec.suspend is up to the caller.
 func (x *Expansion) Plan(set *v1alpha2.PackageVariantSet, observed Observed) Plan {
 	plan := Plan{Errors: slices.Clone(x.errors)}
-	existing, unwanted := byDestination(observed.Children)
+	existing, unwanted := x.byDestination(observed.Children)
 	names := newNamer(set, observed)
 	members := make([]*member, 0, len(x.children))
 	for _, wanted := range x.children {
@@ -110,9 +110,9 @@ func (x *Expansion) Plan(set *v1alpha2.PackageVariantSet, observed Observed) Pla
 	return plan
 }
 
-// byDestination indexes children by their identity. Of several with the same one, which takes
-// a person's edit, the oldest that is not being deleted counts and the rest are surplus.
-func byDestination(children []*v1alpha1.PackageVariant) (index map[v1alpha1.Downstream]*v1alpha1.PackageVariant, surplus []*v1alpha1.PackageVariant) {
+// byDestination indexes children by their identity. Several can have the same one after a person's edit.
+// Of those that are not being deleted, the one that was made for it counts, or else the oldest.
+func (x *Expansion) byDestination(children []*v1alpha1.PackageVariant) (index map[v1alpha1.Downstream]*v1alpha1.PackageVariant, surplus []*v1alpha1.PackageVariant) {
 	index = make(map[v1alpha1.Downstream]*v1alpha1.PackageVariant, len(children))
 	for _, variant := range children {
 		key := destination(variant)
@@ -121,13 +121,23 @@ func byDestination(children []*v1alpha1.PackageVariant) (index map[v1alpha1.Down
 			index[key] = variant
 			continue
 		}
-		order := cmp.Or(variant.CreationTimestamp.Compare(rival.CreationTimestamp.Time), cmp.Compare(variant.Name, rival.Name))
+		order := cmp.Or(x.strayed(variant)-x.strayed(rival), variant.CreationTimestamp.Compare(rival.CreationTimestamp.Time), cmp.Compare(variant.Name, rival.Name))
 		if rival.DeletionTimestamp != nil || variant.DeletionTimestamp == nil && order < 0 {
 			index[key], variant = variant, rival
 		}
 		surplus = append(surplus, variant)
 	}
 	return index, surplus
+}
+
+// strayed is 0 for a child at the destination of the target that it was made for, and otherwise 1.
+func (x *Expansion) strayed(variant *v1alpha1.PackageVariant) int {
+	if slices.ContainsFunc(x.children, func(c *child) bool {
+		return c.target == variant.Annotations[v1alpha2.TargetAnnotation] && *c.spec.Downstream == destination(variant)
+	}) {
+		return 0
+	}
+	return 1
 }
 
 func destination(variant *v1alpha1.PackageVariant) v1alpha1.Downstream {

@@ -77,7 +77,7 @@ func (p *Plan) admit(wave []*member, places int) {
 
 // takesPlace is false for a child that stays suspended, because that one does not act on a change.
 func (m *member) takesPlace() bool {
-	return !m.spec.Suspend && (m.existing == nil || !suspendedByPerson(m.existing))
+	return !m.spec.Suspend && (m.existing == nil || !SuspendedByPerson(m.existing))
 }
 
 // rank puts first the children that an earlier change left unfinished,

@@ -10,8 +10,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// ErrNoKptfile means that a folder is not a package.
-var ErrNoKptfile = errors.New("no Kptfile, so it is not a kpt package")
+var errNoKptfile = errors.New("no Kptfile, so it is not a kpt package")
 
 // Access says whether a folder is opened to be changed.
 type Access bool
@@ -51,15 +50,25 @@ func (f *Folder) Files() krm.Files { return f.current.Files }
 // OpenFolder for writing puts the old content back.
 func (f *Folder) Write(files krm.Files) error {
 	next := &Package{Files: files, Modes: f.current.Modes}
-	err := errors.Join(f.checkWritable(), next.Check())
-	if err == nil {
-		err = updateInPlace(f.root, f.current, next)
-	}
-	if err != nil {
+	if err := f.replace(next); err != nil {
 		return fmt.Errorf("%s: %w", f.root.Name(), err)
 	}
 	f.current = next
 	return nil
+}
+
+func (f *Folder) replace(next *Package) error {
+	if err := errors.Join(f.checkWritable(), next.Check()); err != nil {
+		return err
+	}
+	now, err := readPackage(f.root, f.access)
+	if err != nil {
+		return err
+	}
+	if err := f.current.checkUnchanged(now); err != nil {
+		return err
+	}
+	return updateInPlace(f.root, f.current, next)
 }
 
 // folder is an open directory, locked when it is to be written.
@@ -109,7 +118,7 @@ func readPackage(root *os.Root, access Access) (*Package, error) {
 	}
 	// Look first, so that a wrong folder is refused without a walk through all of it.
 	if info, err := root.Lstat(krm.KptfileName); errors.Is(err, fs.ErrNotExist) || (err == nil && info.IsDir()) {
-		return nil, ErrNoKptfile
+		return nil, errNoKptfile
 	}
 	files := newCollector()
 	files.dirs = map[string]fs.FileMode{}
@@ -149,20 +158,4 @@ func (c *collector) addFolder(root *os.Root, dir string) error {
 		}
 	}
 	return nil
-}
-
-// createFile writes a new file. A zero mode leaves the permissions to the umask.
-func createFile(root *os.Root, name, text string, mode fs.FileMode) error {
-	initial := mode
-	if mode == 0 {
-		initial = 0o666
-	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, initial)
-	if err != nil {
-		return err
-	}
-	if _, err = file.WriteString(text); err == nil && mode != 0 {
-		err = file.Chmod(mode)
-	}
-	return errors.Join(err, file.Close())
 }

@@ -49,23 +49,48 @@ func TestFolderWriteKeepsModesAndGit(t *testing.T) {
 	assert.NoDirExists(t, filepath.Join(dir, "gone"))
 }
 
-func TestAWriteKilledAtAnyStepIsUndone(t *testing.T) {
-	next := &Package{Files: newFiles}
-	steps := stepsBetween(&Package{Files: oldFiles}, next)
-	for done := range len(steps) + 1 {
-		dir := testfiles.Dir(t, oldFiles)
-		folder := openForWriting(t, dir)
-		require.NoError(t, writeJournal(folder.root, steps, folder.current, next))
-		for i, s := range steps[:done] {
-			require.NoError(t, s.do(folder.root, i))
-		}
-		folder.Close()
+// killedWrite returns a folder whose write from oldFiles to newFiles stopped after some steps.
+func killedWrite(t *testing.T, done int) string {
+	t.Helper()
+	dir, next := testfiles.Dir(t, oldFiles), &Package{Files: newFiles}
+	folder := openForWriting(t, dir)
+	defer folder.Close()
+	steps := stepsBetween(folder.current, next)
+	require.NoError(t, writeJournal(folder.root, steps, folder.current, next))
+	for i, s := range steps[:done] {
+		require.NoError(t, s.do(folder.root, i))
+	}
+	return dir
+}
 
+func TestAWriteKilledAtAnyStepIsUndone(t *testing.T) {
+	for done := range len(stepsBetween(&Package{Files: oldFiles}, &Package{Files: newFiles})) + 1 {
+		dir := killedWrite(t, done)
 		_, err := OpenFolder(dir, ReadOnly)
 		require.ErrorContains(t, err, "cut short", "a reader never sees a mixed package")
 		assert.Equal(t, oldFiles, openForWriting(t, dir).Files(), "killed after %d steps", done)
 		assert.Equal(t, oldFiles, testfiles.Read(t, dir))
 	}
+}
+
+func TestAKillBeforeAFileBecomesAFolderLosesNothing(t *testing.T) {
+	dir := killedWrite(t, 3)
+	require.NoFileExists(t, filepath.Join(dir, "swap"))
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, "swap/deep"), 0o777))
+	assert.Equal(t, oldFiles, openForWriting(t, dir).Files())
+}
+
+func TestAnUndoSparesLaterWork(t *testing.T) {
+	dir := killedWrite(t, 4)
+	require.Equal(t, "new", testfiles.Read(t, dir)["Kptfile"])
+	testfiles.Write(t, dir, krm.Files{"Kptfile": "mine"})
+	before := testfiles.Read(t, dir)
+	_, err := OpenFolder(dir, ReadWrite)
+	require.ErrorContains(t, err, "Kptfile was edited since")
+	assert.Equal(t, before, testfiles.Read(t, dir))
+
+	testfiles.Write(t, dir, krm.Files{"Kptfile": "old"})
+	assert.Equal(t, oldFiles, openForWriting(t, dir).Files(), "a file that git has put back is no obstacle")
 }
 
 func TestAWriteThatFailsHalfWayIsUndone(t *testing.T) {

@@ -36,14 +36,7 @@ type checkout struct {
 
 // checkout returns nil for a plain folder.
 func (r *Repos) checkout(name string) (*checkout, error) {
-	r.mutex.Lock()
-	open, known := r.checkouts[name]
-	if !known {
-		open = sync.OnceValues(func() (*checkout, error) { return r.openCheckout(name) })
-		r.checkouts[name] = open
-	}
-	r.mutex.Unlock()
-	opened, err := open()
+	opened, err := r.checkouts.Get(name, func() (*checkout, error) { return r.openCheckout(name) })
 	if err != nil {
 		return nil, fmt.Errorf("read the git data of %s: %w", name, err)
 	}
@@ -136,7 +129,7 @@ func (c *checkout) commit(hash plumbing.Hash) (*object.Commit, error) {
 	return object.GetCommit(c.storage, hash)
 }
 
-// packageTree returns the tree of the package in dir, or ErrNoKptfile.
+// packageTree returns the tree of the package in dir, or errNoKptfile.
 func packageTree(commit *object.Commit, dir string) (*object.Tree, error) {
 	tree, err := commit.Tree()
 	if err == nil {
@@ -146,7 +139,7 @@ func packageTree(commit *object.Commit, dir string) (*object.Tree, error) {
 		_, err = tree.FindEntry(krm.KptfileName)
 	}
 	if errors.Is(err, object.ErrDirectoryNotFound) || errors.Is(err, object.ErrEntryNotFound) {
-		return nil, ErrNoKptfile
+		return nil, errNoKptfile
 	}
 	return tree, err
 }

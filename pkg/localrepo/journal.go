@@ -1,12 +1,12 @@
 package localrepo
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 )
 
@@ -22,6 +22,8 @@ type step struct {
 	Path    string `json:"path"`
 	Existed bool   `json:"existed"`
 	Remains bool   `json:"remains"`
+	// Sums are the digests of the file's old and new content. Any other is somebody's later work.
+	Sums []string `json:"sums"`
 }
 
 func oldCopy(i int) string { return fmt.Sprintf("%s/%d.old", journalDir, i) }
@@ -46,15 +48,17 @@ func updateInPlace(root *os.Root, current, next *Package) error {
 func stepsBetween(current, next *Package) []step {
 	var removals, writes []step
 	for _, name := range current.ChangedPaths(next) {
-		_, existed := current.Files[name]
-		if _, remains := next.Files[name]; remains {
-			writes = append(writes, step{name, existed, true})
+		oldText, existed := current.Files[name]
+		if newText, remains := next.Files[name]; remains {
+			writes = append(writes, step{name, existed, true, []string{sum(oldText), sum(newText)}})
 		} else {
-			removals = append(removals, step{name, true, false})
+			removals = append(removals, step{Path: name, Existed: true})
 		}
 	}
 	return append(removals, writes...)
 }
+
+func sum(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 func writeJournal(root *os.Root, steps []step, current, next *Package) error {
 	if err := root.Mkdir(journalDir, 0o700); err != nil {
@@ -92,14 +96,30 @@ func (s step) do(root *os.Root, i int) error {
 // undo reverts the step if it was done. It can be repeated.
 func (s step) undo(root *os.Root, i int) error {
 	switch {
-	case s.Remains && exists(root, newCopy(i)), !s.Remains && exists(root, s.Path):
+	case s.Remains && exists(root, newCopy(i)), !s.Remains && isFile(root, s.Path):
 		return nil
 	case s.Existed && exists(root, oldCopy(i)):
+		removeEmptyFolders(root, s.Path)
 		return moveInto(root, oldCopy(i), s.Path)
-	case !s.Existed && exists(root, s.Path):
+	case !s.Existed && isFile(root, s.Path):
 		return removeWithEmptyParents(root, s.Path)
 	}
 	return nil
+}
+
+// checkUndo refuses to undo a write over what a person has saved since.
+func (s step) checkUndo(root *os.Root, i int) error {
+	if err := errors.Join(checkPath(s.Path), checkNoSymlink(root, s.Path)); err != nil {
+		return err
+	}
+	if !s.Remains || exists(root, newCopy(i)) || !isFile(root, s.Path) {
+		return nil
+	}
+	text, err := root.ReadFile(s.Path)
+	if err == nil && !slices.Contains(s.Sums, sum(string(text))) {
+		err = fmt.Errorf("%s was edited since; check that the package is as you want it, and delete that folder", s.Path)
+	}
+	return err
 }
 
 // recoverUpdate undoes an update that did not finish, and removes its journal.
@@ -131,57 +151,15 @@ func undoAll(root *os.Root, journal []byte) error {
 	if err := json.Unmarshal(journal, &steps); err != nil {
 		return err
 	}
-	for i, s := range slices.Backward(steps) {
-		if err := errors.Join(checkPath(s.Path), checkNoSymlink(root, s.Path)); err != nil {
+	for i, s := range steps {
+		if err := s.checkUndo(root, i); err != nil {
 			return err
 		}
+	}
+	for i, s := range slices.Backward(steps) {
 		if err := s.undo(root, i); err != nil {
 			return err
 		}
 	}
 	return root.Remove(journalSteps)
-}
-
-func exists(root *os.Root, name string) bool {
-	_, err := root.Lstat(name)
-	return err == nil
-}
-
-func moveInto(root *os.Root, from, to string) error {
-	if err := root.MkdirAll(path.Dir(to), 0o777); err != nil {
-		return err
-	}
-	return root.Rename(from, to)
-}
-
-func removeWithEmptyParents(root *os.Root, name string) error {
-	if err := root.Remove(name); err != nil {
-		return err
-	}
-	removeEmptyParents(root, name, ".")
-	return nil
-}
-
-// removeEmptyParents removes the folders that only held name, up to but not including top.
-func removeEmptyParents(root *os.Root, name, top string) {
-	for dir := path.Dir(name); dir != top && root.Remove(dir) == nil; {
-		dir = path.Dir(dir)
-	}
-}
-
-// checkNoSymlink refuses a path with a link in it, under which one folder would have two names.
-func checkNoSymlink(root *os.Root, name string) error {
-	for end := 1; end <= len(name); end++ {
-		if end < len(name) && name[end] != '/' {
-			continue
-		}
-		info, err := root.Lstat(name[:end])
-		if err != nil {
-			return nil // Whoever uses the path reports this.
-		}
-		if info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("%s is a symbolic link, which pkgvar does not follow", name[:end])
-		}
-	}
-	return nil
 }

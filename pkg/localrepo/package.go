@@ -3,6 +3,7 @@
 package localrepo
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -65,6 +66,14 @@ func (p *Package) ChangedPaths(next *Package) []string {
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+// checkUnchanged keeps a write from undoing what somebody saved while a pipeline ran.
+func (p *Package) checkUnchanged(now *Package) error {
+	if changed := p.ChangedPaths(cmp.Or(now, &Package{})); len(changed) > 0 {
+		return fmt.Errorf("%s changed while pkgvar was working, so nothing was written; run it again", changed[0])
+	}
+	return nil
 }
 
 // Check refuses a package that could not be written, or not read back.

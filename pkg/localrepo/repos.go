@@ -6,19 +6,16 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"sync"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/once"
 )
-
-const defaultBranch = "main"
 
 // Repos is a folder with one folder for each repository. It is safe for concurrent use, as long
 // as each package has one writer.
 type Repos struct {
 	folder
-	mutex     sync.Mutex
-	checkouts map[string]func() (*checkout, error)
+	checkouts once.Map[string, *checkout]
 }
 
 // Open opens a folder of repositories. The caller closes it.
@@ -27,7 +24,7 @@ func Open(dir string, access Access) (*Repos, error) {
 	if err != nil {
 		return nil, err
 	}
-	repos := &Repos{folder: opened, checkouts: map[string]func() (*checkout, error){}}
+	repos := &Repos{folder: opened}
 	if access == ReadWrite {
 		if err := repos.removeStages(); err != nil {
 			repos.Close()
@@ -71,7 +68,7 @@ func (r *Repos) Repository(name string, object *porch.Repository) (*Repository, 
 	if checkPath(name) != nil || strings.Contains(name, "/") || strings.HasPrefix(name, ".") {
 		return nil, fmt.Errorf("%q cannot be the name of a repository's folder", name)
 	}
-	repo := &Repository{Name: name, URL: name, Branch: defaultBranch, Deployment: true, repos: r}
+	repo := &Repository{Name: name, URL: name, Branch: porch.DefaultBranch, Deployment: true, repos: r}
 	if object == nil {
 		if !exists(r.root, name) {
 			return nil, fmt.Errorf("repository %q has no folder in %s: create or clone it there", name, r.root.Name())
@@ -80,7 +77,7 @@ func (r *Repos) Repository(name string, object *porch.Repository) (*Repository, 
 	}
 	repo.Deployment = object.Spec.Deployment
 	if git := object.Spec.Git; git != nil {
-		repo.URL, repo.Branch = cmp.Or(git.Repo, name), cmp.Or(git.Branch, defaultBranch)
+		repo.URL, repo.Branch = cmp.Or(git.Repo, name), cmp.Or(git.Branch, porch.DefaultBranch)
 		if directory := path.Clean(strings.Trim(git.Directory, "/")); directory != "." {
 			if err := checkPath(directory); err != nil {
 				return nil, fmt.Errorf("repository %q: spec.git.directory: %w", name, err)

@@ -43,7 +43,7 @@ func (r *Repository) Published(pkg string) ([]porch.PackageRevision, error) {
 		if err == nil {
 			_, err = packageTree(commit, dir)
 		}
-		if errors.Is(err, ErrNoKptfile) {
+		if errors.Is(err, errNoKptfile) {
 			continue
 		}
 		if err != nil {

@@ -35,7 +35,7 @@ func (r *Repos) Read(dir string) (*Package, error) {
 	}
 	defer func() { _ = root.Close() }()
 	pkg, err := readPackage(root, r.access)
-	if errors.Is(err, ErrNoKptfile) {
+	if errors.Is(err, errNoKptfile) {
 		if entries, err := fs.ReadDir(root.FS(), "."); err == nil && len(entries) == 0 {
 			return nil, nil
 		}
@@ -52,6 +52,12 @@ func (r *Repos) Read(dir string) (*Package, error) {
 func (r *Repos) Write(dir string, current, next *Package) error {
 	if err := next.Check(); err != nil {
 		return err
+	}
+	if current != nil {
+		var err error
+		if current, err = r.reread(dir, current); err != nil {
+			return err
+		}
 	}
 	if current != nil && current.hasExtras {
 		return r.writeInPlace(dir, current, next)
@@ -76,6 +82,10 @@ func (r *Repos) Write(dir string, current, next *Package) error {
 
 // Remove removes a package, which Read returned, in one step.
 func (r *Repos) Remove(dir string, current *Package) error {
+	current, err := r.reread(dir, current)
+	if err != nil {
+		return err
+	}
 	if current.hasExtras {
 		for inner := range current.dirs {
 			if exists(r.root, path.Join(dir, inner, gitDir)) {
@@ -83,11 +93,19 @@ func (r *Repos) Remove(dir string, current *Package) error {
 			}
 		}
 	}
-	err := r.withStage(dir, func(staged string) error { return r.root.Rename(dir, staged) })
+	err = r.withStage(dir, func(staged string) error { return r.root.Rename(dir, staged) })
 	if err == nil {
 		removeEmptyParents(r.root, dir, repositoryOf(dir))
 	}
 	return err
+}
+
+func (r *Repos) reread(dir string, read *Package) (*Package, error) {
+	now, err := r.Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	return now, read.checkUnchanged(now)
 }
 
 // Kptfiles calls found with the path and the Kptfile of each outermost package of a repository.

@@ -48,8 +48,8 @@ func TestACheckoutInsideAPackageSurvives(t *testing.T) {
 	repos := openRepos(t, dir)
 	current, err := repos.Read("edge/app")
 	require.NoError(t, err)
-	require.NoError(t, repos.Write("edge/app", current, &Package{Files: newFiles}))
 	require.ErrorContains(t, repos.Remove("edge/app", current), "remove it by hand")
+	require.NoError(t, repos.Write("edge/app", current, &Package{Files: newFiles}))
 	assert.FileExists(t, filepath.Join(dir, "edge/app/.git/HEAD"))
 }
 
@@ -87,4 +87,20 @@ func TestBases(t *testing.T) {
 	require.NoError(t, repos.KeepBase("edge", unused.Digest(), &Package{Files: oldFiles}))
 	_, err = repos.ReadBase("edge", unused.Digest())
 	assert.ErrorContains(t, err, "does not match its name")
+}
+
+func TestAnEditSinceTheReadStopsEveryWrite(t *testing.T) {
+	for _, edit := range []krm.Files{{"edge/app/same": "saved meanwhile"}, {"edge/app/added": "saved meanwhile"}} {
+		dir := testfiles.Dir(t, krm.Files{"edge/app/Kptfile": "old", "edge/app/same": "s"})
+		repos, folder := openRepos(t, dir), openForWriting(t, filepath.Join(dir, "edge/app"))
+		read, err := repos.Read("edge/app")
+		require.NoError(t, err)
+		testfiles.Write(t, dir, edit)
+		edited, want := testfiles.Read(t, dir), filepath.Base(edit.Paths()[0])+" changed while pkgvar was working"
+
+		require.ErrorContains(t, repos.Write("edge/app", read, &Package{Files: newFiles}), want)
+		require.ErrorContains(t, repos.Remove("edge/app", read), want)
+		require.ErrorContains(t, folder.Write(newFiles), want)
+		assert.Equal(t, edited, testfiles.Read(t, dir))
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/kyaml/kio"
@@ -109,10 +108,8 @@ func checkNothingIsLost(text string) error {
 	if len(standIn.Mutators)+len(standIn.Validators) > 0 {
 		return errors.New("spec.pipeline: the items have no Kptfile to add functions to")
 	}
-	for _, condition := range standIn.Conditions {
-		if condition.Status != "True" && slices.Contains(standIn.Gates, condition.Type) {
-			return fmt.Errorf("%s is required, and the items have no Kptfile whose gate could hold them back: %s", condition.Type, condition.Message)
-		}
+	if unmet := standIn.UnmetGates(); len(unmet) > 0 {
+		return fmt.Errorf("%s is required, and the items have no Kptfile whose gate could hold them back: %s", unmet[0], standIn.Condition(unmet[0]).Message)
 	}
 	return nil
 }
