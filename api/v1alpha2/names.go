@@ -1,5 +1,9 @@
 package v1alpha2
 
+import (
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
 // Names on a set and its children.
 const (
 	// SetLabel is on every child. Its value is the set's UID.
@@ -17,18 +21,18 @@ const (
 // The reasons of a set's conditions. docs/packagevariantset.md says what to do about each.
 const (
 	ReasonReconciled = "Reconciled"
-	ReasonValid      = "Valid"
-	ReasonSuspended  = "Suspended"
+	ReasonValid      = v1alpha1.ReasonValid
+	ReasonSuspended  = v1alpha1.ReasonSuspended
 
-	ReasonProgressing      = "Progressing"
+	ReasonProgressing      = v1alpha1.ReasonProgressing
 	ReasonRollingOut       = "RollingOut"
-	ReasonUpstreamNotFound = "UpstreamNotFound"
-	ReasonError            = "Error"
+	ReasonUpstreamNotFound = v1alpha1.ReasonUpstreamNotFound
+	ReasonError            = v1alpha1.ReasonError
 
-	ReasonValidationError = "ValidationError"
-	ReasonFieldsPruned    = "FieldsPruned"
+	ReasonValidationError = v1alpha1.ReasonValidationError
+	ReasonFieldsPruned    = v1alpha1.ReasonFieldsPruned
 	ReasonTargetError     = "TargetError"
-	ReasonSourceForbidden = "SourceForbidden"
+	ReasonSourceForbidden = v1alpha1.ReasonSourceForbidden
 	ReasonChildFailed     = "ChildFailed"
 	ReasonRolloutHalted   = "RolloutHalted"
 	ReasonDeletionHeld    = "DeletionHeld"

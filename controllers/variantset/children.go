@@ -81,6 +81,9 @@ func (p *pass) applyChild(ctx context.Context, write fanout.Write) (applied *v1a
 			if err := p.Guard.Check(live.Status.ObservedGeneration); err != nil {
 				return err
 			}
+			if err := p.confirmAdoption(ctx, live); err != nil {
+				return err
+			}
 			if err := p.takeOverSpec(ctx, live); err != nil {
 				return err
 			}
@@ -96,6 +99,22 @@ func (p *pass) applyChild(ctx context.Context, write fanout.Write) (applied *v1a
 	return applied, err
 }
 
+// confirmAdoption keeps a child that kubectl delete --cascade=orphan has just released from getting
+// its owner back, and with it the garbage collector.
+func (p *pass) confirmAdoption(ctx context.Context, child *v1alpha1.PackageVariant) error {
+	if metav1.IsControlledBy(child, p.set) {
+		return nil
+	}
+	set := &v1alpha2.PackageVariantSet{}
+	if err := p.live.Get(ctx, client.ObjectKeyFromObject(p.set), set); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if set.UID != p.set.UID || set.DeletionTimestamp != nil {
+		return errChildChanged
+	}
+	return nil
+}
+
 func asPlanned(live, planned *v1alpha1.PackageVariant) bool {
 	return live.UID == planned.UID && live.Generation == planned.Generation && fanout.Parent(live) == fanout.Parent(planned) &&
 		live.Annotations[v1alpha2.TargetAnnotation] == planned.Annotations[v1alpha2.TargetAnnotation] && maps.Equal(live.Labels, planned.Labels)
@@ -106,6 +125,10 @@ func asPlanned(live, planned *v1alpha1.PackageVariant) bool {
 func (p *pass) deleteChildren(ctx context.Context) error {
 	var errs []error
 	for _, child := range p.plan.Deletions.Now {
+		// Porch's own CRD would have hidden that the child is suspended.
+		if err := p.Guard.Check(child.Status.ObservedGeneration); err != nil {
+			return err
+		}
 		err := p.client.Delete(ctx, child.DeepCopy(), client.Preconditions{UID: &child.UID},
 			client.PropagationPolicy(metav1.DeletePropagationBackground))
 		if err != nil && !apierrors.IsNotFound(err) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/crdguard"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -59,4 +60,29 @@ func TestPrunedRolloutIsNotSkipped(t *testing.T) {
 	b.Kubectl("", "annotate", "packagevariantset", "set", v1alpha1.RequestedAtAnnotation+"=now")
 	b.pass()
 	assert.Equal(t, []string{"set-canary-app", "set-edge-app"}, b.Variants())
+}
+
+func TestStockCRDsThatArriveDuringAPassStopItsWrites(t *testing.T) {
+	b := newBench(t)
+	guard, err := crdguard.New(env.Config)
+	require.NoError(t, err)
+	go func() { assert.NoError(t, guard.Start(t.Context())) }()
+	b.reconciler.Guard = guard
+	b.edit(func(spec *v1alpha2.PackageVariantSetSpec) { spec.Rollout = nil })
+	b.pass()
+	b.sync()
+
+	b.edit(func(spec *v1alpha2.PackageVariantSetSpec) {
+		spec.Targets[0].Repositories = spec.Targets[0].Repositories[:1]
+	})
+	version := b.set.ResourceVersion
+	t.Cleanup(func() { assert.NoError(t, env.InstallCRDs(env.OurCRDs())) })
+	b.cache.midPass = func() {
+		installStockCRD(t)
+		b.Eventually(func(s *testenv.Space) { require.Error(s, guard.Check(1)) })
+	}
+	b.pass()
+	assert.Equal(t, []string{"set-canary-app", "set-edge-app"}, b.Variants())
+	b.Get("set", b.set)
+	assert.Equal(t, version, b.set.ResourceVersion)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,16 +26,22 @@ import (
 var env *testenv.Env
 
 func TestMain(m *testing.M) {
-	os.Exit(testenv.Main(m, &env, testenv.Options{AlwaysDouble: true, AddToScheme: []func(*runtime.Scheme) error{v1alpha2.AddToScheme}}))
+	os.Exit(testenv.Main(m, &env, testenv.Options{AlwaysDouble: true}))
 }
 
 // frozenCache lists the variants of its last sync.
 type frozenCache struct {
 	client.Client
 	variants v1alpha1.PackageVariantList
+	// midPass runs once, after a pass has read the set and before it reads the children.
+	midPass func()
 }
 
 func (c *frozenCache) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	if interrupt := c.midPass; interrupt != nil {
+		c.midPass = nil
+		interrupt()
+	}
 	c.variants.DeepCopyInto(list.(*v1alpha1.PackageVariantList))
 	return nil
 }
@@ -176,4 +181,19 @@ func TestStatusChangeOfAChildExpandsNothing(t *testing.T) {
 	b.Get("set", b.set)
 	assert.EqualValues(t, 1, b.set.Status.Updated)
 	assert.Same(t, expansion, b.reconciler.tracker.remember(b.set).expansion)
+}
+
+func TestAnOrphanedChildDoesNotGetItsOwnerBack(t *testing.T) {
+	b := newBench(t)
+	b.pass()
+	b.cache.midPass = func() {
+		require.NoError(t, b.Client.Delete(t.Context(), b.set, client.PropagationPolicy(metav1.DeletePropagationOrphan)))
+		child := b.Variant("set-canary-app")
+		child.OwnerReferences = nil
+		require.NoError(t, b.Client.Update(t.Context(), child))
+		b.sync()
+	}
+	b.pass()
+	require.Nil(t, b.cache.midPass)
+	assert.Empty(t, b.Variant("set-canary-app").OwnerReferences)
 }

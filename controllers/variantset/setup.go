@@ -28,9 +28,9 @@ import (
 
 const (
 	parentIndex = "parentSet"
-	workers     = 4
+	workers     = 16
 	maxBackoff  = time.Minute
-	// passTimeout frees a worker from a repository that hangs. The next pass carries on.
+	// passTimeout frees a worker from an API server that hangs. The next pass carries on.
 	passTimeout = 5 * time.Minute
 )
 

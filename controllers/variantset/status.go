@@ -2,7 +2,6 @@ package variantset
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/bounded"
+	"github.com/pkgvar/pkgvar/internal/reporting"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
@@ -24,7 +24,6 @@ const (
 	maxFailures     = 10
 	maxDetailBytes  = 600
 	maxMessageBytes = 2000
-	maxEventBytes   = 1000
 )
 
 const (
@@ -50,7 +49,8 @@ func (p *pass) report(ctx context.Context, err error) error {
 		condition.ObservedGeneration = p.set.Generation
 		meta.SetStatusCondition(&status.Conditions, condition)
 	}
-	if !equality.Semantic.DeepEqual(before, status) {
+	// The CRDs may have been replaced during the pass, and this write would then erase fields.
+	if !equality.Semantic.DeepEqual(before, status) && p.Guard.Check(status.ObservedGeneration) == nil {
 		if err := p.patchStatus(ctx, status); err != nil {
 			return err
 		}
@@ -59,13 +59,11 @@ func (p *pass) report(ctx context.Context, err error) error {
 	return nil
 }
 
-// patchStatus replaces the whole status, because a merge patch would leave out counts that stay 0.
 func (p *pass) patchStatus(ctx context.Context, status v1alpha2.PackageVariantSetStatus) error {
-	value, err := json.Marshal(status)
+	patch, err := reporting.StatusPatch(p.set.UID, &status)
 	if err != nil {
 		return err
 	}
-	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"add","path":"/status","value":%s}]`, p.set.UID, value)
 	return client.IgnoreNotFound(p.client.Status().Patch(ctx, p.set.DeepCopy(),
 		client.RawPatch(types.JSONPatchType, patch), client.FieldOwner(v1alpha2.FieldManager)))
 }
@@ -117,5 +115,5 @@ func (p *pass) announce(before, after v1alpha2.PackageVariantSetStatus) {
 	case after.Failing > 0 || now.Reason == v1alpha2.ReasonError || meta.IsStatusConditionTrue(after.Conditions, v1alpha1.ConditionStalled):
 		kind = corev1.EventTypeWarning
 	}
-	p.events.Eventf(p.set, nil, kind, reason, eventAction, "%s", bounded.Text(message, maxEventBytes))
+	p.events.Eventf(p.set, nil, kind, reason, eventAction, "%s", bounded.Text(message, reporting.MaxEventBytes))
 }

@@ -3,11 +3,15 @@ package variantset
 import (
 	"context"
 	"fmt"
+	"time"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
+
+// upstreamTimeout frees a worker from a repository that hangs.
+const upstreamTimeout = 30 * time.Second
 
 // resolveUpstream trusts the cache only when it agrees with status. A cache
 // that lacks the newest release would otherwise take a tracking fleet back.
@@ -23,6 +27,8 @@ func (p *pass) resolveUpstream(ctx context.Context) error {
 		}
 	}
 	key := porch.PackageKey{Namespace: p.set.Namespace, Repo: upstream.Repo, Package: upstream.Package}
+	ctx, cancel := context.WithTimeout(ctx, upstreamTimeout)
+	defer cancel()
 	live, err := p.Revisions.Refresh(ctx, key, expected...)
 	if err != nil {
 		return fmt.Errorf("reading the revisions of %s: %w", key, err)

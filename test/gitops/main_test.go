@@ -10,10 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -28,7 +26,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	os.Exit(testenv.Main(m, &env, testenv.Options{AddToScheme: runtime.NewSchemeBuilder(v1alpha2.AddToScheme)}))
+	os.Exit(testenv.Main(m, &env, testenv.Options{}))
 }
 
 // sharedController serves every test. The sample's role is its only right to read Profiles, and

@@ -65,7 +65,7 @@ func TestInstallOnACluster(t *testing.T) {
 	})
 
 	t.Run("publishing is opt-in", func(t *testing.T) {
-		approve := right{Verb: "update", Group: "porch.kpt.dev", Resource: "packagerevisions", Subresource: "approval", Namespace: "team"}
+		approve := right{Verb: "patch", Group: "porch.kpt.dev", Resource: "packagerevisions", Subresource: "approval", Namespace: "team"}
 		requireRight(t, env, false, approve)
 		kubectl(t, "apply", "--server-side", "-k", overlay(t, withPublish))
 		requireRight(t, env, true, approve)

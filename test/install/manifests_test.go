@@ -79,15 +79,13 @@ func rights(t *testing.T, resources resmap.ResMap) map[string]string {
 func TestRolesGrantExactlyThis(t *testing.T) {
 	const crds = "packagevariants.config.porch.kpt.dev packagevariantsets.config.porch.kpt.dev"
 	assert.Equal(t, map[string]string{
-		"packagevariants.config.porch.kpt.dev":               "create delete get list patch watch",
-		"packagevariants/status.config.porch.kpt.dev":        "patch",
-		"packagevariants/finalizers.config.porch.kpt.dev":    "update",
-		"packagevariantsets.config.porch.kpt.dev":            "get list patch watch",
-		"packagevariantsets/status.config.porch.kpt.dev":     "patch",
-		"packagevariantsets/finalizers.config.porch.kpt.dev": "update",
-		"repositories.config.porch.kpt.dev":                  "get list watch",
-		"packagerevisions.porch.kpt.dev":                     "create delete get list patch update watch",
-		"packagerevisionresources.porch.kpt.dev":             "get patch update",
+		"packagevariants.config.porch.kpt.dev":           "create delete get list patch watch",
+		"packagevariants/status.config.porch.kpt.dev":    "patch",
+		"packagevariantsets.config.porch.kpt.dev":        "get list watch",
+		"packagevariantsets/status.config.porch.kpt.dev": "patch",
+		"repositories.config.porch.kpt.dev":              "get list watch",
+		"packagerevisions.porch.kpt.dev":                 "create delete get list patch watch",
+		"packagerevisionresources.porch.kpt.dev":         "get patch",
 
 		"configmaps":           "get list watch",
 		"events":               "create patch",
@@ -102,7 +100,7 @@ func TestRolesGrantExactlyThis(t *testing.T) {
 func TestPublishAddsOneRightAndOneFlag(t *testing.T) {
 	plain, publishing := build(t, defaults), build(t, withPublish)
 	want := rights(t, plain)
-	want["packagerevisions/approval.porch.kpt.dev"] = "patch update"
+	want["packagerevisions/approval.porch.kpt.dev"] = "patch"
 	assert.Equal(t, want, rights(t, publishing))
 	assert.NotContains(t, controller(t, plain).Args, "--allow-publish")
 	assert.Equal(t, append(controller(t, plain).Args, "--allow-publish"), controller(t, publishing).Args)

@@ -37,14 +37,14 @@ type double struct {
 func newDouble(e *Env, options Options) *double {
 	var behaviour porchdouble.Options
 	if !options.NoRender {
-		behaviour.Render = RenderAsPorch()
+		behaviour.Render = renderAsPorch()
 	}
 	e.Double = porchdouble.New(behaviour)
 	return &double{env: e, server: porchdouble.NewServer(e.Double)}
 }
 
-// RenderAsPorch returns a render function for the double that runs only Porch's built-in functions.
-func RenderAsPorch() porchdouble.RenderFunc {
+// renderAsPorch returns a render function for the double that runs only Porch's built-in functions.
+func renderAsPorch() porchdouble.RenderFunc {
 	renderer := render.New(render.Options{})
 	return func(ctx context.Context, files krm.Files) (krm.Files, error) {
 		for name, text := range files {

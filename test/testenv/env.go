@@ -24,13 +24,12 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
 // Options configure an Env.
 type Options struct {
-	// AddToScheme registers further types with the Env's client.
-	AddToScheme []func(*runtime.Scheme) error
 	// AlwaysDouble uses the double even when PORCH_BIN is set.
 	AlwaysDouble bool
 	// NoRender makes the double run no functions.
@@ -97,8 +96,7 @@ func (e *Env) start(options Options) (err error) {
 		return fmt.Errorf("starting kube-apiserver: %w", err)
 	}
 	scheme := runtime.NewScheme()
-	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme, porch.AddToScheme)
-	types.Register(options.AddToScheme...)
+	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme, v1alpha2.AddToScheme, porch.AddToScheme)
 	if err := types.AddToScheme(scheme); err != nil {
 		return err
 	}

@@ -13,11 +13,12 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
 )
 
 var (
 	variantKind = v1alpha1.GroupVersion.WithKind(v1alpha1.Kind)
-	setKind     = schema.GroupVersionKind{Group: v1alpha1.GroupVersion.Group, Version: "v1alpha2", Kind: "PackageVariantSet"}
+	setKind     = v1alpha2.GroupVersion.WithKind(v1alpha2.Kind)
 )
 
 // collectGarbage stands in for kube-controller-manager, which setup-envtest lacks. When a set or

@@ -7,7 +7,7 @@ metadata:
 rules:
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions/approval]
-  verbs: [update, patch]
+  verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
