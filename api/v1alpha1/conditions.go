@@ -4,7 +4,7 @@ package v1alpha1
 const (
 	// ConditionReady is True when the variant's current revision carries all of its changes.
 	ConditionReady = "Ready"
-	// ConditionReconciling is True while the controller works, retries or waits.
+	// ConditionReconciling is True while the controller works, retries or waits. A variant has it only then.
 	ConditionReconciling = "Reconciling"
 	// ConditionStalled is True when a person must act.
 	ConditionStalled = "Stalled"

@@ -10,7 +10,7 @@ type PackageVariantStatus struct {
 	// ObservedGeneration is the generation of the spec that this status describes, or -1 before the first check.
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-	// Conditions are Ready, Reconciling, Stalled, Published and, after a takeover, UpstreamMismatch.
+	// Conditions are Ready, Stalled, Published and, while they are True, Reconciling and UpstreamMismatch.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// DownstreamTargets holds the variant's open revision, or else the package's highest published one.
 	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
@@ -24,8 +24,9 @@ type PackageVariantStatus struct {
 	Released []PackageRevisions `json:"released,omitempty"`
 	// Sources are the objects that the last check looked for. A change to one starts a new check.
 	Sources []ObjectReference `json:"sources,omitempty"`
-	// Checked lets the controller skip a package whose inputs have not changed.
-	Checked *Checked `json:"checked,omitempty"`
+	// Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
+	// at the last complete check. It lets the controller skip a package while none of them changes.
+	Checked string `json:"checked,omitempty"`
 	// Overridden is a digest of the changes that the pipeline undoes on every render,
 	// so that they are not written again and again.
 	Overridden string `json:"overridden,omitempty"`
@@ -40,7 +41,7 @@ type PackageVariantStatus struct {
 type DownstreamTarget struct {
 	// Name of the PackageRevision.
 	Name string `json:"name,omitempty"`
-	// RenderStatus is the outcome of the last render that the variant caused.
+	// RenderStatus holds the error, warnings and output of the last render that the variant caused, if it had any.
 	RenderStatus *RenderStatus `json:"renderStatus,omitempty"`
 }
 
@@ -72,14 +73,6 @@ type PackageRevisions struct {
 
 	// Names of the PackageRevisions.
 	Names []string `json:"names,omitempty"`
-}
-
-// Checked records the last check that found the package current.
-type Checked struct {
-	// Inputs is a digest of the spec, the upstream commit and the versions of the sources.
-	Inputs string `json:"inputs,omitempty"`
-	// Revisions is a digest of the names, versions and lifecycles of the package's revisions.
-	Revisions string `json:"revisions,omitempty"`
 }
 
 // Takeover records a package that has no upstream lock, or that Porch's own controller

@@ -17,6 +17,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/reporting"
 )
 
 // Cluster is what the reconciler needs from Kubernetes.
@@ -94,15 +95,13 @@ func (c *kubeCluster) SetFinalizer(ctx context.Context, variant *v1alpha1.Packag
 	return nil
 }
 
-// SetStatus replaces the whole status, unless the name now belongs to another object.
 func (c *kubeCluster) SetStatus(ctx context.Context, variant *v1alpha1.PackageVariant, status *v1alpha1.PackageVariantStatus) error {
-	encoded, err := json.Marshal(status)
+	patch, err := reporting.StatusPatch(variant.UID, status)
 	if err != nil {
 		return err
 	}
 	wanted := *variant
 	wanted.Status = *status
-	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"add","path":"/status","value":%s}]`, variant.UID, encoded)
 	if err := c.patch(ctx, &wanted, types.JSONPatchType, patch, "status"); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("updating the status: %w", err)
 	}

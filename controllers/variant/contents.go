@@ -56,7 +56,7 @@ func (c *contents) isPending() bool {
 }
 
 func (c *contents) isHeld() bool {
-	return slices.ContainsFunc(c.kptfile.Conditions, func(condition kptfile.Condition) bool { return condition.Type == v1alpha1.PendingGate })
+	return c.kptfile.Condition(v1alpha1.PendingGate).Type != ""
 }
 
 func (p *pass) readCurrent(ctx context.Context) (*contents, error) {

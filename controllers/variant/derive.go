@@ -3,6 +3,7 @@ package variant
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -122,7 +123,8 @@ func (p *pass) mergePublished(ctx context.Context, _ *contents, d *draft) error 
 		}
 	}
 	merged, err := upgrade.Rebase(base, published, d.files)
-	if err != nil || krm.Equal(merged.Files, d.files) {
+	// By text, because a comment such as a setter's is a person's work too.
+	if err != nil || maps.Equal(merged.Files, d.files) {
 		return invalidPackage(err)
 	}
 	d.take(merged, "merged "+p.pkg.Latest.Name)
@@ -162,22 +164,10 @@ func (p *pass) mutate(_ context.Context, stored *contents, d *draft) error {
 		d.files, d.changes = mutated.WithBookkeeping, append(d.changes, mutated.Changes...)
 	case len(mutated.Changes) == 0:
 		p.status.Overridden = ""
-	case stored.justWritten || p.status.Overridden == changeDigest(d.files, mutated.Files):
-		p.status.Overridden = changeDigest(d.files, mutated.Files)
+	case stored.justWritten || p.status.Overridden == krm.DigestOfChange(d.files, mutated.Files):
+		p.status.Overridden = krm.DigestOfChange(d.files, mutated.Files)
 	default:
 		d.files, d.changes = mutated.Files, mutated.Changes
 	}
 	return nil
-}
-
-// changeDigest covers only the files that differ, so that edits elsewhere do not alter it.
-func changeDigest(before, after krm.Files) string {
-	was, is := before.Clone(), after.Clone()
-	for path, text := range before {
-		if after[path] == text {
-			delete(was, path)
-			delete(is, path)
-		}
-	}
-	return digest(krm.Digest(was), krm.Digest(is))
 }

@@ -16,12 +16,12 @@ import (
 	"github.com/pkgvar/pkgvar/internal/bounded"
 	"github.com/pkgvar/pkgvar/internal/crdguard"
 	"github.com/pkgvar/pkgvar/internal/metrics"
+	"github.com/pkgvar/pkgvar/internal/reporting"
 )
 
 const (
 	eventUpdated = "Updated"
 
-	maxEventBytes = 1024
 	// reportTimeout lets a pass that a shutdown interrupted still record what it did.
 	reportTimeout = 10 * time.Second
 )
@@ -75,9 +75,9 @@ func (p *pass) announce(ctx context.Context, failed *failure) {
 	}
 	switch {
 	case isNews && failed.class != waiting && failed.class != paused:
-		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, bounded.Text(strings.TrimPrefix(message+"; "+failed.Error(), "; "), maxEventBytes))
+		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, bounded.Text(strings.TrimPrefix(message+"; "+failed.Error(), "; "), reporting.MaxEventBytes))
 	case message != "":
-		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, bounded.Text(message, maxEventBytes))
+		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, bounded.Text(message, reporting.MaxEventBytes))
 	}
 }
 

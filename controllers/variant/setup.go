@@ -28,7 +28,7 @@ type Options struct {
 	Guard     *crdguard.Guard
 	// AllowPublish lets approvalPolicy: publish approve revisions.
 	AllowPublish bool
-	// Workers is how many repositories are written at once.
+	// Workers is the most repositories that are written at once.
 	Workers int
 }
 
@@ -40,7 +40,8 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 	if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.PackageVariant{}, referencesIndex, index); err != nil {
 		return fmt.Errorf("indexing PackageVariants (are the CRDs installed?): %w", err)
 	}
-	w := newWaker(ctx, mgr.GetCache(), o.Revisions)
+	w := newWaker(ctx, mgr.GetCache(), o.Revisions, o.Workers)
+	o.Porch.OnWrite(w.queue.Pace)
 	o.Revisions.Subscribe(w.packageChanged)
 	o.Objects.Subscribe(w.sourceChanged)
 	o.Guard.Subscribe(func() { w.wake("", "") })

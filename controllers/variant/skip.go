@@ -38,8 +38,8 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 		return reconcile.Result{RequeueAfter: syncPoll}, true
 	}
 	inputs := p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx))
-	checked := v1alpha1.Checked{Inputs: inputs, Revisions: p.revisionsDigest(downstream, p.matters)}
-	if unchanged && p.status.Checked != nil && *p.status.Checked == checked && len(p.formerTargets()) == 0 {
+	checked := digest(inputs, p.revisionsDigest(downstream, p.matters))
+	if unchanged && p.status.Checked == checked && len(p.formerTargets()) == 0 {
 		return reconcile.Result{}, true
 	}
 

@@ -22,21 +22,24 @@ func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
 	if failed == nil || failed.reason != v1alpha1.ReasonProgressing {
 		p.status.LastHandledReconcileAt = p.variant.Annotations[v1alpha1.RequestedAtAnnotation]
 	}
-	p.status.Checked = nil
+	p.status.Checked = ""
 	if p.sources != nil {
 		p.status.Sources = p.sources.refs
 		if settled {
-			p.status.Checked = &v1alpha1.Checked{
-				Inputs:    p.inputsDigest(ctx, p.upstream, p.sources.versions),
-				Revisions: p.revisionsDigest(p.revisions, p.matters),
-			}
+			p.status.Checked = digest(p.inputsDigest(ctx, p.upstream, p.sources.versions), p.revisionsDigest(p.revisions, p.matters))
 		}
 	}
 	if current := p.pkg.Current(); current != nil {
 		p.describeTarget(current.Name, failed)
 	}
 
-	conditions := []metav1.Condition{p.readyCondition(failed), reconcilingCondition(failed), stalledCondition(failed), p.publishedCondition(failed)}
+	conditions := []metav1.Condition{p.readyCondition(failed), stalledCondition(failed), p.publishedCondition(failed)}
+	// As kstatus advises, Reconciling is there only while it is True. Stalled stays for the clients of Porch's own controller.
+	if failed != nil && failed.class != terminal && failed.class != paused {
+		conditions = append(conditions, condition(v1alpha1.ConditionReconciling, metav1.ConditionTrue, failed.reason, failed.Error()))
+	} else {
+		meta.RemoveStatusCondition(&p.status.Conditions, v1alpha1.ConditionReconciling)
+	}
 	if p.mismatch != "" {
 		conditions = append(conditions, p.mismatchCondition())
 	} else if failed == nil {
@@ -75,16 +78,6 @@ func (p *pass) readyCondition(failed *failure) metav1.Condition {
 		notes = append([]string{current.Name + " is up to date"}, p.sources.refused...)
 	}
 	return condition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonNoErrors, strings.Join(notes, "; "))
-}
-
-func reconcilingCondition(failed *failure) metav1.Condition {
-	switch {
-	case failed == nil:
-		return condition(v1alpha1.ConditionReconciling, metav1.ConditionFalse, v1alpha1.ReasonNoErrors, "")
-	case failed.class == terminal || failed.class == paused:
-		return condition(v1alpha1.ConditionReconciling, metav1.ConditionFalse, failed.reason, "")
-	}
-	return condition(v1alpha1.ConditionReconciling, metav1.ConditionTrue, failed.reason, failed.Error())
 }
 
 func stalledCondition(failed *failure) metav1.Condition {

@@ -37,10 +37,10 @@ type waker struct {
 	edits, childEdits, creations *rate.Limiter
 }
 
-func newWaker(ctx context.Context, cache client.Reader, revisions *porch.Cache) *waker {
+func newWaker(ctx context.Context, cache client.Reader, revisions *porch.Cache, workers int) *waker {
 	allowance := func() *rate.Limiter { return rate.NewLimiter(urgentPerSecond, urgentBurst) }
 	w := &waker{ctx: ctx, cache: cache, revisions: revisions, edits: allowance(), childEdits: allowance(), creations: allowance()}
-	w.queue = lanes.New(w.repositoryOf)
+	w.queue = lanes.New(w.repositoryOf, workers)
 	return w
 }
 

@@ -4,20 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/bounded"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
-
-const maxFindings = 20
 
 // write puts the wanted files into the open draft, and makes stored what Porch rendered of them.
 func (p *pass) write(ctx context.Context, stored *contents, wanted *draft) error {
@@ -115,27 +111,6 @@ func (p *pass) discardOpen(ctx context.Context) error {
 	p.learn(open.Name, nil)
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
 	return nil
-}
-
-// abridged keeps a talkative pipeline from filling status.
-func abridged(status *v1alpha1.RenderStatus) *v1alpha1.RenderStatus {
-	if status == nil || status.Result == nil {
-		return status
-	}
-	status = status.DeepCopy()
-	status.Result.Metadata = nil
-	room := maxFindings
-	for i := range status.Result.Items {
-		item := &status.Result.Items[i]
-		item.Stderr = bounded.Text(item.Stderr, maxEventBytes)
-		item.Results = slices.DeleteFunc(item.Results, func(f v1alpha1.Finding) bool { return f.Severity == "info" })
-		item.Results = slices.Clip(item.Results[:min(room, len(item.Results))])
-		room -= len(item.Results)
-		for j := range item.Results {
-			item.Results[j].Message = bounded.Text(item.Results[j].Message, maxEventBytes)
-		}
-	}
-	return status
 }
 
 func (p *pass) move(ctx context.Context, verb string, to porchapi.Lifecycle) error {

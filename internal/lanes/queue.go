@@ -19,6 +19,8 @@ type Queue[T comparable] struct {
 	running  map[T]*lane
 	again    map[T]request // asked for while running
 	stopping bool
+	// limit is how many items may run now. Pace moves it up to most.
+	limit, most int
 }
 
 type lane struct {
@@ -40,8 +42,10 @@ type request struct {
 }
 
 // New returns a Queue that puts each item in the lane that laneOf names when the item is added.
-func New[T comparable](laneOf func(T) string) *Queue[T] {
+// At most workers items run at once.
+func New[T comparable](laneOf func(T) string, workers int) *Queue[T] {
 	q := &Queue[T]{laneOf: laneOf, lanes: map[string]*lane{}, waiting: map[T]place{}, running: map[T]*lane{}, again: map[T]request{}}
+	q.limit, q.most = min(steadyLimit, workers), workers
 	q.changed = sync.NewCond(&q.mu)
 	return q
 }
@@ -116,7 +120,7 @@ func (q *Queue[T]) schedule(l *lane) {
 func (q *Queue[T]) Get() (item T, shutdown bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.turns.Len() == 0 && !q.stopping {
+	for (q.turns.Len() == 0 || len(q.running) >= q.limit) && !q.stopping {
 		q.changed.Wait()
 	}
 	if q.stopping {
@@ -146,6 +150,7 @@ func (q *Queue[T]) Done(item T) {
 	if q.stopping {
 		q.changed.Broadcast()
 	}
+	q.changed.Signal()
 }
 
 // Len returns the number of waiting items.

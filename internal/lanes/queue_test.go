@@ -13,7 +13,7 @@ import (
 
 // An item's lane is its first letter.
 func newQueue(items ...string) *lanes.Queue[string] {
-	q := lanes.New(func(item string) string { return item[:1] })
+	q := lanes.New(func(item string) string { return item[:1] }, 32)
 	for _, item := range items {
 		q.Add(item)
 	}

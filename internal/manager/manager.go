@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	goruntime "runtime"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -27,7 +28,11 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-const ballastBytes = 32 << 20
+const (
+	ballastBytes = 32 << 20
+	// shutdownTimeout lets a slow create finish within the Pod's grace period. Cut short, it loses its owner.
+	shutdownTimeout = 55 * time.Second
+)
 
 // Run runs the controllers until ctx ends. Porch need not be up.
 func Run(ctx context.Context, config *rest.Config, o Options) error {
@@ -72,6 +77,7 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 		LeaderElectionID:              "pkgvar-controller",
 		LeaderElectionNamespace:       o.LeaderElectionNamespace,
 		LeaderElectionReleaseOnCancel: true,
+		GracefulShutdownTimeout:       new(shutdownTimeout),
 	})
 }
 

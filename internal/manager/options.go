@@ -31,7 +31,7 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "Work only while holding a Lease, so that several replicas can run.")
 	flags.StringVar(&o.LeaderElectionNamespace, "leader-election-namespace", "", "Namespace of the Lease; the pod's own by default.")
 	flags.BoolVar(&o.AllowPublish, "allow-publish", false, "Let variants with approvalPolicy: publish approve their own revisions.")
-	flags.IntVar(&o.Workers, "workers", 8, "How many repositories are written at once.")
+	flags.IntVar(&o.Workers, "workers", 32, "The most repositories that are written at once; above 8, only while Porch answers quickly.")
 	flags.DurationVar(&o.ResyncPeriod, "resync-period", 5*time.Minute, "How often all revisions are listed, for changes that Porch's watch leaves out.")
 	flags.Func("namespaces", "Comma-separated namespaces to work in; all by default.", each(o.addNamespace))
 	flags.Func("cluster-scoped-kinds", "Comma-separated cluster-scoped kinds that may be injected or selected, as Kind or Kind.group.", each(o.addKind))

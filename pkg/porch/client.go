@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"k8s.io/client-go/rest"
@@ -19,11 +20,12 @@ import (
 type Client struct {
 	api     API
 	writers sync.Map // "<namespace>/<repo>" to *sync.Mutex
+	wrote   func(took time.Duration)
 }
 
 // NewClient returns a Client on an API.
 func NewClient(api API) *Client {
-	return &Client{api: api}
+	return &Client{api: api, wrote: func(time.Duration) {}}
 }
 
 // Connect returns a Client for the Porch in a cluster.
@@ -35,11 +37,20 @@ func Connect(config *rest.Config) (*Client, error) {
 	return NewClient(api), nil
 }
 
+// OnWrite has wrote called with the time that each write took, whatever came of it. Call it before the first.
+func (c *Client) OnWrite(wrote func(took time.Duration)) {
+	c.wrote = wrote
+}
+
 func (c *Client) lock(namespace, repo string) (unlock func()) {
 	entry, _ := c.writers.LoadOrStore(namespace+"/"+repo, new(sync.Mutex))
 	writer := entry.(*sync.Mutex)
 	writer.Lock()
-	return writer.Unlock
+	started := time.Now()
+	return func() {
+		writer.Unlock()
+		c.wrote(time.Since(started))
+	}
 }
 
 // Get reads a revision. Only its answer proves that a revision is there or gone.

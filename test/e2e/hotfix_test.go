@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/test/testenv"
@@ -43,4 +45,21 @@ func TestNeverRevertsAHotfix(t *testing.T) {
 			s.Still("pv")
 		})
 	}
+}
+
+func TestKeepsAHotfixThatOnlyAddsASetterComment(t *testing.T) {
+	const setter = "# kpt-set: ${size}"
+	s := together(t)
+	s.Begin(nil)
+	s.CreateVariant("pv", movingTo("one"))
+	s.Ship("pv")
+	commented := strings.Replace(s.Files(s.Newest().Name)[appFile], "size: s\n", "size: s "+setter+"\n", 1)
+	require.Contains(t, commented, setter)
+	s.Change("pv", moveTo("two"))
+	s.Ready("pv")
+	s.Publish("hotfix", Files{appFile: commented})
+
+	s.Eventually(func(s *Space) { assert.Contains(s, s.Files(s.Newest().Name)[appFile], setter) })
+	assert.Equal(t, "two", appNamespace(s))
+	s.Still("pv")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"regexp"
 	"testing"
 
@@ -40,6 +41,13 @@ func TestMetricsAndLogs(t *testing.T) {
 	text, err := controller.Metrics()
 	require.NoError(t, err)
 	assert.NotContains(t, text, "sound-variant", "no label per variant")
+	alerts, err := os.ReadFile("../../config/prometheus/alerts.yaml")
+	require.NoError(t, err)
+	alerted := regexp.MustCompile(`pkgvar_\w+`).FindAllString(string(alerts), -1)
+	require.NotEmpty(t, alerted)
+	for _, name := range alerted {
+		assert.Regexp(t, "(?m)^"+name+"[{ ]", text, "a sample alert reads this metric")
+	}
 
 	remove(s, "broken-variant")
 	awaitMetric(s, controller, `pkgvar_variants\{state="stalled"\} 0`)

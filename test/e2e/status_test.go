@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
@@ -47,6 +48,7 @@ func TestStatusFollowsKstatusAndKeepsStockNames(t *testing.T) {
 	s.Change("pv", func(spec *Spec) { spec.Upstream = nil })
 	s.Stalled("pv", v1alpha1.ReasonValidationError)
 	assert.Equal(t, status.FailedStatus, kstatus(s))
+	assert.Nil(t, meta.FindStatusCondition(s.Variant("pv").Status.Conditions, v1alpha1.ConditionReconciling), "it is there only while True")
 }
 
 func TestPublishedFollowsTheReview(t *testing.T) {

@@ -541,21 +541,13 @@ spec:
             description: Status is what the controller last saw and did.
             properties:
               checked:
-                description: Checked lets the controller skip a package whose inputs
-                  have not changed.
-                properties:
-                  inputs:
-                    description: Inputs is a digest of the spec, the upstream commit
-                      and the versions of the sources.
-                    type: string
-                  revisions:
-                    description: Revisions is a digest of the names, versions and
-                      lifecycles of the package's revisions.
-                    type: string
-                type: object
+                description: |-
+                  Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
+                  at the last complete check. It lets the controller skip a package while none of them changes.
+                type: string
               conditions:
-                description: Conditions are Ready, Reconciling, Stalled, Published
-                  and, after a takeover, UpstreamMismatch.
+                description: Conditions are Ready, Stalled, Published and, while they
+                  are True, Reconciling and UpstreamMismatch.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -621,8 +613,8 @@ spec:
                       description: Name of the PackageRevision.
                       type: string
                     renderStatus:
-                      description: RenderStatus is the outcome of the last render
-                        that the variant caused.
+                      description: RenderStatus holds the error, warnings and output
+                        of the last render that the variant caused, if it had any.
                       properties:
                         error:
                           description: Error is why the render failed, or empty.
