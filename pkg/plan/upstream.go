@@ -4,6 +4,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -69,14 +70,24 @@ func inRange(text string) (choice, error) {
 	return choice{
 		description: fmt.Sprintf("a workspace in the range %q", text),
 		matches: func(r *porch.PackageRevision) bool {
-			version, err := semver.NewVersion(r.Spec.WorkspaceName)
+			version, err := versionOf(r)
 			return err == nil && !IsBranchHead(r) && constraint.Check(version)
 		},
 		prefers: func(a, b *porch.PackageRevision) bool {
-			order := semver.MustParse(a.Spec.WorkspaceName).Compare(semver.MustParse(b.Spec.WorkspaceName))
+			// Only revisions that match are compared, so both parse.
+			first, _ := versionOf(a)
+			second, _ := versionOf(b)
+			order := first.Compare(second)
 			return order > 0 || (order == 0 && higherNumber(a, b))
 		},
 	}, nil
+}
+
+var dashedVersion = regexp.MustCompile(`^(v?\d+)-(\d+)-(\d+)(-|$)`)
+
+// versionOf reads the workspace v1-2-3 as v1.2.3, because Porch creates none with a dot in its name.
+func versionOf(r *porch.PackageRevision) (*semver.Version, error) {
+	return semver.NewVersion(dashedVersion.ReplaceAllString(r.Spec.WorkspaceName, "$1.$2.$3$4"))
 }
 
 func isRelease(r *porch.PackageRevision) bool { return r.Spec.Revision > 0 }

@@ -51,6 +51,25 @@ func TestResolveUpstream(t *testing.T) {
 	}
 }
 
+func TestARangeReadsDashesAsDots(t *testing.T) {
+	published := revisions{
+		revision("v1-10-0", 1), revision("v1-9-0", 2), revision("v2-0-0", 3), revision("v1-11-0-rc1", 4),
+		revision("v1.9.5", 5), revision("v3-1", 6), revision("v4-0-0x", 7),
+	}
+	for _, c := range []struct{ reason, track, want string }{
+		{"parts are numbers, and a pre-release is skipped", "^1", "v1-10-0"},
+		{"both spellings are in one order", "~1.9", "v1.9.5"},
+		{"a range may ask for pre-releases", "^1.11.0-0", "v1-11-0-rc1"},
+		{"only three whole numbers are a version", ">=2", "v2-0-0"},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			got, err := plan.ResolveUpstream(v1alpha1.Upstream{Track: c.track}, published)
+			require.NoError(t, err)
+			assert.Equal(t, c.want, got.Spec.WorkspaceName)
+		})
+	}
+}
+
 func TestUpToDate(t *testing.T) {
 	release, head := revision("one", 1), revision("main", porch.BranchHead)
 	const repo = "https://git.example.com/edge.git"

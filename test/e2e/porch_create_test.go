@@ -98,6 +98,11 @@ func TestPorchRefusesCreates(t *testing.T) {
 	}
 }
 
+func TestPorchRefusesADotInAWorkspace(t *testing.T) {
+	s := porchOnly(t, nil)
+	refused(s, tryCreate(s, "v1.2.0", testenv.CloneTask(release1)), http.StatusUnprocessableEntity, "must not contain dots")
+}
+
 func TestPorchClonesANestedPathTwice(t *testing.T) {
 	s := porchOnly(t, nil).At("edge", "team/x")
 	first := cloneByHand(s, "one")

@@ -43,6 +43,18 @@ func TestResolvesTheUpstream(t *testing.T) {
 	}
 }
 
+func TestTracksARangeOfVersions(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	releaseApp(s, "v1-2-0", "1.2", "s")
+	s.CreateVariant("pv", tracking("^1.2"))
+	s.Ship("pv")
+
+	releaseApp(s, "v2-0-0", "2.0", "s")
+	releaseApp(s, "v1-10-0", "1.10", "s")
+	testenv.Expect(s, "1.10", appVersion)
+}
+
 func TestWaitsForRepositoriesAndTheUpstream(t *testing.T) {
 	s := together(t)
 	s.Repo("edge")

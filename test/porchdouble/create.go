@@ -57,7 +57,7 @@ func validateCreate(request *porch.PackageRevision) error {
 			mistakes = append(mistakes, field.Invalid(at.Child("packageName"), spec.PackageName, why))
 		}
 	}
-	for _, why := range validation.IsDNS1123Subdomain(spec.WorkspaceName) {
+	for _, why := range validation.IsDNS1123Label(spec.WorkspaceName) {
 		mistakes = append(mistakes, field.Invalid(at.Child("workspaceName"), spec.WorkspaceName, why))
 	}
 	if spec.Lifecycle != "" && spec.Lifecycle != porch.Draft {
