@@ -17,7 +17,7 @@ say() { printf '\n## %s\n' "$*"; }
 expect() {
   local want=$1 got=0
   shift
-  printf '$ %s\n' "$*"
+  printf '$%s\n' "$(printf ' %q' "$@")"
   "$@" || got=$?
   if [[ $got != "$want" ]]; then
     echo "demo: the exit code was $got, not $want" >&2
@@ -54,6 +54,6 @@ expect 1 pkgvar diff -f fleet --repos repos
 
 say "Build again: the site gets the new image and keeps its replicas"
 expect 0 pkgvar build -f fleet --repos repos
-expect 0 grep "image: nginx:1.28.0" repos/lima/web/deployment.yaml
-expect 0 grep "replicas: 5" repos/lima/web/deployment.yaml
+expect 0 grep nginx:1.28.0 repos/lima/web/deployment.yaml
+expect 0 grep replicas:.5 repos/lima/web/deployment.yaml
 expect 0 pkgvar diff -f fleet --repos repos

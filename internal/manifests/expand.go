@@ -44,12 +44,14 @@ func Folders(names []string) Surroundings {
 
 // Expand returns the variants of the files and then those that the sets produce, with the sets'
 // mistakes. A bad target spares the others. A repository that a set lists is taken to exist.
+// A set's child that was exported with it gives way to the one that the set produces.
 func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 	variants, byID := slices.Clone(in.Variants), map[string]*Variant{}
 	for _, variant := range variants {
 		byID[ID(variant)] = variant
 	}
 	var mistakes Mistakes
+	exported := map[*Variant]bool{}
 	around.List = in.lister(around.List)
 	for _, set := range in.Sets {
 		if len(set.Mistakes) > 0 {
@@ -59,7 +61,14 @@ func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 		children, failures := expandSet(set, around)
 		mistakes = append(mistakes, failures...)
 		for _, child := range children {
-			if other := byID[ID(child)]; other != nil {
+			other := byID[ID(child)]
+			if other != nil && other.Set == nil && set.UID != "" && fanout.Parent(other) == set.UID {
+				if len(other.Mistakes) > 0 {
+					continue
+				}
+				child.Spec.Suspend = child.Spec.Suspend || fanout.SuspendedByPerson(other.PackageVariant)
+				exported[other] = true
+			} else if other != nil {
 				message := fmt.Sprintf("the set produces the variant %q, which is already defined at %s", child.Name, other.Position)
 				mistakes = append(mistakes, Mistake{Position: set.source.Position, Message: message})
 				continue
@@ -68,7 +77,7 @@ func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 			variants = append(variants, child)
 		}
 	}
-	return variants, mistakes
+	return slices.DeleteFunc(variants, func(v *Variant) bool { return exported[v] }), mistakes
 }
 
 func expandSet(set *Set, around Surroundings) ([]*Variant, Mistakes) {

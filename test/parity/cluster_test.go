@@ -49,6 +49,23 @@ func TestDiffClusterPreviewsAChangeToASet(t *testing.T) {
 	assert.Contains(t, out, "3 packages: 2 updated, 1 removed\n")
 }
 
+func TestDiffClusterTakesARepositoryFromTheInput(t *testing.T) {
+	const notForDeployment = `---
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: Repository
+metadata: {name: edge}
+spec: {type: git, deployment: false}
+`
+	s := newSpace(t)
+	s.Begin(nil)
+	_, out := diffCluster(s, variant("v1", "app", ""))
+	require.Contains(t, out, "package-context.yaml", "a clone into a deployment repository has a context")
+
+	code, out := diffCluster(s, variant("v1", "app", "")+notForDeployment)
+	assert.Equal(t, cli.ExitDifference, code, out)
+	assert.NotContains(t, out, "package-context.yaml")
+}
+
 func TestDiffClusterRefusesWhatTheControllerWould(t *testing.T) {
 	s := newSpace(t)
 	s.Begin(nil)
