@@ -3,7 +3,6 @@ package porch
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,12 +19,13 @@ import (
 type Client struct {
 	api     API
 	writers sync.Map // "<namespace>/<repo>" to *sync.Mutex
+	lists   listLines
 	wrote   func(took time.Duration)
 }
 
 // NewClient returns a Client on an API.
 func NewClient(api API) *Client {
-	return &Client{api: api, wrote: func(time.Duration) {}}
+	return &Client{api: api, lists: listLines{lines: map[PackageKey]*listLine{}}, wrote: func(time.Duration) {}}
 }
 
 // Connect returns a Client for the Porch in a cluster.
@@ -57,17 +57,6 @@ func (c *Client) lock(namespace, repo string) (unlock func()) {
 func (c *Client) Get(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error) {
 	revision, err := c.api.GetRevision(ctx, namespace, name)
 	return revision, explain("reading", name, err)
-}
-
-// List returns the revisions that match key, whose empty fields match everything.
-// It lacks, with no error, those of a repository that Porch cannot reach.
-func (c *Client) List(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
-	revisions, err := c.api.ListRevisions(ctx, key)
-	if err != nil {
-		return nil, explain("listing", "package revisions", err)
-	}
-	// Porch's selector for "app" also matches "team/app".
-	return slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool { return !key.selects(KeyOf(&r)) }), nil
 }
 
 // Create makes a draft.
