@@ -57,13 +57,15 @@ metadata: {name: edge}
 spec: {type: git, deployment: false}
 `
 	s := newSpace(t)
-	s.Begin(nil)
-	_, out := diffCluster(s, variant("v1", "app", ""))
-	require.Contains(t, out, "package-context.yaml", "a clone into a deployment repository has a context")
+	const upstreamName = "name: example"
+	s.Begin(krm.Files{"package-context.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: kptfile.kpt.dev\ndata:\n  " + upstreamName + "\n"})
+	code, out := diffCluster(s, variant("v1", "app", ""))
+	require.Equal(t, cli.ExitDifference, code, out)
+	require.NotContains(t, out, upstreamName, "a clone into a deployment repository gets a context of its own")
 
-	code, out := diffCluster(s, variant("v1", "app", "")+notForDeployment)
+	code, out = diffCluster(s, variant("v1", "app", "")+notForDeployment)
 	assert.Equal(t, cli.ExitDifference, code, out)
-	assert.NotContains(t, out, "package-context.yaml")
+	assert.Contains(t, out, upstreamName)
 }
 
 func TestDiffClusterRefusesWhatTheControllerWould(t *testing.T) {

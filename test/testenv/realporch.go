@@ -3,10 +3,12 @@ package testenv
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -24,6 +26,10 @@ rules:
     resources: [{group: porch.kpt.dev}]
   - level: None
 `
+
+const crashLogBytes = 4096
+
+var crashLine = regexp.MustCompile(`(?m)^(panic|fatal error): `)
 
 // realPorch is the backend that runs Porch's own API server over a git server.
 type realPorch struct {
@@ -62,6 +68,7 @@ func (p *realPorch) start() (_ int, err error) {
 func (p *realPorch) setDown(down bool) error {
 	if down {
 		p.running.Kill()
+		p.running = nil
 		return nil
 	}
 	if p.running != nil && p.running.Running() {
@@ -76,8 +83,25 @@ func (p *realPorch) setDown(down bool) error {
 		"--kubeconfig="+p.env.kubeconfig, "--cache-directory=porch-cache", "--cert-dir=porch-certs", "--function-runner="+address(noRunner))
 	command.Args = append(command.Args, strings.Fields(os.Getenv("PORCH_ARGS"))...)
 	command.Env = append(os.Environ(), "OTEL_TRACES_EXPORTER=none", "OTEL_METRICS_EXPORTER=none")
-	p.running, err = p.env.spawn("porch", command)
-	return err
+	if p.running, err = p.env.spawn("porch", command); err != nil {
+		return err
+	}
+	started := p.running
+	p.env.onStop(func() error { return p.explainExit(started) })
+	return nil
+}
+
+// explainExit reports a Porch that ended unasked, which fails every later test without saying why.
+func (p *realPorch) explainExit(started *process) error {
+	if started != p.running || started.Running() {
+		return nil
+	}
+	log := started.Log()
+	from := max(0, len(log)-crashLogBytes)
+	if crash := crashLine.FindStringIndex(log); crash != nil {
+		from = crash[0]
+	}
+	return fmt.Errorf("the real Porch exited by itself (%s):\n%s", started.command.ProcessState, log[from:min(len(log), from+crashLogBytes)])
 }
 
 // auditEvent is the part of a line of the audit log that identifies a request.
