@@ -83,6 +83,7 @@ var knownFailures = []struct {
 	{plan.ErrUpstreamNotFound, failure{class: waiting, reason: v1alpha1.ReasonUpstreamNotFound, retry: slowly}},
 	{mutate.ErrMissingSource, failure{class: waiting, reason: v1alpha1.ReasonSourceNotFound, retry: slowly}},
 	{errRecordFirst, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
+	{errSettling, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
 	{errAwaitingReview, failure{class: waiting, reason: v1alpha1.ReasonAwaitingReview}},
 	{porch.ErrRender, failure{class: terminal, reason: v1alpha1.ReasonRenderFailed, retry: slowly}},
 	{porch.ErrRejected, failure{class: terminal, reason: v1alpha1.ReasonInvalidPackage, retry: slowly}},

@@ -17,6 +17,8 @@ type memory struct {
 	warnedOfCRDs  bool
 	// finalized is the variant whose finalizer is gone, though the cache may show it a while longer.
 	finalized types.UID
+	// settlesAt is when the last removal of an owner can be checked for good.
+	settlesAt time.Time
 
 	// A failed pass is not repeated before retryAt unless what it saw has changed:
 	// its own writes wake it, and would otherwise make a tight loop.

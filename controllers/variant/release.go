@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -16,6 +17,12 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
+
+// settleTime outlasts the reads that overlap a write. Porch's CR cache has a read store the
+// metadata that it first saw, which can bring an owner back, with no event, after a get showed it gone.
+const settleTime = 2 * time.Second
+
+var errSettling = errors.New("making sure that the released revisions stay released")
 
 // finalize lets go of every package, and only then of the variant.
 func (p *pass) finalize(ctx context.Context) error {
@@ -80,7 +87,12 @@ func (p *pass) releaseFormerTargets(ctx context.Context) error {
 }
 
 // release treats one package by the deletion policy, and records what is left of it.
+// The variant holds the package until a later look finds no owner to remove.
 func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
+	began := time.Now()
+	if p.memory.settlesAt.After(began) {
+		return errSettling
+	}
 	owned := plan.Remembered(p.status.Owned, target)
 	released := slices.Clone(plan.Remembered(p.status.Released, target))
 	repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, target.Repo)
@@ -99,6 +111,9 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 	}
 	if len(released) > 0 {
 		remember(&p.status.Released, target, released)
+	}
+	if p.memory.settlesAt.After(began) {
+		return errSettling
 	}
 	forget(&p.status.Owned, target)
 	p.status.DownstreamTargets = slices.DeleteFunc(p.status.DownstreamTargets, func(t v1alpha1.DownstreamTarget) bool { return slices.Contains(owned, t.Name) })
@@ -130,7 +145,11 @@ func (p *pass) letGo(ctx context.Context, target v1alpha1.Downstream, owned []st
 		// Recorded first, so that a failure half-way leaves every name in status.
 		owned = append(slices.Clone(owned), change.Read.Name)
 		remember(&p.status.Owned, target, owned)
-		if _, err := p.apply(ctx, change); err != nil {
+		_, err := p.apply(ctx, change)
+		if change.Wanted != nil {
+			p.memory.settlesAt = time.Now().Add(settleTime)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if err := p.confirmReleased(ctx, change); err != nil {

@@ -34,6 +34,8 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 	switch {
 	case errors.Is(err, errRecordFirst):
 		result.RequeueAfter = time.Nanosecond
+	case errors.Is(err, errSettling):
+		result.RequeueAfter = max(time.Until(p.memory.settlesAt), time.Nanosecond)
 	case failed != nil && failed.retry != (backoff{}):
 		result.RequeueAfter = p.memory.backOff(p.seen, failed.retry)
 	default:

@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -65,6 +68,10 @@ func TestMendsADraftThatLostItsOwner(t *testing.T) {
 	testenv.Expect(s, []string{"pv"}, owners)
 
 	require.NoError(t, s.Client.Patch(s.Context(), s.Newest(), mergePatch(`{"metadata":{"ownerReferences":null,"labels":null}}`)))
+	// Polling the real Porch during the repair could undo it, so the wait is for its event.
+	testenv.Expect(s, true, func(s *Space) bool {
+		return slices.ContainsFunc(s.Events("pv"), func(event corev1.Event) bool { return strings.Contains(event.Message, "mended") })
+	})
 	testenv.Expect(s, []string{"pv"}, owners)
 	assert.Equal(t, spec.Labels, s.Newest().Labels)
 }

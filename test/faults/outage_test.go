@@ -29,8 +29,10 @@ func TestACrashAMoveAndAnOutageDoNotSkipTheCleanUp(t *testing.T) {
 		require.NotNil(t, w.variant, "the deletion waits for the repository")
 
 		w.store.SetUnreachable(namespace, first.Repo, false)
-		time.Sleep(time.Hour)
-		w.reconcile()
+		for range 2 { // One pass releases the draft, and a later one confirms that.
+			time.Sleep(time.Hour)
+			w.reconcile()
+		}
 		require.Nil(t, w.variant)
 	})
 }

@@ -163,7 +163,7 @@ func (w *world) reconcile() {
 func (w *world) calmDown() {
 	w.note("calm")
 	w.faulty, w.lagging = false, nil
-	for range 6 {
+	for range 8 {
 		if w.variant == nil {
 			w.createVariant()
 		}

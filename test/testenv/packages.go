@@ -106,9 +106,10 @@ func (s *Space) Revision(name string) *porch.PackageRevision {
 // Revisions returns the package's published revisions in order, then its open ones, and not the branch head.
 func (s *Space) Revisions() []porch.PackageRevision {
 	var list porch.PackageRevisionList
-	require.NoError(s, s.Client.List(s.Context(), &list, client.MatchingFields{"spec.repository": s.repo}))
+	// A list with a selector can crash the real Porch when it meets one of the controller's.
+	require.NoError(s, s.Client.List(s.Context(), &list))
 	revisions := slices.DeleteFunc(list.Items, func(r porch.PackageRevision) bool {
-		return r.Spec.PackageName != s.pkg || r.Spec.Revision == porch.BranchHead
+		return r.Spec.Repository != s.repo || r.Spec.PackageName != s.pkg || r.Spec.Revision == porch.BranchHead
 	})
 	slices.SortFunc(revisions, func(a, b porch.PackageRevision) int {
 		return cmp.Or(cmp.Compare(cmp.Or(a.Spec.Revision, math.MaxInt64), cmp.Or(b.Spec.Revision, math.MaxInt64)), cmp.Compare(a.Name, b.Name))
