@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -19,7 +20,7 @@ import (
 // lines, and it carries on after a mistake.
 type decoder struct {
 	file string
-	// partial is for types that declare only some of their fields.
+	// partial is for types that declare only some of their fields. Their metadata is still whole.
 	partial  bool
 	mistakes Mistakes
 }
@@ -131,7 +132,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, out reflect.Value, path *field.P
 			d.decode(e.Value, out.FieldByIndex(index), path.Child(name))
 			continue
 		}
-		if d.partial {
+		if d.partial && out.Type() != reflect.TypeFor[metav1.ObjectMeta]() {
 			continue
 		}
 		names := slices.Sorted(maps.Keys(fields))

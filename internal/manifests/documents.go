@@ -17,8 +17,9 @@ import (
 const repositoryKind = "Repository"
 
 var apiVersions = map[string]string{
-	v1alpha1.Kind: v1alpha1.GroupVersion.String(),
-	v1alpha2.Kind: v1alpha2.GroupVersion.String(),
+	v1alpha1.Kind:  v1alpha1.GroupVersion.String(),
+	v1alpha2.Kind:  v1alpha2.GroupVersion.String(),
+	repositoryKind: v1alpha1.GroupVersion.String(),
 }
 
 // document is one object in a file.
@@ -70,7 +71,7 @@ func (in *Inputs) addNode(file string, node *yaml.Node) {
 }
 
 // meantKind returns which of our kinds a document is, or was meant to be. Other kinds are
-// ignored, so a slip in kind or apiVersion would otherwise drop a variant without a word.
+// ignored, so a slip in kind or apiVersion would otherwise drop a variant or a target without a word.
 func (d document) meantKind() string {
 	const slip = 2
 	near := func(word, right string) bool {
@@ -80,12 +81,12 @@ func (d document) meantKind() string {
 	group, _, _ := strings.Cut(yamlnode.Text(d.node, "apiVersion"), "/")
 	ours := v1alpha1.GroupVersion.Group
 	switch {
-	case group == ours && kind == repositoryKind:
-		return kind
 	case apiVersions[kind] != "" && (group == "" || strings.HasSuffix(group, "kpt.dev") || near(group, ours)):
 		return kind
 	case group != ours:
 		return ""
+	case near(kind, repositoryKind):
+		return repositoryKind
 	case near(kind, v1alpha2.Kind), kind == "" && yamlnode.Lookup(d.node, "spec", "targets") != nil:
 		return v1alpha2.Kind
 	case near(kind, v1alpha1.Kind), kind == "":

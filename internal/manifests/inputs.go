@@ -127,7 +127,11 @@ func (in *Inputs) addSet(doc document) {
 func (in *Inputs) addRepository(doc document) {
 	repository, partial := &porch.Repository{}, decoder{file: doc.File, partial: true}
 	partial.decode(doc.node, reflect.ValueOf(repository).Elem(), nil)
-	in.Unreadable = append(in.Unreadable, partial.mistakes...)
+	mistakes := append(partial.mistakes, doc.checkType()...)
+	if repository.Name == "" {
+		mistakes = append(mistakes, doc.locate(field.ErrorList{field.Required(field.NewPath("metadata", "name"), "")}, mistakes)...)
+	}
+	in.Unreadable = append(in.Unreadable, mistakes...)
 	in.claim(doc, repositoryKind, repository.Namespace, &in.Unreadable)
 	in.repositories[objectKey{namespace: repository.Namespace, name: repository.Name}] = repository
 }

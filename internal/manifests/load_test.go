@@ -111,6 +111,32 @@ func TestSingleMistakes(t *testing.T) {
 	}
 }
 
+// A Repository that went unread would take its package out of every set, and --prune would remove it.
+func TestASlipDoesNotDropARepository(t *testing.T) {
+	repository := func(apiVersion, kind string) string {
+		return "apiVersion: " + apiVersion + "\nkind: " + kind + "\nmetadata: {name: edge}\n---\n" + variantYAML
+	}
+	const right = "config.porch.kpt.dev/v1alpha1"
+	for _, kind := range []string{"repository", "REPOSITORY", "Repositry", "Repository."} {
+		_, err := load(repository(right, kind))
+		require.ErrorContains(t, err, `<stdin>:2: kind: must be "Repository"`, kind)
+	}
+	for _, apiVersion := range []string{"", "porch.kpt.dev/v1alpha1", "config.porch.kpt.dve/v1alpha1", "config.porch.kpt.dev/v1"} {
+		_, err := load(repository(apiVersion, "Repository"))
+		require.ErrorContains(t, err, `<stdin>:1: apiVersion: must be "`+right+`"`, apiVersion)
+	}
+	for metadata, want := range map[string]string{
+		"{name: }":                           "<stdin>:3: metadata.name: Required value",
+		"{labels: {tier: edge}}":             "<stdin>:3: metadata.name: Required value",
+		"{name: edge, lables: {tier: edge}}": `<stdin>:3: metadata.lables: unknown field; did you mean "labels"?`,
+	} {
+		_, err := load(strings.Replace(repository(right, "Repository"), "{name: edge}", metadata, 1))
+		require.ErrorContains(t, err, want)
+	}
+	assert.NotNil(t, mustLoad(t, repository(right, "Repository")).Repository("", "edge"))
+	assert.Nil(t, mustLoad(t, repository("git.example.com/v1", "Repository")).Repository("", "edge"), "another project's kind")
+}
+
 func TestFolders(t *testing.T) {
 	dir := testfiles.Dir(t, krm.Files{"a/b/v.YML": variantYAML, "README.md": "a: b: c", ".git/v.yaml": variantYAML, "repos/v.yaml": variantYAML})
 	inputs := Read([]string{dir, filepath.Join(dir, "a/b/v.YML")}, nil, filepath.Join(dir, "repos"))
