@@ -125,12 +125,13 @@ func (in *Inputs) addSet(doc document) {
 }
 
 func (in *Inputs) addRepository(doc document) {
-	repository, partial := &porch.Repository{}, decoder{file: doc.File, partial: true}
-	partial.decode(doc.node, reflect.ValueOf(repository).Elem(), nil)
-	mistakes := append(partial.mistakes, doc.checkType()...)
-	if repository.Name == "" {
-		mistakes = append(mistakes, doc.locate(field.ErrorList{field.Required(field.NewPath("metadata", "name"), "")}, mistakes)...)
-	}
+	repository := &porch.Repository{}
+	mistakes := doc.decodeWith(decoder{file: doc.File, partial: true}, repository, func() field.ErrorList {
+		if repository.Name == "" {
+			return field.ErrorList{field.Required(field.NewPath("metadata", "name"), "")}
+		}
+		return nil
+	})
 	in.Unreadable = append(in.Unreadable, mistakes...)
 	in.claim(doc, repositoryKind, repository.Namespace, &in.Unreadable)
 	in.repositories[objectKey{namespace: repository.Namespace, name: repository.Name}] = repository
@@ -150,12 +151,16 @@ func (in *Inputs) claim(doc document, kind, namespace string, mistakes *Mistakes
 	*first.mistakes = append(*first.mistakes, twice)
 }
 
-// decodeStrictly fills object, and returns the mistakes of form together with those that validate finds.
+// decodeWith fills object, and returns the mistakes of form together with those that validate finds.
+func (d document) decodeWith(form decoder, object metav1.Object, validate func() field.ErrorList) Mistakes {
+	form.decode(d.node, reflect.ValueOf(object).Elem(), nil)
+	mistakes := append(form.mistakes, d.checkType()...)
+	return append(mistakes, d.locate(validate(), mistakes)...)
+}
+
+// decodeStrictly also refuses every unknown field, and metadata that a cluster would refuse.
 func (d document) decodeStrictly(object metav1.Object, validate func() field.ErrorList) Mistakes {
-	strict := decoder{file: d.File}
-	strict.decode(d.node, reflect.ValueOf(object).Elem(), nil)
-	mistakes := append(strict.mistakes, d.checkType()...)
-	mistakes = append(mistakes, d.locate(validate(), mistakes)...)
+	mistakes := d.decodeWith(decoder{file: d.File}, object, validate)
 
 	meta := metav1.ObjectMeta{
 		Name: object.GetName(), Namespace: namespaceOrDefault(object.GetNamespace()),
