@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
-	"github.com/pkgvar/pkgvar/internal/manager"
+	"github.com/pkgvar/pkgvar/internal/controller/manager"
 )
 
 func main() {

@@ -5,14 +5,30 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
 
 	"github.com/pkgvar/pkgvar/pkg/cli"
 )
 
 func main() {
+	// kpt's renderer logs each step, users' text included, through klog and has no switch for it.
+	klog.SetLogger(logr.Discard())
+	collectGarbageLazily()
 	// The first signal lets a command finish its write; a second one ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+}
+
+// collectGarbageLazily halves the time of a build, which keeps little but throws much YAML away.
+// The user's own GOGC or GOMEMLIMIT wins.
+func collectGarbageLazily() {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(1600)
+		debug.SetMemoryLimit(320 << 20)
+	}
 }

@@ -47,6 +47,6 @@ func (p *pass) confirmGates(ctx context.Context) error {
 	if live.ResourceVersion != open.ResourceVersion || live.Spec.Lifecycle != open.Spec.Lifecycle || len(plan.UnmetGates(live)) > 0 {
 		return fmt.Errorf("checking the gates of %s: %w", open.Name, porch.ErrConflict)
 	}
-	p.learn(live.Name, live)
+	p.updateRevision(live.Name, live)
 	return nil
 }

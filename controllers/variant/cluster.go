@@ -17,7 +17,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/reporting"
+	"github.com/pkgvar/pkgvar/internal/controller/reporting"
 )
 
 // Cluster is what the reconciler needs from Kubernetes.

@@ -105,8 +105,8 @@ func (p *pass) observe(ctx context.Context) error {
 	cached, err := p.cached(&target)
 	if len(cached) == 0 && len(expected) == 0 {
 		// Porch refuses a second clone, which confirms an empty cache for free, unless the path has a slash.
-		if !strings.Contains(target.Package, "/") && err == nil && !p.wary {
-			p.see(nil)
+		if !strings.Contains(target.Package, "/") && err == nil && !p.distrustCaches {
+			p.setRevisions(nil)
 			return nil
 		}
 		if err := p.probe(ctx, target, plan.Package{}); err != nil && !errors.Is(err, porch.ErrConflict) {
@@ -117,7 +117,7 @@ func (p *pass) observe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.see(revisions)
+	p.setRevisions(revisions)
 	if err := p.discardHalfMade(ctx); err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (p *pass) probe(ctx context.Context, target v1alpha1.Downstream, pkg plan.P
 func (p *pass) claim(ctx context.Context) error {
 	changes, err := plan.Claim(p.withStatus(), p.revisions)
 	if err != nil {
-		p.see(nil)
+		p.setRevisions(nil)
 		return err
 	}
 	if len(changes) > 0 {
@@ -158,7 +158,7 @@ func (p *pass) claim(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p.learn(claimed.Name, claimed)
+		p.updateRevision(claimed.Name, claimed)
 	}
 	forget(&p.status.Released, p.target())
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
@@ -186,7 +186,7 @@ func (p *pass) discardHalfMade(ctx context.Context) error {
 			if _, err := p.apply(ctx, plan.Change{Verb: "deleted the half-made", Read: &r}); err != nil {
 				return err
 			}
-			p.learn(r.Name, nil)
+			p.updateRevision(r.Name, nil)
 		}
 	}
 	return nil

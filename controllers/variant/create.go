@@ -49,7 +49,7 @@ func (p *pass) clone(ctx context.Context) error {
 		return err
 	}
 	err = p.create(ctx, p.upstream, parsed, changed)
-	if errors.Is(err, porch.ErrPackageInTheWay) && !p.wary {
+	if errors.Is(err, porch.ErrPackageInTheWay) && !p.distrustCaches {
 		return fmt.Errorf("%w: %s", porch.ErrConflict, err.Error())
 	}
 	return err
@@ -107,7 +107,7 @@ func (p *pass) create(ctx context.Context, source *porchapi.PackageRevision, sou
 		created, err := p.Porch.Create(ctx, request)
 		if err == nil {
 			p.did("created %s from %s", name, source.Name)
-			p.learn(name, created)
+			p.updateRevision(name, created)
 			p.rendered = created.ResourceVersion
 			if !plan.OwnedBy(created, p.variant.UID) {
 				return fmt.Errorf("%s lost its owner: %w", name, porch.ErrConflict)

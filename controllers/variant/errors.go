@@ -7,7 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/objects"
+	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
@@ -83,7 +83,7 @@ var knownFailures = []struct {
 	{plan.ErrUpstreamNotFound, failure{class: waiting, reason: v1alpha1.ReasonUpstreamNotFound, retry: slowly}},
 	{mutate.ErrMissingSource, failure{class: waiting, reason: v1alpha1.ReasonSourceNotFound, retry: slowly}},
 	{errRecordFirst, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
-	{errSettling, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
+	{errRecheckingRelease, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
 	{errAwaitingReview, failure{class: waiting, reason: v1alpha1.ReasonAwaitingReview}},
 	{porch.ErrRender, failure{class: terminal, reason: v1alpha1.ReasonRenderFailed, retry: slowly}},
 	{porch.ErrRejected, failure{class: terminal, reason: v1alpha1.ReasonInvalidPackage, retry: slowly}},

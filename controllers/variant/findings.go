@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/bounded"
-	"github.com/pkgvar/pkgvar/internal/reporting"
+	"github.com/pkgvar/pkgvar/internal/controller/reporting"
 )
 
 const maxFindings = 20
@@ -20,12 +19,12 @@ func abridged(status *v1alpha1.RenderStatus) *v1alpha1.RenderStatus {
 	room := maxFindings
 	for i := range status.Result.Items {
 		item := &status.Result.Items[i]
-		item.Stderr = bounded.Text(item.Stderr, reporting.MaxEventBytes)
+		item.Stderr = reporting.Truncate(item.Stderr, reporting.MaxEventBytes)
 		item.Results = slices.DeleteFunc(item.Results, func(f v1alpha1.Finding) bool { return f.Severity == "info" })
 		item.Results = slices.Clip(item.Results[:min(room, len(item.Results))])
 		room -= len(item.Results)
 		for j := range item.Results {
-			item.Results[j].Message = bounded.Text(item.Results[j].Message, reporting.MaxEventBytes)
+			item.Results[j].Message = reporting.Truncate(item.Results[j].Message, reporting.MaxEventBytes)
 		}
 	}
 	status.Result.Items = slices.DeleteFunc(status.Result.Items, func(item v1alpha1.FunctionResult) bool {

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/pkgvar/pkgvar/internal/metrics"
+	"github.com/pkgvar/pkgvar/internal/controller/metrics"
 )
 
 // memory is what the controller keeps of a variant between passes. Losing it costs one early retry.
@@ -17,8 +17,8 @@ type memory struct {
 	warnedOfCRDs  bool
 	// finalized is the variant whose finalizer is gone, though the cache may show it a while longer.
 	finalized types.UID
-	// settlesAt is when the last removal of an owner can be checked for good.
-	settlesAt time.Time
+	// recheckReleaseAt is when the last removal of an owner can be checked for good.
+	recheckReleaseAt time.Time
 
 	// A failed pass is not repeated before retryAt unless what it saw has changed:
 	// its own writes wake it, and would otherwise make a tight loop.

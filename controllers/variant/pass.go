@@ -26,8 +26,8 @@ type pass struct {
 	started time.Time
 	// forced is true when a person asked for a full check.
 	forced bool
-	// wary is true when the caches have reason to be doubted.
-	wary bool
+	// distrustCaches is true when the caches have reason to be doubted.
+	distrustCaches bool
 	// seen is a digest of what the caches showed when the pass began.
 	seen string
 
@@ -51,7 +51,7 @@ func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {
 		started:    time.Now(),
 		forced:     variant.Annotations[v1alpha1.RequestedAtAnnotation] != variant.Status.LastHandledReconcileAt,
 	}
-	p.wary = p.forced || p.memory.failures > 0
+	p.distrustCaches = p.forced || p.memory.failures > 0
 	return p
 }
 
@@ -62,7 +62,7 @@ func (p *pass) retryConflicts(ctx context.Context, phase func(context.Context) e
 		if err == nil || classify(err).class != conflict || attempt == maxAttempts {
 			return err
 		}
-		p.wary = true
+		p.distrustCaches = true
 	}
 }
 
@@ -78,15 +78,15 @@ func (p *pass) target() v1alpha1.Downstream {
 	return *p.variant.Spec.Downstream
 }
 
-// learn puts Porch's answer to a write into the pass's picture of the package.
-func (p *pass) learn(name string, revision *porchapi.PackageRevision) {
+// updateRevision puts Porch's answer to a write into the pass's picture of the package.
+func (p *pass) updateRevision(name string, revision *porchapi.PackageRevision) {
 	revisions := slices.DeleteFunc(slices.Clone(p.revisions), func(r porchapi.PackageRevision) bool { return r.Name == name })
 	if revision != nil {
 		revisions = append(revisions, *revision)
 	}
-	p.see(revisions)
+	p.setRevisions(revisions)
 }
 
-func (p *pass) see(revisions []porchapi.PackageRevision) {
+func (p *pass) setRevisions(revisions []porchapi.PackageRevision) {
 	p.revisions, p.pkg = revisions, plan.Survey(p.variant, revisions)
 }

@@ -18,11 +18,11 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-// settleTime outlasts the reads that overlap a write. Porch's CR cache has a read store the
+// releaseRecheckDelay outlasts the reads that overlap a write. Porch's CR cache has a read store the
 // metadata that it first saw, which can bring an owner back, with no event, after a get showed it gone.
-const settleTime = 2 * time.Second
+const releaseRecheckDelay = 2 * time.Second
 
-var errSettling = errors.New("making sure that the released revisions stay released")
+var errRecheckingRelease = errors.New("making sure that the released revisions stay released")
 
 // finalize lets go of every package, and only then of the variant.
 func (p *pass) finalize(ctx context.Context) error {
@@ -90,8 +90,8 @@ func (p *pass) releaseFormerTargets(ctx context.Context) error {
 // The variant holds the package until a later look finds no owner to remove.
 func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 	began := time.Now()
-	if p.memory.settlesAt.After(began) {
-		return errSettling
+	if p.memory.recheckReleaseAt.After(began) {
+		return errRecheckingRelease
 	}
 	owned := plan.Remembered(p.status.Owned, target)
 	released := slices.Clone(plan.Remembered(p.status.Released, target))
@@ -103,7 +103,7 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 		// Porch forgets the owners in a repository that is unregistered, so nothing can be destroyed there.
 		released = append(released, owned...)
 	} else {
-		left, err := p.letGo(ctx, target, owned)
+		left, err := p.releaseRevisions(ctx, target, owned)
 		if err != nil {
 			return err
 		}
@@ -112,16 +112,16 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 	if len(released) > 0 {
 		remember(&p.status.Released, target, released)
 	}
-	if p.memory.settlesAt.After(began) {
-		return errSettling
+	if p.memory.recheckReleaseAt.After(began) {
+		return errRecheckingRelease
 	}
 	forget(&p.status.Owned, target)
 	p.status.DownstreamTargets = slices.DeleteFunc(p.status.DownstreamTargets, func(t v1alpha1.DownstreamTarget) bool { return slices.Contains(owned, t.Name) })
 	return nil
 }
 
-// letGo returns the names of the variant's revisions that remain, with no owner.
-func (p *pass) letGo(ctx context.Context, target v1alpha1.Downstream, owned []string) ([]string, error) {
+// releaseRevisions returns the names of the variant's revisions that remain, with no owner.
+func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream, owned []string) ([]string, error) {
 	revisions, err := p.Revisions.Refresh(ctx, p.key(target), owned...)
 	if err != nil {
 		return nil, err
@@ -147,7 +147,7 @@ func (p *pass) letGo(ctx context.Context, target v1alpha1.Downstream, owned []st
 		remember(&p.status.Owned, target, owned)
 		_, err := p.apply(ctx, change)
 		if change.Wanted != nil {
-			p.memory.settlesAt = time.Now().Add(settleTime)
+			p.memory.recheckReleaseAt = time.Now().Add(releaseRecheckDelay)
 		}
 		if err != nil {
 			return nil, err

@@ -13,10 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/bounded"
-	"github.com/pkgvar/pkgvar/internal/crdguard"
-	"github.com/pkgvar/pkgvar/internal/metrics"
-	"github.com/pkgvar/pkgvar/internal/reporting"
+	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
+	"github.com/pkgvar/pkgvar/internal/controller/metrics"
+	"github.com/pkgvar/pkgvar/internal/controller/reporting"
 )
 
 const (
@@ -34,8 +33,8 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 	switch {
 	case errors.Is(err, errRecordFirst):
 		result.RequeueAfter = time.Nanosecond
-	case errors.Is(err, errSettling):
-		result.RequeueAfter = max(time.Until(p.memory.settlesAt), time.Nanosecond)
+	case errors.Is(err, errRecheckingRelease):
+		result.RequeueAfter = max(time.Until(p.memory.recheckReleaseAt), time.Nanosecond)
 	case failed != nil && failed.retry != (backoff{}):
 		result.RequeueAfter = p.memory.backOff(p.seen, failed.retry)
 	default:
@@ -77,9 +76,9 @@ func (p *pass) announce(ctx context.Context, failed *failure) {
 	}
 	switch {
 	case isNews && failed.class != waiting && failed.class != paused:
-		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, bounded.Text(strings.TrimPrefix(message+"; "+failed.Error(), "; "), reporting.MaxEventBytes))
+		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, reporting.Truncate(strings.TrimPrefix(message+"; "+failed.Error(), "; "), reporting.MaxEventBytes))
 	case message != "":
-		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, bounded.Text(message, reporting.MaxEventBytes))
+		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, reporting.Truncate(message, reporting.MaxEventBytes))
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/crdguard"
-	"github.com/pkgvar/pkgvar/internal/objects"
+	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
+	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 

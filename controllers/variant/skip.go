@@ -38,7 +38,7 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 		return reconcile.Result{RequeueAfter: syncPoll}, true
 	}
 	inputs := p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx))
-	checked := digest(inputs, p.revisionsDigest(downstream, p.matters))
+	checked := digest(inputs, p.revisionsDigest(downstream, p.affectsVariant))
 	if unchanged && p.status.Checked == checked && len(p.formerTargets()) == 0 {
 		return reconcile.Result{}, true
 	}
@@ -105,8 +105,8 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 	return digest(append(parts, sourceVersions...)...)
 }
 
-// matters leaves out what a settled variant ignores: other people's drafts, and a branch head beside revisions.
-func (p *pass) matters(r *porchapi.PackageRevision) bool {
+// affectsVariant leaves out what a settled variant ignores: other people's drafts, and a branch head beside revisions.
+func (p *pass) affectsVariant(r *porchapi.PackageRevision) bool {
 	if r.Spec.Revision == porchapi.BranchHead {
 		return len(plan.Remembered(p.status.Owned, p.target())) == 0
 	}

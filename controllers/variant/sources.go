@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/objects"
+	"github.com/pkgvar/pkgvar/internal/controller/objects"
 )
 
 // sources serves a pass's reads of cluster objects, each once, and records what was asked for.

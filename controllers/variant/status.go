@@ -10,7 +10,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/bounded"
+	"github.com/pkgvar/pkgvar/internal/controller/reporting"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
@@ -26,7 +26,7 @@ func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
 	if p.sources != nil {
 		p.status.Sources = p.sources.refs
 		if settled {
-			p.status.Checked = digest(p.inputsDigest(ctx, p.upstream, p.sources.versions), p.revisionsDigest(p.revisions, p.matters))
+			p.status.Checked = digest(p.inputsDigest(ctx, p.upstream, p.sources.versions), p.revisionsDigest(p.revisions, p.affectsVariant))
 		}
 	}
 	if current := p.pkg.Current(); current != nil {
@@ -46,7 +46,7 @@ func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
 		meta.RemoveStatusCondition(&p.status.Conditions, v1alpha1.ConditionUpstreamMismatch)
 	}
 	for _, c := range conditions {
-		c.ObservedGeneration, c.Message = p.variant.Generation, bounded.Text(c.Message, maxMessageBytes)
+		c.ObservedGeneration, c.Message = p.variant.Generation, reporting.Truncate(c.Message, maxMessageBytes)
 		meta.SetStatusCondition(&p.status.Conditions, c)
 	}
 }
@@ -60,7 +60,7 @@ func (p *pass) describeTarget(name string, failed *failure) {
 		}
 	}
 	if failed != nil && failed.reason == v1alpha1.ReasonRenderFailed {
-		target.RenderStatus = &v1alpha1.RenderStatus{Error: bounded.Text(failed.Error(), maxMessageBytes)}
+		target.RenderStatus = &v1alpha1.RenderStatus{Error: reporting.Truncate(failed.Error(), maxMessageBytes)}
 	}
 	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{target}
 }

@@ -20,7 +20,7 @@ import (
 func (p *pass) resolveUpstream(ctx context.Context, taking bool) error {
 	upstream := *p.variant.Spec.Upstream
 	resolved := p.cachedUpstream()
-	if resolved == nil || p.wary || (taking && (upstream.Track != "" || plan.IsBranchHead(resolved))) {
+	if resolved == nil || p.distrustCaches || (taking && (upstream.Track != "" || plan.IsBranchHead(resolved))) {
 		revisions, err := p.Revisions.Refresh(ctx, p.upstreamKey())
 		if err != nil {
 			return err
@@ -149,7 +149,7 @@ func (p *pass) base(ctx context.Context, lock *kptfile.Lock) (krm.Files, error) 
 // lockedRevision returns the revision at a lock's commit, or nil if there is none any more.
 func (p *pass) lockedRevision(ctx context.Context, lock kptfile.Lock) (*porchapi.PackageRevision, error) {
 	key := p.lockedPackage(lock)
-	if cached, _ := p.Revisions.Package(key.Namespace, key.Repo, key.Package); !p.wary {
+	if cached, _ := p.Revisions.Package(key.Namespace, key.Repo, key.Package); !p.distrustCaches {
 		if found := plan.AtCommit(lock, cached); found != nil {
 			return found, nil
 		}

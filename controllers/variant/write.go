@@ -46,7 +46,7 @@ func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) err
 		return err
 	}
 	*stored, p.rendered = *updated, rendered.ResourceVersion
-	p.learn(stored.Name, porch.Mirror(p.pkg.Open, rendered.ResourceVersion, stored.kptfile))
+	p.updateRevision(stored.Name, porch.Mirror(p.pkg.Open, rendered.ResourceVersion, stored.kptfile))
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (p *pass) discardOpen(ctx context.Context) error {
 	if _, err := p.apply(ctx, plan.Change{Verb: "deleted the needless", Read: open}); err != nil {
 		return err
 	}
-	p.learn(open.Name, nil)
+	p.updateRevision(open.Name, nil)
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
 	return nil
 }
@@ -119,6 +119,6 @@ func (p *pass) move(ctx context.Context, verb string, to porchapi.Lifecycle) err
 		return err
 	}
 	p.did("%s %s", verb, moved.Name)
-	p.learn(moved.Name, moved)
+	p.updateRevision(moved.Name, moved)
 	return nil
 }

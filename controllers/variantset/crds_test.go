@@ -11,7 +11,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/internal/crdguard"
+	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 

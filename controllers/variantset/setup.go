@@ -20,8 +20,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/internal/crdguard"
-	"github.com/pkgvar/pkgvar/internal/objects"
+	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
+	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )

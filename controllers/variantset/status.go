@@ -14,8 +14,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/internal/bounded"
-	"github.com/pkgvar/pkgvar/internal/reporting"
+	"github.com/pkgvar/pkgvar/internal/controller/reporting"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
@@ -95,10 +94,10 @@ func failures(plan *fanout.Plan) []v1alpha2.Failure {
 	// Neither sort of failure may crowd out the other.
 	targets := min(len(plan.Errors), maxFailures-min(len(plan.Failing), maxFailures/2))
 	for _, failed := range plan.Errors[:targets] {
-		list = append(list, v1alpha2.Failure{Name: bounded.Text(failed.Target, maxDetailBytes), Reason: targetReason(failed), Message: bounded.Text(failed.Err.Error(), maxDetailBytes)})
+		list = append(list, v1alpha2.Failure{Name: reporting.Truncate(failed.Target, maxDetailBytes), Reason: targetReason(failed), Message: reporting.Truncate(failed.Err.Error(), maxDetailBytes)})
 	}
 	for _, child := range plan.Failing[:min(len(plan.Failing), maxFailures-targets)] {
-		list = append(list, v1alpha2.Failure{Name: child.Name, Reason: child.Reason, Message: bounded.Text(child.Message, maxDetailBytes)})
+		list = append(list, v1alpha2.Failure{Name: child.Name, Reason: child.Reason, Message: reporting.Truncate(child.Message, maxDetailBytes)})
 	}
 	return list
 }
@@ -115,5 +114,5 @@ func (p *pass) announce(before, after v1alpha2.PackageVariantSetStatus) {
 	case after.Failing > 0 || now.Reason == v1alpha2.ReasonError || meta.IsStatusConditionTrue(after.Conditions, v1alpha1.ConditionStalled):
 		kind = corev1.EventTypeWarning
 	}
-	p.events.Eventf(p.set, nil, kind, reason, eventAction, "%s", bounded.Text(message, reporting.MaxEventBytes))
+	p.events.Eventf(p.set, nil, kind, reason, eventAction, "%s", reporting.Truncate(message, reporting.MaxEventBytes))
 }

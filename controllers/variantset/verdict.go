@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/internal/bounded"
-	"github.com/pkgvar/pkgvar/internal/objects"
+	"github.com/pkgvar/pkgvar/internal/controller/objects"
+	"github.com/pkgvar/pkgvar/internal/controller/reporting"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
@@ -61,9 +61,9 @@ func (p *pass) findings(err error) []finding {
 	}
 	switch reason := reasonOf(err); reason {
 	case v1alpha2.ReasonValidationError, v1alpha2.ReasonFieldsPruned:
-		return []finding{{reason, bounded.Text(err.Error(), maxMessageBytes), true}}
+		return []finding{{reason, reporting.Truncate(err.Error(), maxMessageBytes), true}}
 	case v1alpha2.ReasonUpstreamNotFound, v1alpha2.ReasonError:
-		found = append(found, finding{reason: reason, message: bounded.Text(err.Error(), maxMessageBytes)})
+		found = append(found, finding{reason: reason, message: reporting.Truncate(err.Error(), maxMessageBytes)})
 	}
 	if p.plan != nil && !p.plan.Halted {
 		found = append(found, progress(p.plan)...)
@@ -137,14 +137,14 @@ func describe(child fanout.Report, state string) string {
 	if child.Reason == "" {
 		return child.Name + " " + state
 	}
-	return bounded.Text(fmt.Sprintf("%s %s with reason %s: %s", child.Name, state, child.Reason, child.Message), maxDetailBytes)
+	return reporting.Truncate(fmt.Sprintf("%s %s with reason %s: %s", child.Name, state, child.Reason, child.Message), maxDetailBytes)
 }
 
 // some describes the first few items and counts the rest.
 func some[T any](items []T, separator string, describe func(T) string) string {
 	var parts []string
 	for _, item := range items[:min(len(items), maxNamed)] {
-		parts = append(parts, bounded.Text(describe(item), maxDetailBytes))
+		parts = append(parts, reporting.Truncate(describe(item), maxDetailBytes))
 	}
 	if rest := len(items) - len(parts); rest > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", rest))

@@ -1,4 +1,4 @@
-// Package yamlnode reads YAML nodes by meaning: through aliases and merge keys, and
+// Package yamlnode copies and edits YAML nodes, and reads them by meaning: through aliases and merge keys, and
 // whatever their style. It expects nodes without alias cycles, as yamledit.Parse returns.
 package yamlnode
 

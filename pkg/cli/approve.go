@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/terminal"
-	"github.com/pkgvar/pkgvar/pkg/cli/internal/cluster"
+	"github.com/pkgvar/pkgvar/internal/cli/cluster"
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 type approveCommand struct {
@@ -76,12 +77,12 @@ func (c *approveCommand) show(review cluster.Review) {
 	writeChanges(c.Out, review.Changes)
 	palette := terminal.PaletteFor(c.Out)
 	for _, draft := range review.Drafts {
-		fmt.Fprintln(c.Out, palette.Green("ready"), terminal.Line(draft.Name))
+		fmt.Fprintln(c.Out, palette.Green("ready"), escape.Line(draft.Name))
 	}
 	for _, held := range review.Held {
-		fmt.Fprintln(c.Out, palette.Yellow("held"), terminal.Line(held.Name))
+		fmt.Fprintln(c.Out, palette.Yellow("held"), escape.Line(held.Name))
 		for _, blocker := range held.Blockers {
-			fmt.Fprintln(c.Out, " ", terminal.Line(blocker.String()))
+			fmt.Fprintln(c.Out, " ", escape.Line(blocker.String()))
 		}
 	}
 	if len(review.Errors) > 0 {
@@ -117,7 +118,7 @@ func (c *approveCommand) publish(ctx context.Context, connection *cluster.Cluste
 			return
 		}
 		published++
-		fmt.Fprintln(c.Out, terminal.PaletteFor(c.Out).Green("published"), terminal.Line(draft.Name))
+		fmt.Fprintln(c.Out, terminal.PaletteFor(c.Out).Green("published"), escape.Line(draft.Name))
 	})
 	fmt.Fprintf(c.Out, "Published %d of %s.\n", published, count(len(review.Drafts), "draft"))
 	return errors.Join(append(failures, err)...)

@@ -2,13 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/fleet"
-	"github.com/pkgvar/pkgvar/internal/manifests"
+	"github.com/pkgvar/pkgvar/internal/cli/fleet"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
@@ -30,17 +28,7 @@ func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, er
 	if err != nil {
 		return nil, fleet.Options{}, err
 	}
-	collectGarbageLazily()
 	return f.read(streams), fleet.Options{Renderer: renderer, Prune: f.prune}, nil
-}
-
-// collectGarbageLazily halves the time of a build, which keeps little but throws much YAML away.
-// The user's own GOGC or GOMEMLIMIT wins.
-func collectGarbageLazily() {
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(1600)
-		debug.SetMemoryLimit(320 << 20)
-	}
 }
 
 func newBuildCommand(streams Streams) *cobra.Command {

@@ -7,8 +7,9 @@ import (
 	"time"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/fleet"
-	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/internal/cli/fleet"
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 const conflictAdvice = "upstream's values are in the files; correct them, then remove the readiness gate " + v1alpha1.MergeConflictGate + " from the Kptfile"
@@ -112,9 +113,9 @@ func printResult(w io.Writer, result fleet.Result) {
 		action = palette.Yellow(action)
 	case fleet.Unchanged, fleet.Suspended:
 	}
-	lines := []string{action + " " + terminal.Line(subject)}
+	lines := []string{action + " " + escape.Line(subject)}
 	for _, detail := range details(result) {
-		lines = append(lines, strings.Split(terminal.Text(detail), "\n")...)
+		lines = append(lines, strings.Split(escape.Text(detail), "\n")...)
 	}
 	fmt.Fprintln(w, strings.Join(lines, "\n  "))
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pkgvar/pkgvar/internal/fleet"
+	"github.com/pkgvar/pkgvar/internal/cli/fleet"
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
-	"github.com/pkgvar/pkgvar/internal/textdiff"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/fleet"
-	"github.com/pkgvar/pkgvar/internal/textdiff"
+	"github.com/pkgvar/pkgvar/internal/cli/fleet"
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 

@@ -5,9 +5,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/internal/fleet"
-	"github.com/pkgvar/pkgvar/internal/terminal"
-	"github.com/pkgvar/pkgvar/internal/textdiff"
+	"github.com/pkgvar/pkgvar/internal/cli/fleet"
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 const (
@@ -31,7 +32,7 @@ func writeChanges(w io.Writer, groups []textdiff.Group) {
 	palette := terminal.PaletteFor(w)
 	for _, group := range groups {
 		if group.Count > 1 {
-			fmt.Fprintln(w, palette.Yellow("# The same change in "+listTargets(group.Targets, terminal.Line)))
+			fmt.Fprintln(w, palette.Yellow("# The same change in "+listTargets(group.Targets, escape.Line)))
 		}
 		textdiff.Write(w, palette, group.Targets[0], group.Change)
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/manifests"
-	"github.com/pkgvar/pkgvar/pkg/cli/internal/krmfn"
+	"github.com/pkgvar/pkgvar/internal/cli/krmfn"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 )
 
 func newFnCommand(streams Streams) *cobra.Command {

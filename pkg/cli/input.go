@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/fleet"
-	"github.com/pkgvar/pkgvar/internal/manifests"
-	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/internal/cli/fleet"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 const reposToSelectFrom = "a folder `DIR` of repositories, for sets to select from as in build"
@@ -49,7 +49,7 @@ func (f *inputFlags) inspect(ctx context.Context, streams Streams) (inspection, 
 	}
 	for _, set := range inputs.Sets {
 		if len(mistakes) == 0 && !slices.ContainsFunc(variants, func(v *manifests.Variant) bool { return v.Set == set }) {
-			fmt.Fprintf(streams.Err, "warning: the set %s selects nothing among the files and --repos\n", terminal.Line(manifests.ID(set)))
+			fmt.Fprintf(streams.Err, "warning: the set %s selects nothing among the files and --repos\n", escape.Line(manifests.ID(set)))
 		}
 	}
 	return inspection{inputs.Sets, variants, mistakes.Sorted()}, nil

@@ -9,9 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/manifests"
-	"github.com/pkgvar/pkgvar/internal/terminal"
-	"github.com/pkgvar/pkgvar/internal/textdiff"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
@@ -118,7 +119,7 @@ func (c *mutateCommand) choose(variants []*manifests.Variant) (*manifests.Varian
 }
 
 func (c *mutateCommand) report(dir string, changes []string) {
-	switch dir = terminal.Line(dir); {
+	switch dir = escape.Line(dir); {
 	case len(changes) == 0:
 		fmt.Fprintf(c.Out, "%s: no changes\n", dir)
 	case c.check:
@@ -127,6 +128,6 @@ func (c *mutateCommand) report(dir string, changes []string) {
 		fmt.Fprintf(c.Out, "%s: %s made\n", dir, count(len(changes), "change"))
 	}
 	for _, change := range changes {
-		fmt.Fprintf(c.Out, "  %s\n", terminal.Line(change))
+		fmt.Fprintf(c.Out, "  %s\n", escape.Line(change))
 	}
 }

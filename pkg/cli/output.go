@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -54,7 +54,7 @@ func toBlockStyle(node *yaml.Node) {
 	}
 }
 
-func needsEscape(r rune) bool { return r != '\n' && terminal.IsControl(r) }
+func needsEscape(r rune) bool { return r != '\n' && escape.IsControl(r) }
 
 // writeEscaped escapes the control characters that JSON and YAML allow in double quotes.
 func writeEscaped(w io.Writer, text string) error {

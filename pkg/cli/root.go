@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 // The exit codes of every command.
@@ -45,7 +46,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(streams.Err, terminal.PaletteFor(streams.Err).Red("error:"), terminal.Text(err.Error()))
+	fmt.Fprintln(streams.Err, terminal.PaletteFor(streams.Err).Red("error:"), escape.Text(err.Error()))
 	return ExitError
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/pkgvar/pkgvar/pkg/cli/internal/cluster"
+	"github.com/pkgvar/pkgvar/internal/cli/cluster"
 )
 
 // selectionFlags choose variants in a cluster. The command's one argument is a set's name.

@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/terminal"
-	"github.com/pkgvar/pkgvar/pkg/cli/internal/cluster"
+	"github.com/pkgvar/pkgvar/internal/cli/cluster"
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 func newStatusCommand(streams Streams) *cobra.Command {
@@ -67,7 +68,7 @@ func writeTree(w io.Writer, status cluster.Status) {
 	palette := terminal.PaletteFor(w)
 	for _, set := range status.Sets {
 		root := branch{blockers: set.Blockers, title: fmt.Sprintf("set %s  %s  %d/%d ready, %d published",
-			palette.Bold(terminal.Line(set.Namespace+"/"+set.Name)), paintState(palette, set.State), set.Ready, set.Desired, set.Published)}
+			palette.Bold(escape.Line(set.Namespace+"/"+set.Name)), paintState(palette, set.State), set.Ready, set.Desired, set.Published)}
 		for _, variant := range set.Variants {
 			root.children = append(root.children, variantBranch(palette, variant.Name, variant))
 		}
@@ -79,12 +80,12 @@ func writeTree(w io.Writer, status cluster.Status) {
 }
 
 func variantBranch(palette terminal.Palette, name string, variant cluster.Variant) branch {
-	b := branch{blockers: variant.Blockers, title: fmt.Sprintf("variant %s  %s", palette.Bold(terminal.Line(name)), paintState(palette, variant.State))}
+	b := branch{blockers: variant.Blockers, title: fmt.Sprintf("variant %s  %s", palette.Bold(escape.Line(name)), paintState(palette, variant.State))}
 	if downstream := variant.Downstream; downstream != nil {
-		b.title += "  " + terminal.Line(downstream.Repo+"/"+downstream.Package)
+		b.title += "  " + escape.Line(downstream.Repo+"/"+downstream.Package)
 	}
 	for _, revision := range variant.Revisions {
-		title := terminal.Line(fmt.Sprintf("revision %s  %s", revision.Name, revision.Lifecycle))
+		title := escape.Line(fmt.Sprintf("revision %s  %s", revision.Name, revision.Lifecycle))
 		if revision.Revision > 0 {
 			title += fmt.Sprintf("  v%d", revision.Revision)
 		}
@@ -112,7 +113,7 @@ func (b branch) write(w io.Writer, palette terminal.Palette, lead, indent string
 		stem = "│ "
 	}
 	for _, blocker := range b.blockers {
-		for line := range strings.Lines(terminal.Text(blocker.String())) {
+		for line := range strings.Lines(escape.Text(blocker.String())) {
 			fmt.Fprintln(w, indent+stem+palette.Yellow(strings.TrimSuffix(line, "\n")))
 		}
 	}

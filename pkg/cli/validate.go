@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pkgvar/pkgvar/internal/manifests"
-	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 // validation is the JSON form of validate's output.
@@ -36,7 +36,7 @@ Exit codes: 0 for no mistake, 2 otherwise.`,
 			err = writeJSON(streams.Out, validation{len(found.sets), len(found.variants), append([]manifests.Mistake{}, found.mistakes...)})
 		} else {
 			for _, mistake := range found.mistakes {
-				fmt.Fprintln(streams.Out, terminal.Line(mistake.Error()))
+				fmt.Fprintln(streams.Out, escape.Line(mistake.Error()))
 			}
 			fmt.Fprintf(streams.Out, "%s in %s and %s\n", count(len(found.mistakes), "mistake"), count(len(found.sets), "set"), count(len(found.variants), "variant"))
 		}

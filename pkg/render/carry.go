@@ -6,7 +6,6 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
@@ -30,18 +29,18 @@ func merged(original, before, after *yaml.Node) *yaml.Node {
 		return after
 	case yamlnode.Equal(before, after):
 		return original
-	case tree.IsMap(original) && tree.IsMap(before) && tree.IsMap(after):
+	case yamlnode.IsMap(original) && yamlnode.IsMap(before) && yamlnode.IsMap(after):
 		result := yaml.CopyYNode(original)
 		deleteFields(result, func(key string) bool {
 			return yamlnode.Lookup(before, key) != nil && yamlnode.Lookup(after, key) == nil
 		})
-		for _, key := range tree.Keys(after) {
+		for _, key := range yamlnode.Keys(after) {
 			if was, is := yamlnode.Lookup(before, key), yamlnode.Lookup(after, key); was == nil || !yamlnode.Equal(was, is) {
 				setField(result, key, merged(yamlnode.Lookup(original, key), was, is))
 			}
 		}
 		return result
-	case len(tree.Items(after)) > 0 && len(tree.Items(original)) == len(tree.Items(before)):
+	case len(yamlnode.Items(after)) > 0 && len(yamlnode.Items(original)) == len(yamlnode.Items(before)):
 		return mergedList(original, before, after)
 	default:
 		return after
@@ -52,9 +51,9 @@ func merged(original, before, after *yaml.Node) *yaml.Node {
 func mergedList(original, before, after *yaml.Node) *yaml.Node {
 	result := yaml.CopyYNode(after)
 	for i, element := range after.Content {
-		if same := slices.IndexFunc(tree.Items(before), func(was *yaml.Node) bool { return yamlnode.Equal(was, element) }); same >= 0 {
+		if same := slices.IndexFunc(yamlnode.Items(before), func(was *yaml.Node) bool { return yamlnode.Equal(was, element) }); same >= 0 {
 			result.Content[i] = original.Content[same]
-		} else if len(tree.Items(before)) == len(after.Content) {
+		} else if len(yamlnode.Items(before)) == len(after.Content) {
 			result.Content[i] = merged(original.Content[i], before.Content[i], element)
 		}
 	}

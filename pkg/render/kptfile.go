@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/tree"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
@@ -25,7 +24,7 @@ func parseKptfile(text string) (root *yaml.Node, index int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	index = slices.IndexFunc(documents, tree.IsMap)
+	index = slices.IndexFunc(documents, yamlnode.IsMap)
 	if documents = slices.DeleteFunc(documents, yamlnode.IsNull); index < 0 || len(documents) != 1 {
 		return nil, 0, errors.New("must hold exactly one object")
 	}
@@ -43,7 +42,7 @@ func adaptKptfile(name string, files krm.Files) (text string, pipeline v1alpha1.
 	}
 	changed := adaptStatus(yamlnode.Lookup(root, "status"))
 	for _, list := range []string{"mutators", "validators"} {
-		for i, declared := range tree.Items(yamlnode.Lookup(root, "pipeline", list)) {
+		for i, declared := range yamlnode.Items(yamlnode.Lookup(root, "pipeline", list)) {
 			adapted, err := adaptFunction(declared, path.Dir(name), files)
 			if err != nil {
 				return "", pipeline, fmt.Errorf("%s:%d: pipeline.%s[%d]: %w", name, declared.Line, list, i, err)
@@ -66,7 +65,7 @@ func adaptKptfile(name string, files krm.Files) (text string, pipeline v1alpha1.
 // adaptStatus keeps only the conditions: newer kpt also records the last render there.
 func adaptStatus(status *yaml.Node) (changed bool) {
 	changed = keepFields(status, "conditions")
-	for _, condition := range tree.Items(yamlnode.Lookup(status, "conditions")) {
+	for _, condition := range yamlnode.Items(yamlnode.Lookup(status, "conditions")) {
 		changed = keepFields(condition, "type", "status", "reason", "message") || changed
 	}
 	return changed

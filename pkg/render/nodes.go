@@ -5,7 +5,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -13,7 +13,7 @@ import (
 // which leaves the complaint to kpt.
 
 func setField(mapping *yaml.Node, key string, value *yaml.Node) {
-	if i := slices.Index(tree.Keys(mapping), key); i >= 0 {
+	if i := slices.Index(yamlnode.Keys(mapping), key); i >= 0 {
 		mapping.Content[2*i+1] = value
 		return
 	}
@@ -21,7 +21,7 @@ func setField(mapping *yaml.Node, key string, value *yaml.Node) {
 }
 
 func deleteFields(mapping *yaml.Node, unwanted func(key string) bool) (changed bool) {
-	for i, key := range slices.Backward(tree.Keys(mapping)) {
+	for i, key := range slices.Backward(yamlnode.Keys(mapping)) {
 		if unwanted(key) {
 			mapping.Content = slices.Delete(mapping.Content, 2*i, 2*i+2)
 			changed = true

@@ -1,4 +1,5 @@
 // Package render runs a package's Kptfile pipeline in memory, on kpt's renderer.
+// That logs each step through klog, so a program that wants quiet sets klog's logger.
 package render
 
 import (
@@ -8,11 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
 	kptfn "github.com/kptdev/kpt/pkg/fn"
 	"github.com/kptdev/kpt/pkg/lib/kptops"
 	"github.com/kptdev/kpt/pkg/lib/runneroptions"
-	"k8s.io/klog/v2"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/render/internal/memfs"
@@ -24,11 +23,6 @@ const (
 	DefaultScriptTimeout  = 30 * time.Second
 	DefaultProgramTimeout = 5 * time.Minute // a container's first run also pulls its image
 )
-
-func init() {
-	// kpt's renderer logs each step, users' text included, through klog and has no switch for it.
-	klog.SetLogger(logr.Discard())
-}
 
 // Options say which functions may run, and for how long.
 type Options struct {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
 )
 
 // To align a field is to give the base and upstream the local value. The merge then sees no change
@@ -86,8 +86,8 @@ type typedList struct {
 // align aligns the items whose condition type is chosen.
 func (l typedList) align(r *merge.Resource, chosen func(conditionType string) bool) {
 	items := func(doc *document.Document, wanted bool) []*yaml.Node {
-		return slices.DeleteFunc(tree.Items(tree.Copy(tree.Get(doc.Root(), l.path...))), func(item *yaml.Node) bool {
-			return chosen(tree.Text(item, l.key)) != wanted
+		return slices.DeleteFunc(yamlnode.Items(yamlnode.Copy(yamlnode.Lookup(doc.Root(), l.path...))), func(item *yaml.Node) bool {
+			return chosen(yamlnode.Text(item, l.key)) != wanted
 		})
 	}
 	for _, doc := range []*document.Document{r.Base, r.Upstream} {
@@ -98,7 +98,7 @@ func (l typedList) align(r *merge.Resource, chosen func(conditionType string) bo
 		if len(list.Content) == 0 {
 			list = nil
 		}
-		tree.Put(doc.Root(), list, l.path...)
+		yamlnode.Put(doc.Root(), list, l.path...)
 	}
 }
 
@@ -108,18 +108,18 @@ func alignContext(r *merge.Resource, spec *v1alpha1.PackageContext) {
 	for _, key := range written {
 		alignField(r, "data", key)
 	}
-	value := func(doc *document.Document, key string) *yaml.Node { return tree.Get(doc.Root(), "data", key) }
-	defaults := slices.DeleteFunc(tree.Keys(tree.Get(r.Base.Root(), "data")), func(key string) bool { return slices.Contains(written, key) })
+	value := func(doc *document.Document, key string) *yaml.Node { return yamlnode.Lookup(doc.Root(), "data", key) }
+	defaults := slices.DeleteFunc(yamlnode.Keys(yamlnode.Lookup(r.Base.Root(), "data")), func(key string) bool { return slices.Contains(written, key) })
 	// Porch erases every default. If one is there, the others were removed by a person.
 	if value(r.Local, kpt.ContextPathKey) == nil ||
-		slices.ContainsFunc(defaults, func(key string) bool { return tree.Equal(value(r.Base, key), value(r.Local, key)) }) {
+		slices.ContainsFunc(defaults, func(key string) bool { return yamlnode.StrictEqual(value(r.Base, key), value(r.Local, key)) }) {
 		return
 	}
 	for _, key := range defaults {
 		if value(r.Local, key) != nil {
 			continue
 		}
-		if tree.Equal(value(r.Base, key), value(r.Upstream, key)) {
+		if yamlnode.StrictEqual(value(r.Base, key), value(r.Upstream, key)) {
 			r.Upstream.Take(r.Local, "data", key)
 		}
 		r.Base.Take(r.Local, "data", key)

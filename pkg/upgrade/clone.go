@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -71,7 +71,7 @@ func regenerateContext(files krm.Files, packageName string) error {
 	}
 	generated, _ := document.Parse(kpt.ContextFile, kpt.EmptyContext)
 	for _, key := range []string{kpt.ContextNameKey, kpt.ContextPathKey} {
-		tree.Put(generated.Documents[0].Root(), yamledit.String(packageName), "data", key)
+		yamlnode.Put(generated.Documents[0].Root(), yamledit.String(packageName), "data", key)
 	}
 	err := rewrite(affected, func(name string, file *document.File) {
 		file.Documents = slices.DeleteFunc(file.Documents, (*document.Document).IsContext)

@@ -7,9 +7,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/terminal"
-	"github.com/pkgvar/pkgvar/internal/tree"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
 const (
@@ -58,7 +58,7 @@ func (c Conflict) String() string {
 		}
 		skip = max(0, skip-maxValueRunes/4)
 	}
-	return terminal.Line(fmt.Sprintf("%s: %s has %s, %s had %s", clip(place, 0, maxPlaceRunes),
+	return escape.Line(fmt.Sprintf("%s: %s has %s, %s had %s", clip(place, 0, maxPlaceRunes),
 		upstream, clip(c.Upstream, skip, maxValueRunes), local, clip(c.Local, skip, maxValueRunes)))
 }
 
@@ -77,7 +77,7 @@ func describe(c merge.Conflict, rebase bool) Conflict {
 		case isSecret(c):
 			return hiddenValue
 		}
-		return tree.OneLine(value)
+		return yamlnode.OneLine(value)
 	}
 	conflict.Upstream, conflict.Local = show(c.Upstream), show(c.Local)
 	return conflict
@@ -105,7 +105,7 @@ func clip(text string, skip, limit int) string {
 func printable(texts []string) []string {
 	var safe []string
 	for _, text := range texts {
-		safe = append(safe, terminal.Line(clip(text, 0, maxPlaceRunes)))
+		safe = append(safe, escape.Line(clip(text, 0, maxPlaceRunes)))
 	}
 	return safe
 }

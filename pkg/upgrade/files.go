@@ -3,9 +3,9 @@ package upgrade
 import (
 	"fmt"
 
+	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 )
 
 // check refuses a package that is too large, has no readable Kptfile, or holds broken YAML.

@@ -7,12 +7,12 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
 )
 
 // match brings the three packages into the same form, so that what Porch's clone and the variant
@@ -71,7 +71,7 @@ func contextValue(files krm.Files, key string) string {
 		file, ok := document.Parse(name, files[name])
 		for i := 0; ok && i < len(file.Documents); i++ {
 			if file.Documents[i].IsContext() {
-				return tree.Text(file.Documents[i].Root(), "data", key)
+				return yamlnode.Text(file.Documents[i].Root(), "data", key)
 			}
 		}
 	}

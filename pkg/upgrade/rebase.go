@@ -3,10 +3,10 @@ package upgrade
 import (
 	"cmp"
 
-	"github.com/pkgvar/pkgvar/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/generated"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
 )
 
 // Rebase merges into draft a revision of the same package that was published after the draft was
@@ -37,7 +37,7 @@ func Rebase(base, published, draft krm.Files) (Result, error) {
 
 // alignLock keeps the draft's lock, unless only the published revision moved to another upstream.
 func alignLock(r *merge.Resource) {
-	if r.Base != nil && tree.Equal(tree.Get(r.Base.Root(), "upstreamLock"), tree.Get(r.Local.Root(), "upstreamLock")) {
+	if r.Base != nil && yamlnode.StrictEqual(yamlnode.Lookup(r.Base.Root(), "upstreamLock"), yamlnode.Lookup(r.Local.Root(), "upstreamLock")) {
 		return
 	}
 	alignField(r, "upstream", "type")

@@ -3,9 +3,9 @@ package upgrade
 import (
 	"slices"
 
-	"github.com/pkgvar/pkgvar/internal/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
 )
 
 // Settle drops each recorded conflict whose local value is back in the rendered package, because a
@@ -27,7 +27,7 @@ func Settle(rendered krm.Files) (files krm.Files, open []string, changed bool, e
 		return r.restoredIn(parsed[r.File])
 	})
 	for _, text := range texts(remaining) {
-		open = append(open, terminal.Line(text))
+		open = append(open, escape.Line(text))
 	}
 	if len(remaining) == len(records) {
 		return rendered, open, false, nil

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/generated"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
 )
 
 // ErrLocalChanges is why fast-forward refuses a package that was edited.
@@ -101,7 +101,7 @@ func rootKptfile(set *merge.Set) *merge.Resource {
 func inIndependentSubpackage(set *merge.Set) func(file string) bool {
 	var dirs []string
 	for _, r := range set.Resources {
-		if r.Base == nil && r.Upstream == nil && r.Local.IsKptfile() && tree.Get(r.Local.Root(), "upstream") != nil {
+		if r.Base == nil && r.Upstream == nil && r.Local.IsKptfile() && yamlnode.Lookup(r.Local.Root(), "upstream") != nil {
 			dirs = append(dirs, path.Dir(r.Local.Path)+"/")
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"fmt"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/generated"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
 )
 
 const emptyKptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {}\n"

@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/tree"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
 var (
@@ -50,7 +50,7 @@ func (f mutator) effect() effect {
 	case "apply-replacements":
 		writes = f.replaces
 	}
-	if writes == nil || tree.Get(f.node, "when") != nil {
+	if writes == nil || yamlnode.Lookup(f.node, "when") != nil {
 		return nil
 	}
 	return func(doc *document.Document, at merge.Path, value *yaml.Node) bool {
@@ -60,23 +60,23 @@ func (f mutator) effect() effect {
 
 func (f mutator) sees(doc *document.Document) bool {
 	matches := func(selector *yaml.Node) bool { return selects(selector, doc) }
-	selectors := tree.Items(tree.Get(f.node, "selectors"))
+	selectors := yamlnode.Items(yamlnode.Lookup(f.node, "selectors"))
 	return (len(selectors) == 0 || slices.ContainsFunc(selectors, matches)) &&
-		!slices.ContainsFunc(tree.Items(tree.Get(f.node, "exclude")), matches)
+		!slices.ContainsFunc(yamlnode.Items(yamlnode.Lookup(f.node, "exclude")), matches)
 }
 
 // selects reports whether doc has every field of a selector of kpt's or of kustomize's.
 func selects(selector *yaml.Node, doc *document.Document) bool {
-	apiVersion := tree.Text(doc.Root(), "apiVersion")
+	apiVersion := yamlnode.Text(doc.Root(), "apiVersion")
 	group, _, _ := strings.Cut(doc.GroupKind(), "|")
 	has := map[string]string{
 		"apiVersion": apiVersion, "group": group, "version": strings.TrimPrefix(apiVersion, group+"/"),
 		"kind": doc.Kind(), "name": doc.Name(), "namespace": doc.Namespace(),
 	}
-	for _, key := range tree.Keys(selector) {
-		wanted := tree.Get(selector, key)
-		for _, entry := range tree.Keys(wanted) {
-			if tree.Text(doc.Root(), "metadata", key, entry) != tree.Text(wanted, entry) {
+	for _, key := range yamlnode.Keys(selector) {
+		wanted := yamlnode.Lookup(selector, key)
+		for _, entry := range yamlnode.Keys(wanted) {
+			if yamlnode.Text(doc.Root(), "metadata", key, entry) != yamlnode.Text(wanted, entry) {
 				return false
 			}
 		}
@@ -88,9 +88,9 @@ func selects(selector *yaml.Node, doc *document.Document) bool {
 }
 
 func (f mutator) setsNamespace(doc *document.Document, at merge.Path, value *yaml.Node) bool {
-	namespace := cmp.Or(tree.Text(f.config, "namespace"), tree.Text(f.file, "namespace"))
-	if tree.Text(f.file, "metadata", "name") == kpt.ContextName {
-		namespace = tree.Text(f.config, "name")
+	namespace := cmp.Or(yamlnode.Text(f.config, "namespace"), yamlnode.Text(f.file, "namespace"))
+	if yamlnode.Text(f.file, "metadata", "name") == kpt.ContextName {
+		namespace = yamlnode.Text(f.config, "name")
 	}
 	isSubject := strings.HasSuffix(doc.Kind(), "RoleBinding") && len(at) == 3 && at[0] == "subjects" && at[2] == "namespace"
 	return namespace != "" && value.Value == namespace && doc.Annotation("config.kubernetes.io/local-config") != "true" &&
@@ -99,9 +99,9 @@ func (f mutator) setsNamespace(doc *document.Document, at merge.Path, value *yam
 
 // setsEntry recognises a label or annotation of the config, in metadata and in selectors.
 func (f mutator) setsEntry(field string) effect {
-	entries := cmp.Or(f.config, tree.Get(f.file, field))
+	entries := cmp.Or(f.config, yamlnode.Lookup(f.file, field))
 	return func(_ *document.Document, at merge.Path, value *yaml.Node) bool {
-		wanted, parent := tree.Get(entries, at.Last()), at[:len(at)-1].Last()
+		wanted, parent := yamlnode.Lookup(entries, at.Last()), at[:len(at)-1].Last()
 		inSelector := field == "labels" && (parent == "matchLabels" || parent == "selector")
 		return wanted != nil && value.Kind == yaml.ScalarNode && value.Value == wanted.Value && (parent == field || inSelector)
 	}
@@ -110,18 +110,18 @@ func (f mutator) setsEntry(field string) effect {
 func (f mutator) appliesSetter(_ *document.Document, _ merge.Path, value *yaml.Node) bool {
 	_, pattern, found := strings.Cut(value.LineComment, "kpt-set:")
 	return found && value.Value == setterReference.ReplaceAllStringFunc(strings.TrimSpace(pattern), func(reference string) string {
-		return cmp.Or(tree.Text(f.config, setterReference.FindStringSubmatch(reference)[1]), reference)
+		return cmp.Or(yamlnode.Text(f.config, setterReference.FindStringSubmatch(reference)[1]), reference)
 	})
 }
 
 // replaces recognises a field that a replacement overwrites whole.
 func (f mutator) replaces(doc *document.Document, at merge.Path, _ *yaml.Node) bool {
-	for _, replacement := range tree.Items(tree.Get(f.file, "replacements")) {
-		for _, target := range tree.Items(tree.Get(replacement, "targets")) {
-			if tree.Get(target, "reject") != nil || tree.Get(target, "options", "delimiter") != nil || !selects(tree.Get(target, "select"), doc) {
+	for _, replacement := range yamlnode.Items(yamlnode.Lookup(f.file, "replacements")) {
+		for _, target := range yamlnode.Items(yamlnode.Lookup(replacement, "targets")) {
+			if yamlnode.Lookup(target, "reject") != nil || yamlnode.Lookup(target, "options", "delimiter") != nil || !selects(yamlnode.Lookup(target, "select"), doc) {
 				continue
 			}
-			for _, fieldPath := range tree.Items(tree.Get(target, "fieldPaths")) {
+			for _, fieldPath := range yamlnode.Items(yamlnode.Lookup(target, "fieldPaths")) {
 				if slices.EqualFunc(at, utils.SmarterPathSplitter(fieldPath.Value, "."), sameStep) {
 					return true
 				}

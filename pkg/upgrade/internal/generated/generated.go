@@ -12,10 +12,10 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/tree"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/document"
-	"github.com/pkgvar/pkgvar/pkg/upgrade/internal/merge"
 )
 
 // toolAnnotations are the prefixes of the annotations that kpt and the variant keep for themselves.
@@ -51,11 +51,11 @@ func New(files krm.Files, variant string) *Detector {
 		if base != krm.KptfileName {
 			continue
 		}
-		for _, function := range tree.Items(tree.Get(firstDocument(files, name), "pipeline", "mutators")) {
-			f := mutator{node: function, config: tree.Get(function, "configMap")}
-			if configPath := tree.Text(function, "configPath"); configPath != "" {
+		for _, function := range yamlnode.Items(yamlnode.Lookup(firstDocument(files, name), "pipeline", "mutators")) {
+			f := mutator{node: function, config: yamlnode.Lookup(function, "configMap")}
+			if configPath := yamlnode.Text(function, "configPath"); configPath != "" {
 				f.file = firstDocument(files, path.Join(dir, configPath))
-				f.config = tree.Get(f.file, "data")
+				f.config = yamlnode.Lookup(f.file, "data")
 			}
 			if e := f.effect(); e != nil {
 				d.effects[dir] = append(d.effects[dir], e)

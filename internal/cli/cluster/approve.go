@@ -1,0 +1,203 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// Draft is a draft or proposal as it was when its diff was made.
+type Draft struct {
+	// Name of the revision.
+	Name string
+
+	variant *v1alpha1.PackageVariant
+	key     porch.PackageKey
+	digest  string // of its files
+	base    string // the published revision that the diff was against, if any
+}
+
+// Held is a variant's draft that cannot be approved now.
+type Held struct {
+	Name     string
+	Blockers []Blocker
+}
+
+// Review is what publishing the drafts of some variants would do.
+type Review struct {
+	// Variants is the number of variants that were selected.
+	Variants int
+	Drafts   []Draft
+	// Changes are the drafts' differences from the highest published revisions.
+	Changes []textdiff.Group
+	Held    []Held
+	// Errors are the drafts that could not be read.
+	Errors []error
+}
+
+// Review reads the drafts of the selected variants. People's own drafts are never among them.
+func (c *Cluster) Review(ctx context.Context, selection Selection) (Review, error) {
+	_, variants, err := c.selected(ctx, selection)
+	if err != nil {
+		return Review{}, err
+	}
+	index, err := c.listRevisions(ctx, selection.Namespace)
+	if err != nil {
+		return Review{}, err
+	}
+	var (
+		mu      sync.Mutex
+		changes textdiff.Grouper
+	)
+	findings := make([]finding, len(variants))
+	err = forEach(ctx, len(variants), func(i int) {
+		findings[i] = c.inspect(ctx, &variants[i], index, func(target string, diff []textdiff.Change) {
+			mu.Lock()
+			defer mu.Unlock()
+			changes.Add(target, diff)
+		})
+	})
+	review := Review{Variants: len(variants), Changes: changes.Groups()}
+	for i, found := range findings {
+		switch {
+		case found.err != nil:
+			review.Errors = append(review.Errors, fmt.Errorf("variant %s: %w", variants[i].Name, found.err))
+		case found.held != nil:
+			review.Held = append(review.Held, *found.held)
+		case found.draft != nil:
+			review.Drafts = append(review.Drafts, *found.draft)
+		}
+	}
+	return review, err
+}
+
+// finding has at most one field set, and none for a variant with nothing to approve.
+type finding struct {
+	draft *Draft
+	held  *Held
+	err   error
+}
+
+func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant, index revisionIndex, show func(string, []textdiff.Change)) finding {
+	revisions, err := c.revisionsOf(ctx, variant, index)
+	pkg := plan.Survey(variant, revisions)
+	if err != nil || pkg.Open == nil {
+		return finding{err: err}
+	}
+	revision, files, err := c.readLive(ctx, variant.Namespace, pkg.Open.Name)
+	if err != nil || plan.IsPublished(revision) {
+		return finding{err: err}
+	}
+	pkg.Open = revision
+	if blockers := approvalBlockers(variant, pkg); len(blockers) > 0 {
+		return finding{held: &Held{Name: revision.Name, Blockers: blockers}}
+	}
+	draft := &Draft{Name: revision.Name, variant: variant, key: porch.KeyOf(revision), digest: krm.Digest(files)}
+	var published krm.Files
+	if pkg.Latest != nil {
+		resources, err := c.porch.Read(ctx, variant.Namespace, pkg.Latest.Name)
+		if err != nil {
+			return finding{err: err}
+		}
+		draft.base, published = pkg.Latest.Name, resources.Spec.Resources
+	}
+	show(draft.key.String(), textdiff.Compare(published, files))
+	return finding{draft: draft}
+}
+
+// readLive reads the revision before its files. Its version then makes any later write fail
+// unless the files are still these.
+func (c *Cluster) readLive(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, krm.Files, error) {
+	revision, err := c.porch.Get(ctx, namespace, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	resources, err := c.porch.Read(ctx, namespace, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	return revision, resources.Spec.Resources, nil
+}
+
+func approvalBlockers(variant *v1alpha1.PackageVariant, pkg plan.Package) []Blocker {
+	blockers := gateBlockers(pkg.Open)
+	// The draft of a variant that is not Ready may lack its changes. Only a variant that waits
+	// for this very approval is an exception.
+	if state, own := stateOf(variant, variant.Spec.Suspend, variant.Status.Conditions); state != Ready && own[0].Reason != v1alpha1.ReasonAwaitingReview {
+		blockers = append(blockers, own...)
+	}
+	if _, overtaken := pkg.Overtaken(); overtaken {
+		blockers = append(blockers, Blocker{reasonOvertaken, fmt.Sprintf("it would revert %s, which was published after it began", pkg.Latest.Name)})
+	}
+	return blockers
+}
+
+// Publish proposes and publishes drafts, and reports each outcome, one at a time.
+// It refuses a draft that is no longer what Review saw.
+func (c *Cluster) Publish(ctx context.Context, drafts []Draft, report func(Draft, error)) error {
+	var mu sync.Mutex
+	return forEach(ctx, len(drafts), func(i int) {
+		// An interrupt starts no further draft, but leaves none half-way.
+		err := c.publish(context.WithoutCancel(ctx), drafts[i])
+		mu.Lock()
+		defer mu.Unlock()
+		report(drafts[i], err)
+	})
+}
+
+func (c *Cluster) publish(ctx context.Context, draft Draft) error {
+	revision, err := c.confirm(ctx, draft)
+	if err != nil {
+		return err
+	}
+	if revision.Spec.Lifecycle == porchapi.Draft {
+		if _, err := c.porch.SetLifecycle(ctx, revision, porchapi.Proposed); err != nil {
+			return err
+		}
+		// Porch renders a draft again when it is proposed.
+		if revision, err = c.confirm(ctx, draft); err != nil {
+			return fmt.Errorf("proposed, but %w", err)
+		}
+	}
+	if plan.IsPublished(revision) {
+		return nil
+	}
+	_, err = c.porch.SetLifecycle(ctx, revision, porchapi.Published)
+	return err
+}
+
+// confirm returns the live revision, if publishing it still does what its diff showed.
+func (c *Cluster) confirm(ctx context.Context, draft Draft) (*porchapi.PackageRevision, error) {
+	revision, files, err := c.readLive(ctx, draft.key.Namespace, draft.Name)
+	switch {
+	case err != nil:
+		return nil, err
+	case krm.Digest(files) != draft.digest:
+		return nil, errors.New("it changed after its diff was shown; run approve again to see it")
+	case plan.IsPublished(revision):
+		return revision, nil
+	}
+	if unmet := plan.UnmetGates(revision); len(unmet) > 0 {
+		return nil, fmt.Errorf("its gates are no longer True: %s", strings.Join(unmet, ", "))
+	}
+	revisions, err := c.porch.List(ctx, draft.key)
+	if err != nil {
+		return nil, err
+	}
+	switch latest := plan.Survey(draft.variant, revisions).Latest; {
+	case latest == nil && draft.base != "":
+		return nil, fmt.Errorf("%s, which its diff was against, is no longer listed", draft.base)
+	case latest != nil && latest.Name != draft.base:
+		return nil, fmt.Errorf("%s was published after its diff was shown; run approve again", latest.Name)
+	}
+	return revision, nil
+}

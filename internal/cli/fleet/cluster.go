@@ -1,0 +1,202 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// Preview reports what the controller would do to the packages in a cluster if the inputs were
+// applied in namespace. It only reads.
+func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config, namespace string, options Options) error {
+	if err := checkInputs(inputs); err != nil {
+		return err
+	}
+	inputs.SetNamespace(namespace)
+	live, err := connect(ctx, config, inputs)
+	if err != nil {
+		return err
+	}
+	c := &cluster{live}
+	r := &runner{Options: options, store: c}
+	variants, mistakes := expand(ctx, c, inputs, manifests.Surroundings{List: live.lister(ctx)})
+	for _, variant := range variants {
+		c.identify(variant)
+	}
+	jobs := r.runAll(ctx, variants, mistakes, live.sources(ctx))
+	if !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
+		c.reportRemovals(ctx, r, jobs)
+	}
+	return ctx.Err()
+}
+
+// cluster is the store of a live Porch.
+type cluster struct{ *live }
+
+// identify gives a variant the UID and status that it has in the cluster, and a set's child also
+// its name and a person's suspension.
+func (c *cluster) identify(variant *manifests.Variant) {
+	namespace := c.namespaces[variant.Namespace]
+	if variant.Set != nil {
+		if child := namespace.children[childKey{variant.Set.Name, *variant.Spec.Downstream}]; child != nil {
+			variant.Name = child.Name
+			variant.Spec.Suspend = variant.Spec.Suspend || fanout.SuspendedByPerson(child)
+		}
+	}
+	variant.UID = "not created yet"
+	if existing := namespace.variants[variant.Name]; existing != nil {
+		variant.UID, variant.Status = existing.UID, existing.Status
+	}
+}
+
+func (c *cluster) repository(at packageRef) (*porch.Repository, error) {
+	repo := c.namespaces[at.Namespace].repositories[at.Repo]
+	if repo == nil {
+		if repo = c.inputs.Repository(at.Namespace, at.Repo); repo == nil {
+			return nil, fmt.Errorf("there is no Repository %q in the namespace %s", at.Repo, at.Namespace)
+		}
+		return repo, nil
+	}
+	// Porch lists no revisions of a repository that it cannot reach, and gives no error.
+	if ready := meta.FindStatusCondition(repo.Status.Conditions, "Ready"); ready != nil && ready.Status == metav1.ConditionFalse && ready.Reason != "Reconciling" {
+		return nil, fmt.Errorf("the Repository %q is not ready: %s", at.Repo, ready.Message)
+	}
+	return cmp.Or(c.inputs.Repository(at.Namespace, at.Repo), repo), nil
+}
+
+func (c *cluster) locate(_ context.Context, at packageRef) (string, error) {
+	_, err := c.repository(at)
+	return c.pathOf(at), err
+}
+
+func (c *cluster) pathOf(at packageRef) string {
+	if len(c.namespaces) > 1 {
+		return at.Namespace + ":" + at.String()
+	}
+	return at.String()
+}
+
+func (c *cluster) revisions(_ context.Context, at packageRef) ([]porch.PackageRevision, error) {
+	return slices.Clone(c.namespaces[at.Namespace].revisions[at]), nil
+}
+
+func (c *cluster) read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error) {
+	resources, err := c.porch.Read(ctx, at.Namespace, revision.Name)
+	if err != nil {
+		return nil, err
+	}
+	return &localrepo.Package{Files: resources.Spec.Resources}, nil
+}
+
+func (c *cluster) readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error) {
+	for at, revisions := range c.namespaces[j.variant.Namespace].revisions {
+		if revision := plan.AtCommit(lock, revisions); revision != nil {
+			return c.read(ctx, at, revision)
+		}
+	}
+	return nil, fmt.Errorf("no revision in the cluster has the commit %.12s", lock.Commit)
+}
+
+func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
+	at := j.downstreamRef()
+	repo, err := c.repository(at)
+	if err != nil {
+		return nil, err
+	}
+	variant, revisions := j.variant.PackageVariant, slices.Clone(c.namespaces[at.Namespace].revisions[at])
+	claims, err := plan.Claim(variant, revisions)
+	if err != nil {
+		return nil, err
+	}
+	for _, claim := range claims {
+		*claim.Read = *claim.Wanted
+	}
+	t := &target{deployment: repo.Spec.Deployment}
+	t.takenOver = variant.Status.Takeover != nil && equality.Semantic.DeepEqual(&variant.Status.Takeover.Upstream, variant.Spec.Upstream)
+	current := plan.Survey(variant, revisions).Current()
+	if current == nil {
+		return t, c.confirmAbsent(ctx, at, revisions)
+	}
+	t.current, err = c.read(ctx, at, current)
+	return t, err
+}
+
+// confirmAbsent asks by name, because a list leaves out a repository that Porch cannot reach.
+func (c *cluster) confirmAbsent(ctx context.Context, at packageRef, listed []porch.PackageRevision) error {
+	if len(listed) > 0 {
+		return nil
+	}
+	_, err := c.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
+	switch {
+	case err == nil:
+		return errors.New("the package was created just now; try again")
+	case errors.Is(err, porchclient.ErrNotFound), errors.Is(err, porchclient.ErrNoRepository):
+		return nil
+	}
+	return err
+}
+
+// finish hides differences of formatting, which Porch would not keep.
+func (c *cluster) finish(_ *job, t *target, wanted *draft) (before, after *localrepo.Package, err error) {
+	after = &localrepo.Package{Files: wanted.files.Clone()}
+	if t.current == nil {
+		return nil, after, nil
+	}
+	for _, path := range t.current.ChangedPaths(after) {
+		if text, existed := t.current.Files[path]; existed && krm.Equal(only(t.current.Files, path), only(after.Files, path)) {
+			after.Files[path] = text
+		}
+	}
+	if len(t.current.ChangedPaths(after)) == 0 {
+		wanted.action = Unchanged
+	}
+	return t.current, after, nil
+}
+
+// reportRemovals reports the packages that their variant or set would leave.
+func (c *cluster) reportRemovals(ctx context.Context, r *runner, jobs []*job) {
+	want := wantedBy(jobs, c.inputs.Sets)
+	given := map[string]bool{}
+	for _, j := range jobs {
+		given[manifests.ID(j.variant)] = true
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(c.namespaces)) {
+		seen := c.namespaces[namespace]
+		for _, name := range slices.Sorted(maps.Keys(seen.variants)) {
+			variant := seen.variants[name]
+			at := packageRef{Namespace: namespace, Repo: variant.Spec.Downstream.Repo, Package: variant.Spec.Downstream.Package}
+			id, path, pkg := manifests.ID(variant), c.pathOf(at), plan.Survey(variant, seen.revisions[at])
+			setHolds, setGiven := want.sets[namespace+"/"+setOf(variant)]
+			left := (given[id] || setGiven) && !want.paths[placeKey(path)]
+			held := want.variants[id] || setHolds || variant.Spec.Suspend || variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
+			if !left || held || len(pkg.Owned) == 0 {
+				continue
+			}
+			result := Result{Target: path, Variant: id, Action: Removed}
+			current, err := c.read(ctx, at, pkg.Current())
+			if result.Diff = compare(current, nil); err != nil {
+				result = result.failed(err)
+			}
+			r.total++
+			r.Report(result, r.total)
+		}
+	}
+}

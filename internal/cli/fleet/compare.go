@@ -1,0 +1,36 @@
+package fleet
+
+import (
+	"cmp"
+
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+)
+
+// compare returns the changes between two packages, modes included. Either may be nil.
+func compare(before, after *localrepo.Package) []textdiff.Change {
+	before, after = cmp.Or(before, &localrepo.Package{}), cmp.Or(after, &localrepo.Package{})
+	var changes []textdiff.Change
+	for _, path := range before.ChangedPaths(after) {
+		change := textdiff.Change{Path: path, Action: textdiff.Modified}
+		if found := textdiff.Compare(only(before.Files, path), only(after.Files, path)); len(found) > 0 {
+			change = found[0]
+		}
+		if change.Action != textdiff.Removed && before.Executable(path) != after.Executable(path) {
+			change.Mode = "100644"
+			if after.Executable(path) {
+				change.Mode = "100755"
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func only(files krm.Files, path string) krm.Files {
+	if text, found := files[path]; found {
+		return krm.Files{path: text}
+	}
+	return nil
+}

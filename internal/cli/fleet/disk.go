@@ -1,0 +1,193 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+)
+
+const adoptAdvice = "set adoptionPolicy: adoptExisting to take it over"
+
+// Build derives every variant's package in a folder of repositories. With localrepo.ReadOnly it
+// only reports what it would do. One variant's failure is a Result, and spares the others.
+func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access localrepo.Access, options Options) error {
+	if err := checkInputs(inputs); err != nil {
+		return err
+	}
+	folders, err := openDisk(inputs, dir, access)
+	if err != nil {
+		return err
+	}
+	defer folders.repos.Close()
+	r := &runner{Options: options, store: folders}
+	variants, mistakes := expand(ctx, folders, inputs, manifests.Folders(folders.names))
+	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
+	if options.Prune && ctx.Err() == nil {
+		if err := folders.prune(ctx, r, jobs, mistakes); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(folders.removeUnusedBases(jobs, options.Prune), ctx.Err())
+}
+
+// disk is the store of a folder of repositories.
+type disk struct {
+	repos  *localrepo.Repos
+	names  []string
+	inputs *manifests.Inputs
+	access localrepo.Access
+}
+
+func openDisk(inputs *manifests.Inputs, dir string, access localrepo.Access) (*disk, error) {
+	repos, err := localrepo.Open(dir, access)
+	if err != nil {
+		return nil, err
+	}
+	names, err := repos.Names()
+	if err != nil {
+		repos.Close()
+		return nil, err
+	}
+	return &disk{repos: repos, names: names, inputs: inputs, access: access}, nil
+}
+
+func (d *disk) repository(namespace, name string) (*localrepo.Repository, error) {
+	return d.repos.Repository(name, d.inputs.Repository(namespace, name))
+}
+
+func (d *disk) locate(_ context.Context, at packageRef) (string, error) {
+	repo, err := d.repository(at.Namespace, at.Repo)
+	if err != nil {
+		return "", err
+	}
+	return repo.Path(at.Package)
+}
+
+func (d *disk) revisions(_ context.Context, at packageRef) ([]porch.PackageRevision, error) {
+	repo, err := d.repository(at.Namespace, at.Repo)
+	if err != nil {
+		return nil, err
+	}
+	published, err := repo.Published(at.Package)
+	return append([]porch.PackageRevision{repo.Head(at.Package)}, published...), err
+}
+
+func (d *disk) read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error) {
+	if lock := revision.Status.SelfLock.Git; lock.Commit != "" {
+		repo, err := d.repository(at.Namespace, at.Repo)
+		if err != nil {
+			return nil, err
+		}
+		return repo.ReadCommit(*lock)
+	}
+	path, err := d.locate(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	pkg, err := d.repos.Read(path)
+	if pkg == nil && err == nil {
+		return nil, fmt.Errorf("there is no package at %s", path)
+	}
+	return pkg, err
+}
+
+func (d *disk) readBase(_ context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error) {
+	if localrepo.IsDigest(lock.Commit) {
+		return d.repos.ReadBase(j.variant.Spec.Downstream.Repo, lock.Commit)
+	}
+	// A commit is the same in every repository that has it, so a former upstream is simply looked for.
+	var firstErr error
+	for _, name := range append([]string{j.variant.Spec.Upstream.Repo}, d.names...) {
+		repo, err := d.repository(j.variant.Namespace, name)
+		if err == nil {
+			var base *localrepo.Package
+			if base, err = repo.ReadCommit(porch.GitLock(lock)); err == nil {
+				return base, nil
+			}
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return nil, firstErr
+}
+
+func (d *disk) open(_ context.Context, j *job) (*target, error) {
+	repo, err := d.repository(j.variant.Namespace, j.variant.Spec.Downstream.Repo)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{deployment: repo.Deployment}
+	if t.current, err = d.repos.Read(j.path); t.current == nil {
+		return t, err
+	}
+	if t.record, err = readRecord(t.current.Files[krm.KptfileName], j.path); err != nil {
+		return nil, err
+	}
+	own := recordFor(j, renderState{})
+	switch {
+	case j.variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting:
+	case t.record == nil:
+		return nil, fmt.Errorf("the package exists and pkgvar did not build it there; %s", adoptAdvice)
+	case t.record.Variant != own.Variant && (own.Set == "" || t.record.Set != own.Set):
+		return nil, fmt.Errorf("the package belongs to the variant %s; %s", t.record.Variant, adoptAdvice)
+	}
+	return t, nil
+}
+
+func (d *disk) finish(j *job, t *target, wanted *draft) (before, after *localrepo.Package, err error) {
+	after = t.current
+	if record := recordFor(j, wanted.renderState); wanted.action != Unchanged || t.record == nil || *t.record != record {
+		if after, err = withRecord(&localrepo.Package{Files: wanted.files, Modes: wanted.modes}, record); err != nil {
+			return nil, nil, err
+		}
+		if err := after.Check(); err != nil {
+			return nil, nil, err
+		}
+	}
+	switch {
+	case t.current != nil && len(t.current.ChangedPaths(after)) == 0:
+		wanted.action = Unchanged
+	case wanted.action == Unchanged:
+		wanted.action = Updated
+	}
+	if d.access == localrepo.ReadOnly {
+		return t.current, after, nil
+	}
+	// The base first, so that no package is ever locked to one that is not there.
+	if digest := wanted.from.lock.Commit; localrepo.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest) {
+		err = d.repos.KeepBase(j.variant.Spec.Downstream.Repo, digest, wanted.from.Package)
+	}
+	if err == nil && wanted.action != Unchanged {
+		err = d.repos.Write(j.path, t.current, after)
+	}
+	return t.current, after, err
+}
+
+// removeUnusedBases tidies the repositories in which a package may have left a base behind.
+func (d *disk) removeUnusedBases(jobs []*job, all bool) error {
+	if d.access == localrepo.ReadOnly {
+		return nil
+	}
+	upgraded := map[string]bool{}
+	for _, j := range jobs {
+		if j.action == Upgraded {
+			name, _, _ := strings.Cut(j.path, "/")
+			upgraded[name] = true
+		}
+	}
+	for _, name := range d.names {
+		if all || upgraded[name] {
+			if err := d.repos.RemoveUnusedBases(name); err != nil {
+				return fmt.Errorf("remove the unused bases of %s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+)
+
+// job is the work for one variant.
+type job struct {
+	variant *manifests.Variant
+	sources mutate.Sources
+	// path identifies the downstream package.
+	path string
+	// err is a failure that shows before any package is read.
+	err error
+
+	upstream *upstream
+	clones   *clones
+	// follows is the upstream's path, if the upstream is files as they stand and not a commit.
+	follows string
+	// after is the job whose output is the upstream, or nil.
+	after *job
+	// output is set when other jobs derive from this one's package.
+	output *upstream
+	depth  int
+
+	action Action
+}
+
+func (j *job) name() string { return j.variant.Name }
+
+func (j *job) suspended() bool {
+	return j.variant.Spec.Suspend || (j.variant.Set != nil && j.variant.Set.Spec.Suspend)
+}
+
+func (j *job) upstreamRef() packageRef {
+	return packageRef{Namespace: j.variant.Namespace, Repo: j.variant.Spec.Upstream.Repo, Package: j.variant.Spec.Upstream.Package}
+}
+
+func (j *job) downstreamRef() packageRef {
+	return packageRef{Namespace: j.variant.Namespace, Repo: j.variant.Spec.Downstream.Repo, Package: j.variant.Spec.Downstream.Package}
+}
+
+// sourcesIn returns what the variants of a namespace may read.
+type sourcesIn func(namespace string) mutate.Sources
+
+// planJobs returns a job for each variant, in an order in which they can run.
+func planJobs(ctx context.Context, from catalog, variants []*manifests.Variant, sources sourcesIn) []*job {
+	jobs := make([]*job, len(variants))
+	for i, variant := range variants {
+		j := &job{variant: variant, sources: sources(variant.Namespace), path: variant.Position.String(), err: variant.Mistakes.Err()}
+		if downstream := variant.Spec.Downstream; downstream != nil && downstream.Repo != "" && downstream.Package != "" {
+			located, err := from.locate(ctx, j.downstreamRef())
+			j.path, j.err = cmp.Or(located, downstream.Repo+"/"+downstream.Package), cmp.Or(j.err, err)
+		}
+		jobs[i] = j
+	}
+	upstreams := newResolver(from, claimTargets(jobs))
+	for _, j := range jobs {
+		if j.err == nil && !j.suspended() {
+			j.err = upstreams.resolve(ctx, j)
+		}
+	}
+	shareClones(jobs)
+	measureDepths(jobs)
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.path, b.path)) })
+	return jobs
+}
+
+// placeKey ignores case, because the file systems of macOS and Windows do.
+func placeKey(packagePath string) string { return strings.ToLower(packagePath) }
+
+// claimTargets returns the jobs by placeKey, and fails all those whose targets overlap.
+func claimTargets(jobs []*job) map[string]*job {
+	owners := map[string]*job{}
+	fail := func(a, b *job, problem string) {
+		err := fmt.Errorf("variant %s (%s) writes %s and variant %s (%s) writes %s: %s",
+			a.name(), a.variant.Position, a.path, b.name(), b.variant.Position, b.path, problem)
+		a.err, b.err = cmp.Or(a.err, err), cmp.Or(b.err, err)
+	}
+	for _, j := range jobs {
+		if other := owners[placeKey(j.path)]; other != nil {
+			fail(other, j, "a package has one variant")
+		}
+		owners[placeKey(j.path)] = j
+	}
+	for _, j := range jobs {
+		if outer := enclosing(owners, j.path); outer != nil {
+			fail(outer, j, "packages cannot be nested")
+		}
+	}
+	return owners
+}
+
+func enclosing(owners map[string]*job, packagePath string) *job {
+	for dir := path.Dir(placeKey(packagePath)); dir != path.Dir(dir); dir = path.Dir(dir) {
+		if owner := owners[dir]; owner != nil {
+			return owner
+		}
+	}
+	return nil
+}
+
+// measureDepths numbers each job by the length of the chain before it, and fails those in a cycle.
+func measureDepths(jobs []*job) {
+	const onTrail = -1
+	for _, start := range jobs {
+		var trail []*job
+		j := start
+		for ; j != nil && j.depth == 0; j = j.after {
+			j.depth = onTrail
+			trail = append(trail, j)
+		}
+		depth := 0
+		switch {
+		case j == nil:
+		case j.depth == onTrail:
+			failCycle(trail[slices.Index(trail, j):])
+		default:
+			depth = j.depth
+		}
+		for _, j := range slices.Backward(trail) {
+			depth++
+			j.depth = depth
+		}
+	}
+}
+
+func failCycle(cycle []*job) {
+	names := make([]string, len(cycle))
+	for i, j := range cycle {
+		names[i] = j.name()
+	}
+	err := errors.New("the upstreams form a cycle: " + strings.Join(append(names, names[0]), " derives from "))
+	for _, j := range cycle {
+		j.err = err
+	}
+}

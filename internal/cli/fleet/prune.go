@@ -1,0 +1,94 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+)
+
+var errPruneWithMistakes = errors.New("nothing was pruned, because the mistakes in the input leave open which packages are wanted")
+
+// wanted is what the input still lays claim to.
+type wanted struct {
+	// paths are the variants' packages, and the files that they derive from.
+	paths map[string]bool
+	// variants and sets are those that failed or are suspended, and so keep whatever they had.
+	variants, sets map[string]bool
+}
+
+func wantedBy(jobs []*job, sets []*manifests.Set) wanted {
+	w := wanted{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	for _, set := range sets {
+		w.sets[manifests.ID(set)] = set.Spec.Suspend
+	}
+	for _, j := range jobs {
+		w.paths[placeKey(j.path)], w.paths[placeKey(j.follows)] = true, true
+		if j.action == Failed || j.action == Suspended {
+			w.variants[manifests.ID(j.variant)] = true
+		}
+		if j.action == Failed && j.variant.Set != nil {
+			w.sets[manifests.ID(j.variant.Set)] = true
+		}
+	}
+	return w
+}
+
+func hasMistakes(jobs []*job, ofSets manifests.Mistakes) bool {
+	return len(ofSets) > 0 || slices.ContainsFunc(jobs, func(j *job) bool { return len(j.variant.Mistakes) > 0 })
+}
+
+func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manifests.Mistakes) error {
+	if hasMistakes(jobs, mistakes) {
+		return errPruneWithMistakes
+	}
+	want := wantedBy(jobs, d.inputs.Sets)
+	for _, j := range jobs {
+		// Such a variant has not shown whether it follows its upstream's files.
+		if j.action == Failed || j.action == Suspended {
+			if path, err := d.locate(ctx, j.upstreamRef()); err == nil {
+				want.paths[placeKey(path)] = true
+			}
+		}
+	}
+	var unwanted []Result
+	for _, name := range d.names {
+		err := d.repos.Kptfiles(name, func(path, kptfile string) {
+			if want.paths[placeKey(path)] {
+				return
+			}
+			// A Kptfile that cannot be read does not show that the package is ours.
+			built, _ := readRecord(kptfile, path)
+			if built != nil && !built.Orphan && !want.variants[built.Variant] && !want.sets[built.Set] {
+				unwanted = append(unwanted, Result{Target: path, Variant: built.Variant, Action: Removed})
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	r.total += len(unwanted)
+	for _, result := range unwanted {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		r.Report(d.remove(result, r.Diff), r.total)
+	}
+	return nil
+}
+
+func (d *disk) remove(result Result, withDiff bool) Result {
+	current, err := d.repos.Read(result.Target)
+	if err == nil && current != nil && d.access == localrepo.ReadWrite {
+		err = d.repos.Remove(result.Target, current)
+	}
+	if err != nil {
+		return result.failed(err)
+	}
+	if withDiff {
+		result.Diff = compare(current, nil)
+	}
+	return result
+}

@@ -1,0 +1,49 @@
+package fleet
+
+import "github.com/pkgvar/pkgvar/internal/cli/textdiff"
+
+// Action is what happens, or would happen, to a package.
+type Action string
+
+// The actions.
+const (
+	Created   Action = "created"
+	Upgraded  Action = "upgraded"
+	Updated   Action = "updated"
+	Removed   Action = "removed"
+	Unchanged Action = "unchanged"
+	Suspended Action = "suspended"
+	Failed    Action = "failed"
+)
+
+// Actions lists the actions in the order that summaries use.
+var Actions = []Action{Created, Upgraded, Updated, Removed, Unchanged, Suspended, Failed}
+
+// Changes reports whether the action leaves the package different.
+func (a Action) Changes() bool {
+	return a == Created || a == Upgraded || a == Updated || a == Removed
+}
+
+// Result is the outcome for one package.
+type Result struct {
+	// Target is the package's path, which starts with its repository. For a mistake in the input
+	// it is the place of the mistake.
+	Target string `json:"target"`
+	// Variant is "namespace/name".
+	Variant string `json:"variant,omitempty"`
+	Action  Action `json:"action"`
+	// Upstream names the revision that the package derives from.
+	Upstream string `json:"upstream,omitempty"`
+	// Conflicts are the merge conflicts that wait for a person.
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Notes are other things that a person should know.
+	Notes []string `json:"notes,omitempty"`
+	// Error is the cause of a failure.
+	Error string `json:"error,omitempty"`
+	// Diff has the changed files, if Options.Diff is set.
+	Diff []textdiff.Change `json:"-"`
+}
+
+func (r Result) failed(err error) Result {
+	return Result{Target: r.Target, Variant: r.Variant, Upstream: r.Upstream, Action: Failed, Error: err.Error()}
+}

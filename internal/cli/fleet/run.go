@@ -1,0 +1,182 @@
+// Package fleet derives the packages of many variants at once, with the controller's own engine.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/pkg/render"
+)
+
+var errNoVariants = errors.New("the input holds no PackageVariant or PackageVariantSet")
+
+// Options say how to run.
+type Options struct {
+	// Renderer runs the pipelines. With nil they are not run.
+	Renderer *render.Renderer
+	// Diff fills Result.Diff.
+	Diff bool
+	// Prune removes the packages that an earlier build made and that nothing wants any more.
+	Prune bool
+	// Report gets each result, one at a time and in the same order on every run,
+	// with the number of results that are expected in all.
+	Report func(result Result, total int)
+}
+
+// catalog is where upstream packages are found.
+type catalog interface {
+	// locate returns the path that identifies a package.
+	locate(ctx context.Context, at packageRef) (string, error)
+	// revisions lists what a variant can derive from. A revision with no commit is files on disk.
+	// Even with an error it returns those that it could list.
+	revisions(ctx context.Context, at packageRef) ([]porch.PackageRevision, error)
+	read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error)
+}
+
+// store is where the packages are: in folders, or in a Porch.
+type store interface {
+	catalog
+	// readBase returns the upstream that the job's package is locked to.
+	readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error)
+	// open returns the job's package as it is, or an error if the variant may not change it.
+	open(ctx context.Context, j *job) (*target, error)
+	// finish writes a draft if the store is written, and returns the package before and after.
+	finish(j *job, t *target, d *draft) (before, after *localrepo.Package, err error)
+}
+
+// packageRef names a package as a variant does.
+type packageRef = porchclient.PackageKey
+
+type runner struct {
+	Options
+	store store
+	total int
+}
+
+// checkInputs refuses input that could be missing anything, such as an object to inject.
+func checkInputs(inputs *manifests.Inputs) error {
+	if len(inputs.Unreadable) == 0 && len(inputs.Variants)+len(inputs.Sets) == 0 {
+		return errNoVariants
+	}
+	return inputs.Unreadable.Err()
+}
+
+// expand returns every variant, and the mistakes that kept sets from producing more.
+func expand(ctx context.Context, from catalog, inputs *manifests.Inputs, around manifests.Surroundings) ([]*manifests.Variant, manifests.Mistakes) {
+	around.Upstream = func(set *manifests.Set) *porch.PackageRevision { return upstreamOf(ctx, from, set) }
+	return inputs.Expand(around)
+}
+
+// runAll reports the sets' mistakes, then runs a job for each variant.
+func (r *runner) runAll(ctx context.Context, variants []*manifests.Variant, mistakes manifests.Mistakes, sources sourcesIn) []*job {
+	mistakes = mistakes.Sorted()
+	r.total = len(variants) + len(mistakes)
+	for _, mistake := range mistakes {
+		r.Report(Result{Target: fmt.Sprint(mistake.Position), Action: Failed, Error: mistake.Problem()}, r.total)
+	}
+	jobs := planJobs(ctx, r.store, variants, sources)
+	r.run(ctx, jobs)
+	return jobs
+}
+
+// run works on every core. A job comes after the one whose output it needs, so waiting for that
+// output cannot deadlock. After a cancellation it starts no more jobs and reports those that ended.
+func (r *runner) run(ctx context.Context, jobs []*job) {
+	type outcome struct {
+		index  int
+		result Result
+	}
+	outcomes := make(chan outcome)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= len(jobs) {
+					return
+				}
+				outcomes <- outcome{i, r.runJob(ctx, jobs[i])}
+			}
+		})
+	}
+	go func() {
+		workers.Wait()
+		close(outcomes)
+	}()
+
+	early, due := map[int]Result{}, 0
+	for o := range outcomes {
+		early[o.index] = o.result
+		for result, ready := early[due]; ready; result, ready = early[due] {
+			delete(early, due)
+			due++
+			if result.Action != Failed || ctx.Err() == nil {
+				r.Report(result, r.total)
+			}
+		}
+	}
+}
+
+func (r *runner) runJob(ctx context.Context, j *job) Result {
+	result := Result{Target: j.path, Variant: manifests.ID(j.variant)}
+	after, err := r.build(ctx, j, &result)
+	if err != nil {
+		result = result.failed(err)
+	}
+	j.action = result.Action
+	if j.output != nil {
+		j.output.provide(after)
+	}
+	// Let go, so that an upstream is in memory only until its last variant is done.
+	j.upstream, j.clones, j.output = nil, nil, nil
+	return result
+}
+
+func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.Package, error) {
+	if j.err != nil {
+		return nil, j.err
+	}
+	if j.suspended() {
+		result.Action = Suspended
+		return r.suspendedOutput(ctx, j)
+	}
+	result.Upstream = j.upstream.name
+	t, err := r.store.open(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	d, err := r.derive(ctx, j, t)
+	if err != nil {
+		return nil, err
+	}
+	before, after, err := r.store.finish(j, t, d)
+	if err != nil {
+		return nil, err
+	}
+	result.Action, result.Conflicts, result.Notes = d.action, d.conflicts, d.notes
+	if r.Diff {
+		result.Diff = compare(before, after)
+	}
+	return after, nil
+}
+
+func (r *runner) suspendedOutput(ctx context.Context, j *job) (*localrepo.Package, error) {
+	if j.output == nil {
+		return nil, nil
+	}
+	t, err := r.store.open(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	return t.current, nil
+}

@@ -1,0 +1,196 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/once"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+)
+
+// firstWorkspace is what the controller calls the first revision of a variant's package.
+var firstWorkspace = plan.Package{}.NextWorkspace(0)
+
+// upstream is a revision that variants derive from. All of them share one reading of it.
+type upstream struct {
+	name     string
+	revision *porch.PackageRevision
+	load     func() (release, error)
+	// provide hands over a job's output, or nil if it has none.
+	provide func(*localrepo.Package)
+	bases   once.Map[kptfile.Lock, *localrepo.Package]
+}
+
+// release is an upstream's content and the lock that a package gets from it.
+type release struct {
+	*localrepo.Package
+	lock kptfile.Lock
+}
+
+func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Package, error)) *upstream {
+	u := &upstream{name: revision.Spec.Repository + "/" + revision.Spec.PackageName + "@" + revision.Spec.WorkspaceName}
+	u.revision = revision
+	u.load = sync.OnceValues(func() (release, error) {
+		pkg, err := read()
+		if err == nil {
+			pkg, err = withoutRecord(pkg)
+		}
+		if err != nil {
+			return release{}, fmt.Errorf("upstream %s: %w", u.name, err)
+		}
+		lock := plan.SelfLock(revision)
+		if lock.Commit == "" {
+			lock.Commit = pkg.Digest()
+		}
+		return release{pkg, lock}, nil
+	})
+	return u
+}
+
+// outputOf returns the upstream that is a job's package once the job is done.
+func outputOf(producer *job, revision *porch.PackageRevision) *upstream {
+	built, name := make(chan *localrepo.Package, 1), producer.name()
+	u := newUpstream(revision, func() (*localrepo.Package, error) {
+		if pkg := <-built; pkg != nil {
+			return pkg, nil
+		}
+		return nil, fmt.Errorf("variant %s has not built it", name)
+	})
+	u.provide = func(pkg *localrepo.Package) { built <- pkg }
+	return u
+}
+
+type listing struct {
+	revisions []porch.PackageRevision
+	err       error
+}
+
+// resolver gives each job its upstream, and lists each upstream package once.
+type resolver struct {
+	catalog   catalog
+	producers map[string]*job
+	listings  map[packageRef]listing
+	upstreams map[upstreamKey]*upstream
+}
+
+type upstreamKey struct {
+	at       packageRef
+	revision int64
+	name     string
+}
+
+func newResolver(from catalog, producers map[string]*job) *resolver {
+	return &resolver{from, producers, map[packageRef]listing{}, map[upstreamKey]*upstream{}}
+}
+
+func (r *resolver) resolve(ctx context.Context, j *job) error {
+	at := j.upstreamRef()
+	path, err := r.catalog.locate(ctx, at)
+	if err != nil {
+		return fmt.Errorf("upstream: %w", err)
+	}
+	if outer := enclosing(r.producers, path); outer != nil {
+		return fmt.Errorf("the upstream %s is inside %s, which variant %s writes, and packages cannot be nested", path, outer.path, outer.name())
+	}
+	producer := r.producers[placeKey(path)]
+	listed := r.list(ctx, at, producer != nil)
+	revision, err := plan.ResolveUpstream(*j.variant.Spec.Upstream, listed.revisions)
+	if listed.err != nil && (err != nil || revision.Spec.Revision != porch.BranchHead) {
+		return listed.err
+	}
+	if err != nil {
+		return explainMissing(err, listed.revisions)
+	}
+	if revision.Status.SelfLock == nil || revision.Status.SelfLock.Git == nil {
+		return fmt.Errorf("the upstream %s is not in a git repository", revision.Name)
+	}
+	if isFiles(*revision) {
+		j.follows = path
+	}
+	if producer != nil && j.follows != "" {
+		if producer.output == nil {
+			producer.output = outputOf(producer, revision)
+		}
+		j.upstream, j.after = producer.output, producer
+		return nil
+	}
+	key := upstreamKey{at, revision.Spec.Revision, revision.Name}
+	if r.upstreams[key] == nil {
+		from := r.catalog
+		r.upstreams[key] = newUpstream(revision, func() (*localrepo.Package, error) { return from.read(ctx, at, revision) })
+	}
+	j.upstream = r.upstreams[key]
+	return nil
+}
+
+func (r *resolver) list(ctx context.Context, at packageRef, produced bool) listing {
+	listed, known := r.listings[at]
+	if !known {
+		listed.revisions, listed.err = r.catalog.revisions(ctx, at)
+		if produced && !slices.ContainsFunc(listed.revisions, isNumbered) {
+			listed.revisions = withFirstRevision(at, listed.revisions)
+		}
+		r.listings[at] = listed
+	}
+	return listed
+}
+
+func isNumbered(revision porch.PackageRevision) bool { return revision.Spec.Revision > 0 }
+
+// withFirstRevision lets a variant's output stand for the first revision of a package that has
+// none yet, so that a chain which was written for the controller builds too.
+func withFirstRevision(at packageRef, revisions []porch.PackageRevision) []porch.PackageRevision {
+	first := unpublishedHead(at)
+	if i := slices.IndexFunc(revisions, isFiles); i >= 0 {
+		first = revisions[i]
+	} else if !slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return plan.IsBranchHead(&r) }) {
+		revisions = append(revisions, first)
+	}
+	first.Spec.Revision, first.Spec.WorkspaceName = 1, firstWorkspace
+	return append(revisions, first)
+}
+
+// isFiles reports whether a revision is files as they stand, and not a commit.
+func isFiles(revision porch.PackageRevision) bool {
+	lock := plan.SelfLock(&revision)
+	return lock.Ref != "" && lock.Commit == ""
+}
+
+func unpublishedHead(at packageRef) porch.PackageRevision {
+	const branch = porch.DefaultBranch
+	return porch.PackageRevision{
+		ObjectMeta: metav1.ObjectMeta{Name: plan.RevisionName(at.Repo, at.Package, branch)},
+		Spec:       porch.RevisionSpec{Repository: at.Repo, PackageName: at.Package, WorkspaceName: branch, Revision: porch.BranchHead, Lifecycle: porch.Published},
+		Status:     porch.RevisionStatus{SelfLock: &porch.Lock{Git: &porch.GitLock{Repo: at.Repo, Directory: at.Package, Ref: branch}}},
+	}
+}
+
+// upstreamOf returns the revision that a set's expressions see as upstream, or nil.
+// Each of the set's variants reports for itself why there is none.
+func upstreamOf(ctx context.Context, from catalog, set *manifests.Set) *porch.PackageRevision {
+	spec := set.Spec.Upstream
+	revisions, _ := from.revisions(ctx, packageRef{Namespace: set.Namespace, Repo: spec.Repo, Package: spec.Package})
+	revision, err := plan.ResolveUpstream(*spec, revisions)
+	if err != nil {
+		return nil
+	}
+	revision.Namespace = cmp.Or(set.Namespace, metav1.NamespaceDefault)
+	return revision
+}
+
+func explainMissing(err error, revisions []porch.PackageRevision) error {
+	if len(revisions) != 1 || !isFiles(revisions[0]) {
+		return err
+	}
+	return fmt.Errorf("%w; the folder %s has no git tag %s/vN: fetch its tags, or name no revision to take the files as they stand",
+		err, revisions[0].Spec.Repository, revisions[0].Status.SelfLock.Git.Directory)
+}

@@ -1,0 +1,135 @@
+// Package textdiff compares packages as text, and groups the changes that many packages share.
+package textdiff
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Action is what happens to a file.
+type Action string
+
+// The actions.
+const (
+	Added    Action = "added"
+	Removed  Action = "removed"
+	Modified Action = "modified"
+)
+
+// Change is the difference in one file.
+type Change struct {
+	Path   string `json:"path"`
+	Action Action `json:"action"`
+	Binary bool   `json:"binary,omitempty"`
+	// Mode is git's new mode, 100755 or 100644, when the file gains or loses its executable bit.
+	Mode string `json:"mode,omitempty"`
+	// Hunks is the unified diff without its two header lines.
+	Hunks string `json:"diff,omitempty"`
+
+	// essence is the same for the same edit at the same place, whatever lines are around it.
+	essence [sha256.Size]byte
+}
+
+// Compare returns the changes from before to after, in path order. Either may be nil.
+func Compare(before, after krm.Files) []Change {
+	paths := slices.AppendSeq(before.Paths(), maps.Keys(after))
+	slices.Sort(paths)
+	var changes []Change
+	for _, path := range slices.Compact(paths) {
+		old, existed := before[path]
+		text, remains := after[path]
+		switch {
+		case !existed:
+			changes = append(changes, compareFile(path, Added, "", text))
+		case !remains:
+			changes = append(changes, compareFile(path, Removed, old, ""))
+		case old != text:
+			changes = append(changes, compareFile(path, Modified, old, text))
+		}
+	}
+	return changes
+}
+
+func compareFile(path string, action Action, before, after string) Change {
+	change := Change{Path: path, Action: action, Binary: isBinary(before) || isBinary(after)}
+	edits := []udiff.Edit{{End: len(before), New: after}}
+	if !change.Binary && before != after {
+		if action == Modified {
+			edits = udiff.Lines(before, after)
+		}
+		// It fails only for edits that do not fit the text, and these were made from it.
+		unified, _ := udiff.ToUnified("a", "b", before, edits, udiff.DefaultContextLines)
+		change.Hunks = strings.TrimPrefix(unified, "--- a\n+++ b\n")
+	}
+	hash := sha256.New()
+	for _, edit := range edits {
+		for _, part := range []string{placeOf(before, edit), before[edit.Start:edit.End], edit.New} {
+			fmt.Fprintf(hash, "%d:%s", len(part), part)
+		}
+	}
+	hash.Sum(change.essence[:0])
+	return change
+}
+
+func isBinary(text string) bool {
+	return strings.ContainsRune(text, 0) || !utf8.ValidString(text)
+}
+
+// Unified returns the change as a unified diff of the file in dir, with control characters escaped.
+func (c Change) Unified(dir string) string {
+	name := c.Path
+	if dir != "" {
+		name = dir + "/" + name
+	}
+	name = escape.Line(name)
+	before, after := "a/"+name, "b/"+name
+	switch c.Action {
+	case Added:
+		before = "/dev/null"
+	case Removed:
+		after = "/dev/null"
+	case Modified:
+	}
+	text := fmt.Sprintf("--- %s\n+++ %s\n", before, after)
+	if c.Binary {
+		text = fmt.Sprintf("Binary files %s and %s differ\n", before, after)
+	}
+	if c.Mode != "" {
+		text = fmt.Sprintf("new mode %s\n%s", c.Mode, text)
+	}
+	return text + escape.Text(c.Hunks)
+}
+
+// Write prints the changes to the package in dir as a unified diff that is safe for a terminal.
+func Write(w io.Writer, palette terminal.Palette, dir string, changes ...Change) {
+	var out strings.Builder
+	for _, change := range changes {
+		inHunks := false
+		for line := range strings.Lines(change.Unified(dir)) {
+			line = strings.TrimSuffix(line, "\n")
+			switch {
+			case strings.HasPrefix(line, "@@"):
+				inHunks, line = true, palette.Cyan(line)
+			case !inHunks:
+				line = palette.Bold(line)
+			case strings.HasPrefix(line, "+"):
+				line = palette.Green(line)
+			case strings.HasPrefix(line, "-"):
+				line = palette.Red(line)
+			}
+			out.WriteString(line + "\n")
+		}
+	}
+	fmt.Fprint(w, out.String())
+}

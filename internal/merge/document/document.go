@@ -1,0 +1,139 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/merge/lines"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+)
+
+// Document is one YAML document of a file.
+type Document struct {
+	// Path is the path of the file.
+	Path string
+	// Lead is the separators and comments between the previous document and this one.
+	Lead string
+	// Node is the document node, with aliases expanded. It may be changed or replaced.
+	Node *yaml.Node
+
+	body string // the text that Node was read from
+}
+
+// Root returns the document's value. A nil Document has none.
+func (d *Document) Root() *yaml.Node {
+	if d == nil {
+		return nil
+	}
+	return d.Node.Content[0]
+}
+
+// Comments returns the lines of the comments in and before the document.
+func (d *Document) Comments() []string {
+	return CommentLines(strings.Join(append(yamlnode.Comments(d.Node), d.Lead), "\n"))
+}
+
+// CommentLines returns the lines of text that are comments, trimmed.
+func CommentLines(text string) []string {
+	var comments []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+			comments = append(comments, line)
+		}
+	}
+	return comments
+}
+
+// JoinHeader attaches the comment that heads the document to its first key, as Porch does when
+// it drops the blank line between them.
+func (d *Document) JoinHeader() {
+	if root := d.Root(); yamlnode.IsMap(root) && len(root.Content) > 0 {
+		first := root.Content[0]
+		first.HeadComment = strings.TrimSpace(d.Node.HeadComment + "\n" + first.HeadComment)
+		d.Node.HeadComment = ""
+	}
+}
+
+// text writes Node. It patches the lines that changed into the original text, so that blank
+// lines and anchors stay, and encodes afresh only if the patched text does not read back as Node.
+func (d *Document) text(unterminated bool) (string, error) {
+	original, _ := decode(d.body, unterminated)
+	if identical(original, d.Node) {
+		return d.body, nil
+	}
+	style := detectIndent(original)
+	encoded := style.encode(d.Node)
+	patched := lines.Patch(style.encode(original), encoded, d.body)
+	if node, ok := decode(patched, unterminated); ok && identical(node, d.Node) {
+		return patched, nil
+	}
+	// The encoder garbles some block scalars and misplaces comments in flow collections.
+	for _, text := range []string{encoded, style.encode(plainest(d.Node))} {
+		if node, ok := decode(text, unterminated); ok && yamlnode.StrictEqual(node.Content[0], d.Root()) {
+			return text, nil
+		}
+	}
+	return "", fmt.Errorf("%s: %s cannot be written as YAML without changing its meaning", d.Path, d)
+}
+
+// identical reports whether two documents have the same meaning and the same comments.
+func identical(a, b *yaml.Node) bool {
+	comments := func(n *yaml.Node) []string {
+		return slices.Sorted(slices.Values(CommentLines(strings.Join(yamlnode.Comments(n), "\n"))))
+	}
+	return yamlnode.StrictEqual(a.Content[0], b.Content[0]) && slices.Equal(comments(a), comments(b))
+}
+
+// plainest returns a copy of n in the styles that the encoder always gets right.
+func plainest(n *yaml.Node) *yaml.Node {
+	n = yamlnode.Copy(n)
+	yamlnode.Walk(n, func(n *yaml.Node) {
+		n.Style &^= yaml.FlowStyle
+		if strings.Contains(n.Value, "\n") {
+			n.Style = yaml.DoubleQuotedStyle
+		}
+	})
+	return n
+}
+
+// indentation is how a document indents maps and lists.
+type indentation struct {
+	width     int
+	wideLists bool
+}
+
+// detectIndent takes the indentation of the first nested map and the first nested list.
+func detectIndent(document *yaml.Node) indentation {
+	mapIndent, listIndent := 0, -1
+	yamlnode.Walk(document, func(n *yaml.Node) {
+		for i := 0; yamlnode.IsMap(n) && i < len(n.Content); i += 2 {
+			key, value := n.Content[i], n.Content[i+1]
+			switch {
+			case value.Style&yaml.FlowStyle != 0 || value.Line <= key.Line:
+			case yamlnode.IsMap(value) && mapIndent == 0:
+				mapIndent = value.Column - key.Column
+			case yamlnode.IsList(value) && listIndent < 0:
+				listIndent = value.Column - key.Column
+			}
+		}
+	})
+	width := max(mapIndent, yaml.DefaultIndent)
+	return indentation{width: width, wideLists: listIndent >= width}
+}
+
+// encode returns "" for a node that the encoder refuses, which reads back as no document.
+func (i indentation) encode(n *yaml.Node) string {
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(i.width)
+	if i.wideLists {
+		encoder.DefaultSeqIndent()
+	}
+	if encoder.Encode(n) != nil || encoder.Close() != nil {
+		return ""
+	}
+	return out.String()
+}

@@ -1,0 +1,156 @@
+// Package document splits a package's YAML files into documents that can be changed as nodes and
+// written back in the formatting that they came in.
+package document
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/merge/lines"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+const separator = "---\n"
+
+var (
+	markerLine  = regexp.MustCompile(`^(---|\.\.\.)(\s|$)`)
+	fillerLine  = regexp.MustCompile(`^((---|\.\.\.)(\s+#.*)?|\s*#.*)?\s*$`)
+	endMarker   = regexp.MustCompile(`(?m)^\.\.\..*\n`)
+	startMarker = regexp.MustCompile(`(?m)^---(\s|$)`)
+)
+
+// File is a YAML file.
+type File struct {
+	// Documents are the documents that hold a value.
+	Documents []*Document
+	// Tail is the separators and comments after the last of them.
+	Tail string
+	// Layout restores the file's line ends and BOM.
+	Layout lines.Layout
+}
+
+// Parse reads a file of a package. It returns false for one that can only be merged as text:
+// any but YAML, a template, or YAML whose maps have no plain, unique keys.
+func Parse(name, text string) (*File, bool) {
+	if !kpt.IsYAML(name) {
+		return nil, false
+	}
+	// This refuses runaway aliases before anything expands them.
+	roots, err := yamledit.Parse(text)
+	if err != nil {
+		return nil, false
+	}
+	file := &File{}
+	normalized, layout := lines.Normalize(text)
+	file.Layout = layout
+	chunks := split(normalized)
+	for i, chunk := range chunks {
+		if isFiller(chunk) {
+			file.Tail += chunk
+			continue
+		}
+		node, ok := decode(chunk, i == len(chunks)-1 && layout != layout.Terminated())
+		if !ok {
+			return nil, false
+		}
+		file.Documents = append(file.Documents, &Document{Path: name, Lead: file.Tail, Node: node, body: chunk})
+		file.Tail = ""
+	}
+	// YAML has line breaks that split does not see, such as a stray CR. No document may go missing.
+	return file, len(file.Documents) >= len(slices.DeleteFunc(roots, yamlnode.IsEmpty))
+}
+
+// split cuts text at its document markers. A marker with no value on its line is a chunk of its own.
+func split(text string) []string {
+	var chunks []string
+	start, at := 0, 0
+	for line := range strings.Lines(text) {
+		if markerLine.MatchString(line) {
+			chunks, start = append(chunks, text[start:at]), at
+			if fillerLine.MatchString(line) {
+				chunks, start = append(chunks, line), at+len(line)
+			}
+		}
+		at += len(line)
+	}
+	return append(chunks, text[start:])
+}
+
+// isFiller reports whether text holds only separators, comments and blank lines.
+func isFiller(text string) bool {
+	for line := range strings.Lines(text) {
+		if !fillerLine.MatchString(line) {
+			return false
+		}
+	}
+	return true
+}
+
+// decode reads one document, without its final newline if it is saved unterminated.
+func decode(text string, unterminated bool) (*yaml.Node, bool) {
+	if unterminated {
+		text = strings.TrimSuffix(text, "\n")
+	}
+	var node yaml.Node
+	if yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &node) != nil || len(node.Content) != 1 {
+		return nil, false
+	}
+	plain := true
+	yamlnode.Walk(&node, func(n *yaml.Node) {
+		seen := map[string]bool{}
+		for i, key := range yamlnode.Keys(n) {
+			plain = plain && n.Content[2*i].Kind == yaml.ScalarNode && !seen[key]
+			seen[key] = true
+		}
+	})
+	return yamlnode.Copy(&node), plain
+}
+
+// String writes the file. Whatever has not changed keeps its bytes.
+func (f *File) String() (string, error) {
+	var out strings.Builder
+	layout := f.Layout
+	for i, doc := range f.Documents {
+		// The final newline is part of a block scalar that ends the file.
+		unterminated := i == len(f.Documents)-1 && f.Tail == "" && layout != layout.Terminated()
+		if unterminated && endsInBlock(doc.Node) {
+			layout, unterminated = layout.Terminated(), false
+		}
+		body, err := doc.text(unterminated)
+		if err != nil {
+			return "", err
+		}
+		closing, opening := cutAfterEnd(doc.Lead)
+		if i == 0 && !startMarker.MatchString(closing) {
+			closing = endMarker.ReplaceAllString(closing, "")
+		} else if (i > 0 || closing != "") && !startMarker.MatchString(opening+body) {
+			closing += separator
+		}
+		out.WriteString(closing + opening + body)
+	}
+	if len(f.Documents) == 0 {
+		return layout.Restore(endMarker.ReplaceAllString(f.Tail, "")), nil
+	}
+	return layout.Restore(out.String() + f.Tail), nil
+}
+
+// cutAfterEnd splits a Lead after its last "...", which ends whatever document comes before.
+func cutAfterEnd(lead string) (closing, opening string) {
+	at := 0
+	for _, match := range endMarker.FindAllStringIndex(lead, -1) {
+		at = match[1]
+	}
+	return lead[:at], lead[at:]
+}
+
+func endsInBlock(n *yaml.Node) bool {
+	for len(n.Content) > 0 {
+		n = n.Content[len(n.Content)-1]
+	}
+	return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && strings.HasSuffix(n.Value, "\n")
+}

@@ -1,0 +1,92 @@
+package merge
+
+import (
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+)
+
+type (
+	documentKey  = func(*document.Document) string
+	documentRule = rule[*document.Document]
+)
+
+// matcher says which documents are versions of each other.
+type matcher struct {
+	places    map[*document.Document]place
+	generated func(*document.Document, Path, *yaml.Node) bool
+}
+
+// inheritedRules match a side with the base by kpt's upstream identity, in the same file before any
+// other. The current name decides between copies, and stands in for an identity that was lost.
+func (m matcher) inheritedRules() []documentRule {
+	origin, current := (*document.Document).OriginID, (*document.Document).CurrentID
+	rules := []documentRule{
+		{key: m.position},
+		m.by(true, origin, nameOf, fileOf), m.by(true, origin, nameOf, m.scope),
+		m.by(true, origin, fileOf), m.by(true, origin, m.scope),
+		m.by(true, m.cloned, m.scope),
+		m.by(true, current, fileOf), m.by(true, current, m.scope),
+		m.by(false, nameOf, m.scope), m.by(false, origin),
+	}
+	for i := range rules {
+		// What the variant's templates made replaces a resource of the base; it is no version of it.
+		rules[i].allows = func(base, other *document.Document) bool {
+			return sameTemplate(base, other) || !m.generated(other, nil, other.Root())
+		}
+	}
+	return rules
+}
+
+// addedRules match what both sides added, where the render would make them the same resource.
+func (m matcher) addedRules() []documentRule {
+	current := (*document.Document).CurrentID
+	rules := []documentRule{m.by(true, current, fileOf), m.by(false, current, m.scope), m.by(false, nameOf, m.scope)}
+	for i := range rules {
+		rules[i].allows = func(upstream, local *document.Document) bool {
+			namespace := Path{"metadata", "namespace"}
+			return sameTemplate(upstream, local) &&
+				(upstream.Path == local.Path || (!m.places[upstream].twin && !m.places[local].twin)) &&
+				(upstream.CurrentID() == local.CurrentID() || m.generated(local, namespace, yamlnode.Lookup(local.Root(), namespace...)))
+		}
+	}
+	return append(rules, documentRule{key: m.position})
+}
+
+// by makes a rule for named resources from the parts of its key.
+func (m matcher) by(inOrder bool, parts ...documentKey) documentRule {
+	return documentRule{inOrder: inOrder, key: func(d *document.Document) string {
+		if m.position(d) != "" {
+			return ""
+		}
+		var key strings.Builder
+		for _, part := range parts {
+			key.WriteString(part(d) + "\x00")
+		}
+		return key.String()
+	}}
+}
+
+func (m matcher) position(d *document.Document) string { return m.places[d].position }
+
+func (m matcher) scope(d *document.Document) string { return m.places[d].scope }
+
+// cloned pairs a resource of the base with the one that a clone stamped with its name.
+func (m matcher) cloned(d *document.Document) string {
+	if m.places[d].inBase {
+		return d.CurrentID()
+	}
+	return d.OriginID()
+}
+
+func fileOf(d *document.Document) string { return d.Path }
+
+func nameOf(d *document.Document) string { return d.GroupKind() + "|" + d.Name() }
+
+func sameTemplate(a, b *document.Document) bool {
+	return a.Annotation(v1alpha1.TemplateAnnotation) == b.Annotation(v1alpha1.TemplateAnnotation)
+}

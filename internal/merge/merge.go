@@ -1,0 +1,172 @@
+package merge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/merge/lines"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Conflict is something that both sides changed, each in its own way.
+type Conflict struct {
+	// File is where it is in the result.
+	File string
+	// Document is the document that holds it, or nil in a text file.
+	Document *document.Document
+	// Path leads to it in Document.
+	Path Path
+	// Line is where it starts in a text file.
+	Line int
+	// Upstream and Local are the two values, nil where deleted.
+	Upstream, Local *yaml.Node
+	// Recheckable is true if finding Local at Path later means that nothing was lost.
+	Recheckable bool
+	// InSecretText is true in a text file that holds a Secret, such as a Helm template.
+	InSecretText bool
+}
+
+// Outcome is a merged package.
+type Outcome struct {
+	Files     krm.Files
+	Conflicts []Conflict
+	// Kept describes each local edit or deletion that was kept against an upstream deletion or edit.
+	Kept []string
+}
+
+func (o *Outcome) keep(file, what string, present bool) {
+	if present {
+		o.Kept = append(o.Kept, file+": "+what+" is kept: it was deleted upstream but has local edits")
+	} else {
+		o.Kept = append(o.Kept, file+": "+what+" stays deleted: it was changed upstream but deleted locally")
+	}
+}
+
+// Merge merges the set.
+func (s *Set) Merge() (Outcome, error) {
+	out := Outcome{Files: krm.Files{}}
+	held := s.holdSubpackages(&out)
+	for _, t := range s.Texts {
+		text := t.Local
+		if !held(t.Path) {
+			text = s.mergeText(t, &out)
+		}
+		if text != nil {
+			out.Files[t.Path] = *text
+		}
+	}
+	merged := map[*Resource]*document.Document{}
+	for _, r := range s.Resources {
+		doc := r.Local
+		// What both sides still have was moved out of a held subpackage, not deleted with it.
+		if some := cmp.Or(r.Local, r.Upstream); some != nil && (r.Local != nil && r.Upstream != nil || !held(some.Path)) {
+			doc = s.mergeResource(r, &out)
+		}
+		if doc != nil {
+			merged[r] = doc
+		}
+	}
+	if err := s.writeDocuments(merged, out.Files); err != nil {
+		return Outcome{}, err
+	}
+	s.separateFilesFromDirectories(&out)
+	slices.SortStableFunc(out.Conflicts, func(a, b Conflict) int { return cmp.Compare(a.File, b.File) })
+	slices.Sort(out.Kept)
+	return out, nil
+}
+
+// mergeResource returns the merged document, or nil if there is none.
+func (s *Set) mergeResource(r *Resource, out *Outcome) *document.Document {
+	present := cmp.Or(r.Local, r.Upstream)
+	switch {
+	case r.Upstream != nil && r.Local != nil:
+		return s.mergeDocument(r, out)
+	case r.Base == nil:
+		return present
+	case r.Upstream == nil && !s.worked(r), r.Local == nil && !upstreamChanged(r):
+		return nil
+	case s.options.DeletionsConflict:
+		out.Conflicts = append(out.Conflicts, Conflict{File: present.Path, Document: present, Upstream: r.Upstream.Root(), Local: r.Local.Root()})
+		return r.Upstream
+	}
+	out.keep(present.Path, present.String(), r.Local != nil)
+	return r.Local
+}
+
+func (s *Set) mergeDocument(r *Resource, out *Outcome) *document.Document {
+	if r.Local.Node.HeadComment == "" && r.Base != nil && r.Base.Node.HeadComment != "" {
+		r.Base.JoinHeader()
+		r.Upstream.JoinHeader()
+	}
+	base := cmp.Or(r.Base, &document.Document{Path: r.Upstream.Path})
+	m := valueMerger{Options: s.options, local: r.Local}
+	node := *withComments(r.Local.Node, nodes{base.Node, r.Upstream.Node, r.Local.Node})
+	root := m.merge(nil, nodes{r.Base.Root(), r.Upstream.Root(), r.Local.Root()})
+	node.Content = []*yaml.Node{cmp.Or(root, r.Local.Root())}
+
+	merged := *r.Local
+	merged.Node = &node
+	merged.Path = choose(base.Path, r.Upstream.Path, r.Local.Path)
+	merged.Lead = mergeFiller(base.Lead, r.Upstream.Lead, r.Local.Lead)
+	for _, c := range m.conflicts {
+		c.File, c.Document = merged.Path, &merged
+		out.Conflicts = append(out.Conflicts, c)
+	}
+	return &merged
+}
+
+// mergeFiller merges the separators and comments between documents.
+func mergeFiller(base, upstream, local string) string {
+	return lines.Merge(base, upstream, local, func(c lines.Clash) string { return c.Local })
+}
+
+// writeDocuments puts the merged documents into their files.
+func (s *Set) writeDocuments(merged map[*Resource]*document.Document, files krm.Files) error {
+	// A side has a say in a file's order only for the documents that it has in that file.
+	byFile := func(order []*Resource, side func(*Resource) *document.Document) map[string][]*Resource {
+		groups := map[string][]*Resource{}
+		for _, r := range order {
+			if doc := merged[r]; doc != nil && doc.Path == side(r).Path {
+				groups[doc.Path] = append(groups[doc.Path], r)
+			}
+		}
+		return groups
+	}
+	upstream := byFile(s.order.upstream, func(r *Resource) *document.Document { return r.Upstream })
+	local := byFile(s.order.local, func(r *Resource) *document.Document { return r.Local })
+	names := maps.Clone(s.local.yaml)
+	maps.Copy(names, s.upstream.yaml)
+	for name := range names {
+		file, needed := s.emptyFile(name)
+		for _, r := range interleave(local[name], local[name], upstream[name]) {
+			file.Documents, needed = append(file.Documents, merged[r]), true
+		}
+		if !needed {
+			continue
+		}
+		text, err := file.String()
+		if err != nil {
+			return err
+		}
+		files[name] = text
+	}
+	return nil
+}
+
+// emptyFile returns a YAML file with no documents yet, and whether it is needed without any.
+func (s *Set) emptyFile(name string) (file *document.File, needed bool) {
+	upstream, local := s.upstream.yaml[name], s.local.yaml[name]
+	if local == nil {
+		return &document.File{Tail: upstream.Tail, Layout: upstream.Layout}, false
+	}
+	base := cmp.Or(s.base.yaml[name], &document.File{})
+	file = &document.File{Tail: local.Tail, Layout: local.Layout}
+	if upstream != nil {
+		file.Tail = mergeFiller(base.Tail, upstream.Tail, local.Tail)
+	}
+	return file, len(local.Documents) == 0 || addsComments(document.CommentLines(base.Tail), document.CommentLines(local.Tail))
+}

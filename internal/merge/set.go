@@ -1,0 +1,139 @@
+package merge
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Options steer a merge.
+type Options struct {
+	// LocalWins writes the local value of a conflict instead of upstream's.
+	LocalWins bool
+	// DeletionsConflict makes it a conflict, which upstream wins, when one side deleted a resource
+	// or file that the other changed. Otherwise the local side stays as it is.
+	DeletionsConflict bool
+	// Generated reports whether a machine wrote the value at a path of a local document.
+	Generated func(local *document.Document, path Path, value *yaml.Node) bool
+}
+
+// Resource is one YAML document in its three versions, each nil where it is absent.
+type Resource = row[*document.Document]
+
+// Set is three versions of a package with their resources and files matched up.
+// The versions of a Resource or Text may be changed before Merge.
+type Set struct {
+	Resources []*Resource
+	Texts     []*Text
+
+	options               Options
+	base, upstream, local version
+	order                 table[*document.Document]
+}
+
+// version is one of the three packages.
+type version struct {
+	files krm.Files
+	yaml  map[string]*document.File
+}
+
+// Match reads three versions of a package and finds what belongs together.
+func Match(base, upstream, local krm.Files, options Options) *Set {
+	s := &Set{options: options, base: version{files: base}, upstream: version{files: upstream}, local: version{files: local}}
+	versions := []*version{&s.base, &s.upstream, &s.local}
+	names := map[string]bool{}
+	for _, v := range versions {
+		v.yaml = map[string]*document.File{}
+		for name := range v.files {
+			names[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if !parseAll(name, versions) {
+			s.Texts = append(s.Texts, newText(name, base, upstream, local))
+		}
+	}
+	places := map[*document.Document]place{}
+	m := matcher{places: places, generated: options.Generated}
+	s.order = tabulate(s.base.documents(places, true), s.upstream.documents(places, false), s.local.documents(places, false),
+		m.inheritedRules(), m.addedRules())
+	s.Resources = s.order.rows
+	return s
+}
+
+// parseAll reads a file as YAML if every version of it can be, and one holds a document.
+func parseAll(name string, versions []*version) bool {
+	parsed, documents := map[*version]*document.File{}, 0
+	for _, v := range versions {
+		if text, found := v.files[name]; found {
+			file, ok := document.Parse(name, text)
+			if !ok {
+				return false
+			}
+			parsed[v], documents = file, documents+len(file.Documents)
+		}
+	}
+	if documents == 0 || mayHaveShifted(parsed[versions[0]], parsed[versions[1]], parsed[versions[2]]) {
+		return false
+	}
+	for v, file := range parsed {
+		v.yaml[name] = file
+	}
+	return true
+}
+
+// mayHaveShifted reports whether both sides changed a file whose documents only their position tells
+// apart, and one of them added or removed some. An edit could then land in the wrong document.
+func mayHaveShifted(base, upstream, local *document.File) bool {
+	if base == nil || upstream == nil || local == nil ||
+		slices.ContainsFunc(slices.Concat(base.Documents, upstream.Documents, local.Documents), func(d *document.Document) bool { return d.Kind() != "" }) {
+		return false
+	}
+	changed := func(file *document.File) bool {
+		return !slices.EqualFunc(base.Documents, file.Documents, func(a, b *document.Document) bool { return yamlnode.StrictEqual(a.Root(), b.Root()) })
+	}
+	return changed(upstream) && changed(local) && (len(upstream.Documents) != len(base.Documents) || len(local.Documents) != len(base.Documents))
+}
+
+// place is where a document is in its package.
+type place struct {
+	// scope is the directory of the package or subpackage that holds it.
+	scope string
+	// position identifies a document that has no name of its own, and is "" for any other.
+	position string
+	// twin is true if its scope has another resource of the same name, as kustomize patches do.
+	twin bool
+	// inBase is true for a document of the base.
+	inBase bool
+}
+
+// documents returns the version's documents in order, and adds their places.
+func (v version) documents(places map[*document.Document]place, isBase bool) []*document.Document {
+	var documents []*document.Document
+	counts := map[string]int{}
+	for _, name := range slices.Sorted(maps.Keys(v.yaml)) {
+		for _, doc := range v.yaml[name].Documents {
+			p := place{scope: kpt.Scope(v.files, name), inBase: isBase}
+			if !doc.IsResource() || doc.IsKptfile() {
+				key := name + " " + doc.Kind()
+				p.position = key + strconv.Itoa(counts[key])
+				counts[key]++
+			}
+			counts[p.scope+" "+doc.CurrentID()]++
+			places[doc], documents = p, append(documents, doc)
+		}
+	}
+	for _, doc := range documents {
+		p := places[doc]
+		p.twin = counts[p.scope+" "+doc.CurrentID()] > 1
+		places[doc] = p
+	}
+	return documents
+}

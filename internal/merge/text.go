@@ -1,0 +1,122 @@
+package merge
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/merge/lines"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Text is a file that is not merged as YAML in its three versions, each nil where it is absent.
+type Text struct {
+	Path                  string
+	Base, Upstream, Local *string
+}
+
+func newText(name string, base, upstream, local krm.Files) *Text {
+	in := func(files krm.Files) *string {
+		if text, found := files[name]; found {
+			return &text
+		}
+		return nil
+	}
+	t := &Text{Path: name, Base: in(base), Upstream: in(upstream), Local: in(local)}
+	// Porch drops a YAML file that holds no document, which is nobody's edit.
+	if t.Base != nil && t.Local == nil {
+		if file, ok := document.Parse(name, *t.Base); ok && len(file.Documents) == 0 {
+			if sameText(t.Base, t.Upstream) {
+				t.Upstream = nil
+			}
+			t.Base = nil
+		}
+	}
+	return t
+}
+
+var secretKind = regexp.MustCompile(`\bkind"?:\s*["']?Secret\b`)
+
+func (t *Text) conflict(line int, upstream, local *yaml.Node) Conflict {
+	holdsSecret := func(text *string) bool { return text != nil && secretKind.MatchString(*text) }
+	return Conflict{File: t.Path, Line: line, Upstream: upstream, Local: local, InSecretText: holdsSecret(t.Upstream) || holdsSecret(t.Local)}
+}
+
+func isBinary(text *string) bool {
+	return text != nil && (!utf8.ValidString(*text) || strings.ContainsRune(*text, 0))
+}
+
+func sameText(a, b *string) bool {
+	switch {
+	case a == nil || b == nil:
+		return a == b
+	case isBinary(a) || isBinary(b):
+		return *a == *b
+	}
+	return lines.Same(*a, *b)
+}
+
+// Edits says what was done to the local file, if anything.
+func (t *Text) Edits() []Edit {
+	switch {
+	case sameText(t.Base, t.Local):
+		return nil
+	case t.Base == nil:
+		return []Edit{{File: t.Path, What: "the file was added"}}
+	case t.Local == nil:
+		return []Edit{{File: t.Path, What: "the file was deleted"}}
+	}
+	return []Edit{{File: t.Path, What: "the file was changed"}}
+}
+
+// mergeText returns the merged file, or nil if there is none.
+func (s *Set) mergeText(t *Text, out *Outcome) *string {
+	switch {
+	case t.Base != nil && t.Upstream != nil && t.Local != nil && !isBinary(t.Base) && !isBinary(t.Upstream) && !isBinary(t.Local):
+		return s.mergeLines(t, out)
+	case sameText(t.Base, t.Upstream), sameText(t.Upstream, t.Local):
+		return t.Local
+	case sameText(t.Base, t.Local):
+		return t.Upstream
+	case (t.Upstream == nil || t.Local == nil) && !s.options.DeletionsConflict:
+		out.keep(t.Path, "the file", t.Local != nil)
+		return t.Local
+	}
+	out.Conflicts = append(out.Conflicts, t.conflict(0, describeText(t.Upstream), describeText(t.Local)))
+	if s.options.LocalWins {
+		return t.Local
+	}
+	return t.Upstream
+}
+
+func describeText(text *string) *yaml.Node {
+	switch {
+	case text == nil:
+		return nil
+	case isBinary(text):
+		return asText(fmt.Sprintf("%d bytes of binary data", len(*text)))
+	}
+	return asText(*text)
+}
+
+func (s *Set) mergeLines(t *Text, out *Outcome) *string {
+	if *t.Base == *t.Upstream {
+		return t.Local
+	}
+	base, baseLayout := lines.Normalize(*t.Base)
+	upstream, upstreamLayout := lines.Normalize(*t.Upstream)
+	local, localLayout := lines.Normalize(*t.Local)
+	merged := lines.Merge(base, upstream, local, func(c lines.Clash) string {
+		out.Conflicts = append(out.Conflicts, t.conflict(c.Line, asText(c.Upstream), asText(c.Local)))
+		if s.options.LocalWins {
+			return c.Local
+		}
+		return c.Upstream
+	})
+	merged = choose(baseLayout, upstreamLayout, localLayout).Restore(merged)
+	return &merged
+}

@@ -1,0 +1,182 @@
+package merge
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+)
+
+var (
+	// openMaps hold independent entries, so one that is absent is the same as an empty one.
+	openMaps = []string{"annotations", "labels", "data", "stringData", "binaryData"}
+	// kptfileSections are open maps too.
+	kptfileSections = []string{"info", "pipeline", "status"}
+	// alternatives are fields that exclude each other, in a function or an environment variable.
+	alternatives = [][2]string{
+		{"configMap", "configPath"}, {"configMap", "configRef"}, {"configPath", "configRef"}, {"image", "exec"}, {"value", "valueFrom"},
+	}
+)
+
+type nodes = row[*yaml.Node]
+
+// valueMerger merges the values of one document.
+type valueMerger struct {
+	Options
+	local     *document.Document
+	conflicts []Conflict
+}
+
+func (m *valueMerger) merge(path Path, v nodes) *yaml.Node {
+	var merged *yaml.Node
+	switch {
+	case m.isLock(path):
+		return m.pick(path, v)
+	case m.divisible(path, v, yamlnode.IsMap, m.isOpenMap(path)):
+		merged = m.mergeMap(path, v)
+	case m.divisible(path, v, yamlnode.IsList, true):
+		merged = m.mergeList(path, v)
+	default:
+		return m.pick(path, v)
+	}
+	switch {
+	case !yamlnode.IsEmpty(merged):
+		return merged
+	case v.Upstream == nil || v.Local == nil:
+		return nil
+	case yamlnode.IsEmpty(v.Local):
+		return v.Local
+	}
+	return merged
+}
+
+// divisible reports whether a value is merged part by part: both sides hold a collection, or one
+// dropped an open one that the other changed.
+func (m *valueMerger) divisible(path Path, v nodes, is func(*yaml.Node) bool, open bool) bool {
+	if is(v.Upstream) && is(v.Local) {
+		return true
+	}
+	dropped := func(n *yaml.Node) bool {
+		return (n == nil && open && is(v.Base)) || (yamlnode.IsEmpty(n) && yamlnode.IsEmpty(v.Base))
+	}
+	return ((is(v.Upstream) && dropped(v.Local)) || (is(v.Local) && dropped(v.Upstream))) &&
+		!m.same(path, v.Base, v.Upstream) && !m.same(path, v.Base, v.Local)
+}
+
+func (m *valueMerger) isOpenMap(path Path) bool {
+	return slices.Contains(openMaps, path.Last()) || m.inKptfile(path, kptfileSections...)
+}
+
+// isLock reports whether path is part of a Kptfile's lock, whose fields make sense only together.
+func (m *valueMerger) isLock(path Path) bool { return m.inKptfile(path, "upstream", "upstreamLock") }
+
+func (m *valueMerger) inKptfile(path Path, sections ...string) bool {
+	return m.local.IsKptfile() && len(path) == 1 && slices.Contains(sections, path[0])
+}
+
+// same compares by meaning. In a Kptfile it overlooks what kpt's decoder changes.
+func (m *valueMerger) same(path Path, a, b *yaml.Node) bool {
+	switch {
+	case !m.local.IsKptfile():
+	case path.Last() == configField:
+		a, b = asConfig(a), asConfig(b)
+	case len(path) > 1 && path[len(path)-2] == configField && (a == nil) != (b == nil):
+		return false
+	default:
+		a, b = asDecoded(a), asDecoded(b)
+	}
+	return yamlnode.StrictEqual(a, b)
+}
+
+// pick merges a value as a whole.
+func (m *valueMerger) pick(path Path, v nodes) *yaml.Node {
+	switch {
+	case m.same(path, v.Base, v.Upstream), m.same(path, v.Upstream, v.Local):
+		return withComments(v.Local, v)
+	case m.same(path, v.Base, v.Local), len(m.edits(path, v.Base, v.Local)) == 0:
+		return withComments(v.Upstream, v)
+	}
+	m.conflicts = append(m.conflicts, Conflict{
+		Path: path, Upstream: v.Upstream, Local: v.Local,
+		// A function has no key to find it by later.
+		Recheckable: !m.local.IsKptfile() || len(path) == 0 || path[0] != "pipeline",
+	})
+	if m.LocalWins {
+		return withComments(v.Local, v)
+	}
+	return withComments(v.Upstream, v)
+}
+
+// withComments returns a shallow copy of n with the merged comments of its versions.
+func withComments(n *yaml.Node, v nodes) *yaml.Node {
+	if n == nil || v.Upstream == nil || v.Local == nil || v.Upstream.Kind != v.Local.Kind {
+		return n
+	}
+	var base yaml.Node
+	if v.Base != nil {
+		base = *v.Base
+	}
+	merged := *n
+	merged.HeadComment = mergeComment(base.HeadComment, v.Upstream.HeadComment, v.Local.HeadComment)
+	merged.LineComment = mergeComment(base.LineComment, v.Upstream.LineComment, v.Local.LineComment)
+	merged.FootComment = mergeComment(base.FootComment, v.Upstream.FootComment, v.Local.FootComment)
+	return &merged
+}
+
+// mergeComment lets a changed comment come down where the old one is missing, since Porch drops some.
+func mergeComment(base, upstream, local string) string {
+	if local == "" && upstream != base {
+		return upstream
+	}
+	return choose(base, upstream, local)
+}
+
+// field is an entry of a map.
+type field struct{ key, value *yaml.Node }
+
+func fieldsOf(n *yaml.Node) []field {
+	var fields []field
+	for i := range yamlnode.Keys(n) {
+		fields = append(fields, field{n.Content[2*i], n.Content[2*i+1]})
+	}
+	return fields
+}
+
+func fieldTable(v nodes) table[field] {
+	byKey := []rule[field]{{key: func(f field) string { return "." + f.key.Value }}}
+	return tabulate(fieldsOf(v.Base), fieldsOf(v.Upstream), fieldsOf(v.Local), byKey, byKey)
+}
+
+func (m *valueMerger) mergeMap(path Path, v nodes) *yaml.Node {
+	t, merged, before := fieldTable(v), emptied(v), len(m.conflicts)
+	for _, r := range interleave(t.local, t.local, t.upstream) {
+		key := withComments(cmp.Or(r.Local.key, r.Upstream.key), nodes{r.Base.key, r.Upstream.key, r.Local.key})
+		if value := m.merge(path.with(key.Value), nodes{r.Base.value, r.Upstream.value, r.Local.value}); value != nil {
+			merged.Content = append(merged.Content, key, value)
+		}
+	}
+	for _, pair := range alternatives {
+		hasBoth := func(n *yaml.Node) bool {
+			return yamlnode.Lookup(n, pair[0]) != nil && yamlnode.Lookup(n, pair[1]) != nil
+		}
+		if hasBoth(merged) && !hasBoth(v.Upstream) && !hasBoth(v.Local) && !m.isOpenMap(path) {
+			m.conflicts = m.conflicts[:before]
+			return m.pick(path, v)
+		}
+	}
+	return merged
+}
+
+// emptied returns the collection that a merge fills: local's style, unless local has nothing in it.
+func emptied(v nodes) *yaml.Node {
+	model := v.Local
+	if yamlnode.IsEmpty(model) && (yamlnode.IsMap(v.Upstream) || yamlnode.IsList(v.Upstream)) {
+		model = v.Upstream
+	}
+	empty := *withComments(model, v)
+	empty.Content = nil
+	return &empty
+}
