@@ -97,9 +97,10 @@ func openFolder(dir string, access Access) (folder, error) {
 	return opened, nil
 }
 
-// Close releases the folder.
+// Close unlocks and closes the folder.
 func (f folder) Close() {
 	if f.lock != nil {
+		unlock(f.lock)
 		_ = f.lock.Close()
 	}
 	_ = f.root.Close()

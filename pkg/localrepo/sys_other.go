@@ -9,4 +9,6 @@ import (
 
 func lockedByAnother(*os.File) bool { return false }
 
+func unlock(*os.File) {}
+
 func exchange(*os.Root, string, string) error { return errors.ErrUnsupported }

@@ -16,6 +16,12 @@ func lockedByAnother(dir *os.File) bool {
 	return errors.Is(unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
 }
 
+// unlock gives the lock up. Closing dir is not enough: a child that another goroutine has forked
+// holds a copy of every descriptor until it starts its program, and the lock lasts as long as any copy.
+func unlock(dir *os.File) {
+	_ = unix.Flock(int(dir.Fd()), unix.LOCK_UN)
+}
+
 // exchange swaps two folders in one step, where the file system can.
 func exchange(root *os.Root, a, b string) error {
 	parentA, err := root.Open(path.Dir(a))
