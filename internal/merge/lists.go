@@ -12,52 +12,6 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// listKey is the fields that tell a list's items apart. Only the first must be present.
-type listKey []string
-
-// knownKeys are the keys of Kubernetes' own lists, by the list's name, best first.
-var knownKeys = map[string][]listKey{
-	"conditions":                {{"type"}},
-	"hostAliases":               {{"ip"}},
-	"ownerReferences":           {{"uid"}},
-	"ports":                     {{"name"}, {"containerPort", "protocol"}, {"port", "protocol"}},
-	"readinessGates":            {{"conditionType"}},
-	"topologySpreadConstraints": {{"topologyKey", "whenUnsatisfiable"}},
-	"volumeDevices":             {{"devicePath"}},
-	"volumeMounts":              {{"mountPath"}},
-}
-
-func listKeys(path Path) []listKey {
-	return append(slices.Clip(knownKeys[path.Last()]), listKey{"name"}, listKey{"name", "kind", "namespace"})
-}
-
-// label returns the step of a Path that leads to item, or "" if item lacks the key.
-func (k listKey) label(item *yaml.Node) string {
-	if yamlnode.Text(item, k[0]) == "" {
-		return ""
-	}
-	var parts []string
-	for _, name := range k {
-		// TCP is the default, so spelling it out makes no other port.
-		if value := yamlnode.Text(item, name); value != "" && (name != "protocol" || value != "TCP") {
-			parts = append(parts, name+"="+value)
-		}
-	}
-	return "[" + strings.Join(parts, ",") + "]"
-}
-
-func (k listKey) fits(list *yaml.Node) bool {
-	seen := map[string]bool{"": true}
-	for _, item := range yamlnode.Items(list) {
-		label := k.label(item)
-		if seen[label] {
-			return false
-		}
-		seen[label] = true
-	}
-	return true
-}
-
 func (m *valueMerger) isPipeline(path Path) bool {
 	return len(path) == 2 && m.inKptfile(path[:1], "pipeline")
 }
@@ -75,7 +29,7 @@ func (m *valueMerger) itemTable(path Path, v nodes) (table[*yaml.Node], func(*ya
 	}
 	for _, key := range listKeys(path) {
 		if key.fits(v.Base) && key.fits(v.Upstream) && key.fits(v.Local) {
-			return tableBy(key.label, v), key.label
+			return keyedTable(key, m.itemKeys(path, v), v)
 		}
 	}
 	return table[*yaml.Node]{}, nil
@@ -105,6 +59,36 @@ func (m *valueMerger) mergeList(path Path, v nodes) *yaml.Node {
 	if label == nil {
 		return m.mergeWholeList(path, v)
 	}
+	before := len(m.conflicts)
+	merged := m.mergeItems(path, v, t, label)
+	// Items that were not matched can end up with one key, as when one side moves a port to the number of
+	// one that the other adds. Both winners are tried, because a conflict may later be settled the other way.
+	excerpts := m.repeatedItems(path, v, merged)
+	if len(excerpts) == 0 && !m.isTrial && len(m.conflicts) > before && len(m.itemKeys(path, v)) > 0 {
+		excerpts = m.repeatedItems(path, v, m.trial(!m.LocalWins).mergeItems(path, v, t, label))
+	}
+	if len(excerpts) > 0 {
+		m.conflicts = m.conflicts[:before]
+		return m.decide(path, v, excerpts)
+	}
+	return merged
+}
+
+// repeatedItems returns each side's item for every key that merged repeats and neither side does.
+func (m *valueMerger) repeatedItems(path Path, v nodes, merged *yaml.Node) []Excerpt {
+	var excerpts []Excerpt
+	for _, key := range m.itemKeys(path, v) {
+		for _, label := range key.repeats(merged) {
+			in := func(list *yaml.Node) *yaml.Node {
+				return cmp.Or(slices.DeleteFunc(slices.Clone(yamlnode.Items(list)), func(item *yaml.Node) bool { return key.label(item) != label })...)
+			}
+			excerpts = append(excerpts, Excerpt{Upstream: in(v.Upstream), Local: in(v.Local)})
+		}
+	}
+	return excerpts
+}
+
+func (m *valueMerger) mergeItems(path Path, v nodes, t table[*yaml.Node], label func(*yaml.Node) string) *yaml.Node {
 	// A function added by hand runs after the one that upstream adds in the same place.
 	first, second := t.local, t.upstream
 	if m.isPipeline(path) {

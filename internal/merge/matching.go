@@ -32,6 +32,8 @@ func (m matcher) inheritedRules() []documentRule {
 		m.by(true, m.cloned, m.scope),
 		m.by(true, current, fileOf), m.by(true, current, m.scope),
 		m.by(false, nameOf, m.scope), m.by(false, origin),
+		// A clone gives a JSON resource no identity, but it is alone in its file.
+		{key: m.jsonFile},
 	}
 	for i := range rules {
 		// What the variant's templates made replaces a resource of the base; it is no version of it.
@@ -54,7 +56,13 @@ func (m matcher) addedRules() []documentRule {
 				(upstream.CurrentID() == local.CurrentID() || m.generated(local, namespace, yamlnode.Lookup(local.Root(), namespace...)))
 		}
 	}
-	return append(rules, documentRule{key: m.position})
+	// A side that renamed its resource may have kept the identity that the other side's has as its name.
+	renamed := m.by(false, (*document.Document).OriginID, m.scope)
+	renamed.allows = func(upstream, local *document.Document) bool {
+		return sameTemplate(upstream, local) && !m.places[upstream].twin && !m.places[local].twin &&
+			(upstream.OriginID() == upstream.CurrentID() || local.OriginID() == local.CurrentID())
+	}
+	return append(rules, renamed, documentRule{key: m.position})
 }
 
 // by makes a rule for named resources from the parts of its key.
@@ -74,6 +82,14 @@ func (m matcher) by(inOrder bool, parts ...documentKey) documentRule {
 func (m matcher) position(d *document.Document) string { return m.places[d].position }
 
 func (m matcher) scope(d *document.Document) string { return m.places[d].scope }
+
+// jsonFile pairs the resources of one kind that the versions have in a JSON file.
+func (m matcher) jsonFile(d *document.Document) string {
+	if !document.IsJSON(d.Path) {
+		return ""
+	}
+	return d.Path + "\x00" + d.GroupKind()
+}
 
 // cloned pairs a resource of the base with the one that a clone stamped with its name.
 func (m matcher) cloned(d *document.Document) string {

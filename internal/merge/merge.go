@@ -12,29 +12,12 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// Conflict is something that both sides changed, each in its own way.
-type Conflict struct {
-	// File is where it is in the result.
-	File string
-	// Document is the document that holds it, or nil in a text file.
-	Document *document.Document
-	// Path leads to it in Document.
-	Path Path
-	// Line is where it starts in a text file.
-	Line int
-	// Upstream and Local are the two values, nil where deleted.
-	Upstream, Local *yaml.Node
-	// Recheckable is true if finding Local at Path later means that nothing was lost.
-	Recheckable bool
-	// InSecretText is true in a text file that holds a Secret, such as a Helm template.
-	InSecretText bool
-}
-
 // Outcome is a merged package.
 type Outcome struct {
 	Files     krm.Files
 	Conflicts []Conflict
-	// Kept describes each local edit or deletion that was kept against an upstream deletion or edit.
+	// Kept describes each local edit or deletion that was kept against an upstream deletion or edit,
+	// and each local comment that could not be kept.
 	Kept []string
 }
 
@@ -59,7 +42,7 @@ func (s *Set) Merge() (Outcome, error) {
 			out.Files[t.Path] = *text
 		}
 	}
-	merged := map[*Resource]*document.Document{}
+	merged := mergedDocuments{}
 	for _, r := range s.Resources {
 		doc := r.Local
 		// What both sides still have was moved out of a held subpackage, not deleted with it.
@@ -70,9 +53,14 @@ func (s *Set) Merge() (Outcome, error) {
 			merged[r] = doc
 		}
 	}
+	s.dropDuplicates(merged, &out)
+	if err := s.separateJSONResources(merged, &out); err != nil {
+		return Outcome{}, err
+	}
 	if err := s.writeDocuments(merged, out.Files); err != nil {
 		return Outcome{}, err
 	}
+	s.reportLostComments(merged, &out)
 	s.separateFilesFromDirectories(&out)
 	slices.SortStableFunc(out.Conflicts, func(a, b Conflict) int { return cmp.Compare(a.File, b.File) })
 	slices.Sort(out.Kept)
@@ -90,7 +78,7 @@ func (s *Set) mergeResource(r *Resource, out *Outcome) *document.Document {
 	case r.Upstream == nil && !s.worked(r), r.Local == nil && !upstreamChanged(r):
 		return nil
 	case s.options.DeletionsConflict:
-		out.Conflicts = append(out.Conflicts, Conflict{File: present.Path, Document: present, Upstream: r.Upstream.Root(), Local: r.Local.Root()})
+		out.addConflicts(r, present, Conflict{Upstream: r.Upstream.Root(), Local: r.Local.Root()})
 		return r.Upstream
 	}
 	out.keep(present.Path, present.String(), r.Local != nil)
@@ -112,10 +100,7 @@ func (s *Set) mergeDocument(r *Resource, out *Outcome) *document.Document {
 	merged.Node = &node
 	merged.Path = choose(base.Path, r.Upstream.Path, r.Local.Path)
 	merged.Lead = mergeFiller(base.Lead, r.Upstream.Lead, r.Local.Lead)
-	for _, c := range m.conflicts {
-		c.File, c.Document = merged.Path, &merged
-		out.Conflicts = append(out.Conflicts, c)
-	}
+	out.addConflicts(r, &merged, m.conflicts...)
 	return &merged
 }
 
@@ -125,7 +110,7 @@ func mergeFiller(base, upstream, local string) string {
 }
 
 // writeDocuments puts the merged documents into their files.
-func (s *Set) writeDocuments(merged map[*Resource]*document.Document, files krm.Files) error {
+func (s *Set) writeDocuments(merged mergedDocuments, files krm.Files) error {
 	// A side has a say in a file's order only for the documents that it has in that file.
 	byFile := func(order []*Resource, side func(*Resource) *document.Document) map[string][]*Resource {
 		groups := map[string][]*Resource{}

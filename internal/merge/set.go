@@ -36,6 +36,8 @@ type Set struct {
 	options               Options
 	base, upstream, local version
 	order                 table[*document.Document]
+	// matchedBases are the bases that Match found, whatever replaced them since.
+	matchedBases map[*Resource]*document.Document
 }
 
 // version is one of the three packages.
@@ -65,6 +67,10 @@ func Match(base, upstream, local krm.Files, options Options) *Set {
 	s.order = tabulate(s.base.documents(places, true), s.upstream.documents(places, false), s.local.documents(places, false),
 		m.inheritedRules(), m.addedRules())
 	s.Resources = s.order.rows
+	s.matchedBases = make(map[*Resource]*document.Document, len(s.order.base))
+	for _, r := range s.order.base {
+		s.matchedBases[r] = r.Base
+	}
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/internal/merge/lines"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -41,9 +42,12 @@ func newText(name string, base, upstream, local krm.Files) *Text {
 
 var secretKind = regexp.MustCompile(`\bkind"?:\s*["']?Secret\b`)
 
-func (t *Text) conflict(line int, upstream, local *yaml.Node) Conflict {
-	holdsSecret := func(text *string) bool { return text != nil && secretKind.MatchString(*text) }
-	return Conflict{File: t.Path, Line: line, Upstream: upstream, Local: local, InSecretText: holdsSecret(t.Upstream) || holdsSecret(t.Local)}
+func (t *Text) conflict(line int, upstream, local *yaml.Node, excerpts []Excerpt) Conflict {
+	namesSecret := func(text *string) bool { return text != nil && secretKind.MatchString(*text) }
+	return Conflict{
+		File: t.Path, Line: line, Upstream: upstream, Local: local, Excerpts: excerpts,
+		InSecretText: namesSecret(t.Upstream) || namesSecret(t.Local),
+	}
 }
 
 func isBinary(text *string) bool {
@@ -86,7 +90,12 @@ func (s *Set) mergeText(t *Text, out *Outcome) *string {
 		out.keep(t.Path, "the file", t.Local != nil)
 		return t.Local
 	}
-	out.Conflicts = append(out.Conflicts, t.conflict(0, describeText(t.Upstream), describeText(t.Local)))
+	return s.decideText(t, out)
+}
+
+// decideText reports a conflict over a whole file, and returns the winner's.
+func (s *Set) decideText(t *Text, out *Outcome) *string {
+	out.Conflicts = append(out.Conflicts, t.conflict(0, describeText(t.Upstream), describeText(t.Local), differingLines(t.Base, t.Upstream, t.Local)))
 	if s.options.LocalWins {
 		return t.Local
 	}
@@ -107,16 +116,50 @@ func (s *Set) mergeLines(t *Text, out *Outcome) *string {
 	if *t.Base == *t.Upstream {
 		return t.Local
 	}
-	base, baseLayout := lines.Normalize(*t.Base)
-	upstream, upstreamLayout := lines.Normalize(*t.Upstream)
-	local, localLayout := lines.Normalize(*t.Local)
-	merged := lines.Merge(base, upstream, local, func(c lines.Clash) string {
-		out.Conflicts = append(out.Conflicts, t.conflict(c.Line, asText(c.Upstream), asText(c.Local)))
-		if s.options.LocalWins {
-			return c.Local
+	var syntaxes []syntax
+	switch {
+	case document.IsJSON(t.Path):
+		syntaxes = []syntax{isJSON}
+	case kpt.IsYAML(t.Path):
+		syntaxes = []syntax{isYAML}
+	}
+	versions := row[string]{*t.Base, *t.Upstream, *t.Local}
+	merged, clashes, ok := mergeByLines(versions, s.options.LocalWins, syntaxes...)
+	if document.IsJSON(t.Path) && (!ok || len(clashes) > 0) {
+		if text, clean := mergeJSONFields(t.Path, versions); clean {
+			return &text
 		}
-		return c.Upstream
-	})
-	merged = choose(baseLayout, upstreamLayout, localLayout).Restore(merged)
+	}
+	if !ok {
+		return s.decideText(t, out)
+	}
+	for _, c := range clashes {
+		out.Conflicts = append(out.Conflicts, t.conflict(c.Line, asText(c.Upstream), asText(c.Local), lineExcerpts(c)))
+	}
 	return &merged
+}
+
+// mergeJSONFields merges a JSON file that is no resource by its fields, and returns false for any conflict.
+// Lines are tried first, because such a file's lists seldom have a key.
+func mergeJSONFields(name string, v row[string]) (string, bool) {
+	decode := func(text string) *yaml.Node {
+		text, _ = lines.Normalize(text)
+		root, _ := document.DecodeJSON(text)
+		return root
+	}
+	roots := nodes{decode(v.Base), decode(v.Upstream), decode(v.Local)}
+	if roots.Base == nil || roots.Upstream == nil || roots.Local == nil {
+		return "", false
+	}
+	m := valueMerger{
+		Options: Options{Generated: func(*document.Document, Path, *yaml.Node) bool { return false }},
+		local:   &document.Document{Path: name, Node: &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{roots.Local}}},
+	}
+	merged := m.merge(nil, roots)
+	if len(m.conflicts) > 0 {
+		return "", false
+	}
+	local, layout := lines.Normalize(v.Local)
+	text, err := document.RewriteJSON(local, merged)
+	return layout.Restore(text), err == nil
 }

@@ -15,10 +15,6 @@ var (
 	openMaps = []string{"annotations", "labels", "data", "stringData", "binaryData"}
 	// kptfileSections are open maps too.
 	kptfileSections = []string{"info", "pipeline", "status"}
-	// alternatives are fields that exclude each other, in a function or an environment variable.
-	alternatives = [][2]string{
-		{"configMap", "configPath"}, {"configMap", "configRef"}, {"configPath", "configRef"}, {"image", "exec"}, {"value", "valueFrom"},
-	}
 )
 
 type nodes = row[*yaml.Node]
@@ -28,6 +24,8 @@ type valueMerger struct {
 	Options
 	local     *document.Document
 	conflicts []Conflict
+	// isTrial spares a trial the trials of its own, whose number would double with each level.
+	isTrial bool
 }
 
 func (m *valueMerger) merge(path Path, v nodes) *yaml.Node {
@@ -91,7 +89,7 @@ func (m *valueMerger) same(path Path, a, b *yaml.Node) bool {
 	return yamlnode.StrictEqual(a, b)
 }
 
-// pick merges a value as a whole.
+// pick merges a value that has no fields or items to merge by.
 func (m *valueMerger) pick(path Path, v nodes) *yaml.Node {
 	switch {
 	case m.same(path, v.Base, v.Upstream), m.same(path, v.Upstream, v.Local):
@@ -99,15 +97,41 @@ func (m *valueMerger) pick(path Path, v nodes) *yaml.Node {
 	case m.same(path, v.Base, v.Local), len(m.edits(path, v.Base, v.Local)) == 0:
 		return withComments(v.Upstream, v)
 	}
-	m.conflicts = append(m.conflicts, Conflict{
-		Path: path, Upstream: v.Upstream, Local: v.Local,
-		// A function has no key to find it by later.
-		Recheckable: !m.local.IsKptfile() || len(path) == 0 || path[0] != "pipeline",
-	})
+	if texts, ok := m.stringsOf(path, v); ok {
+		return m.mergeString(path, v, texts)
+	}
+	if yamlnode.IsList(v.Base) && differsInLines(v.Base, v.Upstream) && differsInLines(v.Base, v.Local) {
+		return m.mergeByPosition(path, v)
+	}
+	return m.decide(path, v, differingYAMLLines(v))
+}
+
+// decide reports a conflict over a whole value, and returns the winner's.
+func (m *valueMerger) decide(path Path, v nodes, excerpts []Excerpt) *yaml.Node {
+	m.report(path, v.Upstream, v.Local, excerpts)
+	return m.winner(v)
+}
+
+func (m *valueMerger) winner(v nodes) *yaml.Node {
 	if m.LocalWins {
 		return withComments(v.Local, v)
 	}
 	return withComments(v.Upstream, v)
+}
+
+func (m *valueMerger) report(path Path, upstream, local *yaml.Node, excerpts []Excerpt) {
+	m.conflicts = append(m.conflicts, Conflict{
+		Path: path, Upstream: upstream, Local: local, Excerpts: excerpts,
+		// A function has no key to find it by later.
+		Recheckable: !m.local.IsKptfile() || len(path) == 0 || path[0] != "pipeline",
+	})
+}
+
+// trial returns a merger that shows what a winner would write, and whose conflicts go nowhere.
+func (m *valueMerger) trial(localWins bool) *valueMerger {
+	trial := &valueMerger{Options: m.Options, local: m.local, isTrial: true}
+	trial.LocalWins = localWins
+	return trial
 }
 
 // withComments returns a shallow copy of n with the merged comments of its versions.
@@ -151,20 +175,27 @@ func fieldTable(v nodes) table[field] {
 }
 
 func (m *valueMerger) mergeMap(path Path, v nodes) *yaml.Node {
-	t, merged, before := fieldTable(v), emptied(v), len(m.conflicts)
+	disputed := m.disputedFields(path, v)
+	if len(disputed) > 0 && !m.isTrial {
+		excerpt := Excerpt{Upstream: withOnly(v.Upstream, disputed), Local: withOnly(v.Local, disputed)}
+		m.report(path, v.Upstream, m.trial(true).mergeFields(path, v, disputed), []Excerpt{excerpt})
+	}
+	return m.mergeFields(path, v, disputed)
+}
+
+// mergeFields merges a map key by key, but takes the disputed fields from the winner.
+func (m *valueMerger) mergeFields(path Path, v nodes, disputed []string) *yaml.Node {
+	t, merged := fieldTable(v), emptied(v)
 	for _, r := range interleave(t.local, t.local, t.upstream) {
 		key := withComments(cmp.Or(r.Local.key, r.Upstream.key), nodes{r.Base.key, r.Upstream.key, r.Local.key})
-		if value := m.merge(path.with(key.Value), nodes{r.Base.value, r.Upstream.value, r.Local.value}); value != nil {
+		var value *yaml.Node
+		if versions := (nodes{r.Base.value, r.Upstream.value, r.Local.value}); slices.Contains(disputed, key.Value) {
+			value = m.winner(versions)
+		} else {
+			value = m.merge(path.with(key.Value), versions)
+		}
+		if value != nil {
 			merged.Content = append(merged.Content, key, value)
-		}
-	}
-	for _, pair := range alternatives {
-		hasBoth := func(n *yaml.Node) bool {
-			return yamlnode.Lookup(n, pair[0]) != nil && yamlnode.Lookup(n, pair[1]) != nil
-		}
-		if hasBoth(merged) && !hasBoth(v.Upstream) && !hasBoth(v.Local) && !m.isOpenMap(path) {
-			m.conflicts = m.conflicts[:before]
-			return m.pick(path, v)
 		}
 	}
 	return merged

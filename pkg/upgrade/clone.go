@@ -64,7 +64,7 @@ func regenerateContext(files krm.Files, packageName string) error {
 	}
 	affected := krm.Files{kpt.ContextFile: files[kpt.ContextFile]}
 	for name, text := range files {
-		if strings.Contains(text, kpt.ContextName) {
+		if kpt.IsYAML(name) && strings.Contains(text, kpt.ContextName) {
 			affected[name] = text
 			delete(files, name)
 		}

@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ const (
 	maxPlaceRunes = 400
 	// maxListed bounds how many things a message lists.
 	maxListed = 10
+	// maxExcerpts bounds how many parts of one value a message shows.
+	maxExcerpts = 3
 
 	deletedValue = "(deleted)"
 	hiddenValue  = "(hidden)"
@@ -36,30 +39,39 @@ type Conflict struct {
 	Upstream, Local string
 	// Rebase is true if Upstream is a published revision's value and Local the draft's.
 	Rebase bool
+	// Excerpt describes the lines, fields or items in which the values differ, or is "" if
+	// the values are best shown whole.
+	Excerpt string
 }
 
 // String describes the conflict on one line of bounded length.
 func (c Conflict) String() string {
 	place := c.File
-	for _, part := range []string{c.Resource, c.Field} {
-		if part != "" {
-			place += ": " + part
-		}
+	if c.Resource != "" {
+		place += ": " + c.Resource
 	}
-	upstream, local := "upstream", "local"
-	if c.Rebase {
-		upstream, local = "published", "draft"
+	// In a text file the excerpt names the line.
+	if c.Field != "" && (c.Resource != "" || c.Excerpt == "") {
+		place += ": " + c.Field
+	}
+	return escape.Line(clip(place, 0, maxPlaceRunes) + ": " + cmp.Or(c.Excerpt, contrast(c.Upstream, c.Local, c.Rebase)))
+}
+
+// contrast says what each side has, in bounded length.
+func contrast(upstream, local string, rebase bool) string {
+	upstreamName, localName := "upstream", "local"
+	if rebase {
+		upstreamName, localName = "published", "draft"
 	}
 	// Long values often differ only near their end.
 	skip := 0
-	if a, b := []rune(c.Upstream), []rune(c.Local); max(len(a), len(b)) > maxValueRunes {
+	if a, b := []rune(upstream), []rune(local); max(len(a), len(b)) > maxValueRunes {
 		for skip < min(len(a), len(b)) && a[skip] == b[skip] {
 			skip++
 		}
 		skip = max(0, skip-maxValueRunes/4)
 	}
-	return escape.Line(fmt.Sprintf("%s: %s has %s, %s had %s", clip(place, 0, maxPlaceRunes),
-		upstream, clip(c.Upstream, skip, maxValueRunes), local, clip(c.Local, skip, maxValueRunes)))
+	return fmt.Sprintf("%s has %s, %s had %s", upstreamName, clip(upstream, skip, maxValueRunes), localName, clip(local, skip, maxValueRunes))
 }
 
 func describe(c merge.Conflict, rebase bool) Conflict {
@@ -80,6 +92,19 @@ func describe(c merge.Conflict, rebase bool) Conflict {
 		return yamlnode.OneLine(value)
 	}
 	conflict.Upstream, conflict.Local = show(c.Upstream), show(c.Local)
+
+	var excerpts []string
+	for _, e := range c.Excerpts[:min(len(c.Excerpts), maxExcerpts)] {
+		text := contrast(show(e.Upstream), show(e.Local), rebase)
+		if e.Line > 0 {
+			text = fmt.Sprintf("line %d: %s", e.Line, text)
+		}
+		excerpts = append(excerpts, text)
+	}
+	if more := len(c.Excerpts) - maxExcerpts; more > 0 {
+		excerpts = append(excerpts, fmt.Sprintf("and %d more", more))
+	}
+	conflict.Excerpt = strings.Join(excerpts, "; ")
 	return conflict
 }
 

@@ -1,6 +1,7 @@
 package upgrade_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -22,6 +23,8 @@ type editor struct {
 	tokens []string
 	// addsFunctions allows edits of the pipeline.
 	addsFunctions bool
+	// addsComments allows comments.
+	addsComments bool
 }
 
 func newEditor(t testing.TB, name string, seed int) *editor {
@@ -49,12 +52,25 @@ func (e *editor) edit(files krm.Files, n int) (krm.Files, []string) {
 			delete(files, name)
 		case strings.HasSuffix(name, ".yaml"):
 			files[name] = e.editYAML(files[name])
+		case strings.HasSuffix(name, ".json"):
+			files[name] = e.editJSON(files[name])
 		default:
-			lines := strings.SplitAfter(files[name], "\n")
-			files[name] = strings.Join(slices.Insert(lines, e.random.IntN(len(lines)), e.token()+"\n"), "")
+			files[name] = e.insertLine(files[name])
 		}
 	}
 	return files, slices.DeleteFunc(slices.Clone(e.tokens), func(token string) bool { return !holds(files, token) })
+}
+
+func (e *editor) insertLine(text string) string {
+	lines := strings.SplitAfter(text, "\n")
+	return strings.Join(slices.Insert(lines, e.random.IntN(len(lines)), e.token()+"\n"), "")
+}
+
+// editJSON edits a resource and sorts its keys, as a render does.
+func (e *editor) editJSON(text string) string {
+	sorted, err := json.MarshalIndent(decoded(e.t, e.editYAML(text)), "", "\t")
+	require.NoError(e.t, err)
+	return string(sorted) + "\n"
 }
 
 func holds(files krm.Files, token string) bool {
@@ -119,7 +135,11 @@ func (e *editor) editCollection(n *yaml.Node) {
 	}
 	at := e.random.IntN(len(n.Content)/width) * width
 	value := n.Content[at+width-1]
-	switch roll := e.random.IntN(4); {
+	switch roll := e.random.IntN(5); {
+	case strings.Contains(value.Value, "\n") && roll > 0:
+		value.Value = e.insertLine(value.Value)
+	case roll == 4 && e.addsComments && n.Style&yaml.FlowStyle == 0:
+		n.Content[at].HeadComment = strings.TrimSpace(n.Content[at].HeadComment + "\n# " + e.token())
 	case n.Content[at].Value == "name" || roll == 0:
 		added := []*yaml.Node{yamledit.String(e.token()), yamledit.String(e.token())}[:width]
 		if width == 1 && value.Kind == yaml.MappingNode {

@@ -18,19 +18,26 @@ const propertySeeds = 120
 // diverged returns a package and two edited versions of it, with the tokens of their edits.
 func diverged(t *testing.T, seed int) (base, upstream, local krm.Files, theirs, ours []string) {
 	t.Helper()
-	base = testfiles.Read(t, "testdata/shop/v1")
+	base = with(testfiles.Read(t, "testdata/shop/v1"),
+		"proxy.yaml", configMap("proxy", "proxy.conf: |\n    listen 80\n    workers 2\n    timeout 5\n    log off"),
+		"pool.json", `{"kind": "Pool", "apiVersion": "v1", "metadata": {"name": "pool"}, "spec": {"size": 1, "zones": [{"name": "a", "weight": 1}]}}`)
 	author, operator := newEditor(t, "upstream", seed), newEditor(t, "local", seed)
 	author.addsFunctions, operator.addsFunctions = true, true
+	operator.addsComments = true
 	upstream, theirs = author.edit(base, 8)
 	local, ours = operator.edit(clone(t, base), 8)
 	return base, upstream, local, theirs, ours
 }
 
-// reported says whether a token is in the result, or in a value that a conflict reports.
+// reported says whether a token is in the result, in a value that a conflict reports, or in a comment that is reported.
 func reported(result upgrade.Result, token string) bool {
-	return holds(result.Files, token) || slices.ContainsFunc(result.Conflicts, func(c upgrade.Conflict) bool {
+	return holds(result.Files, token) || droppedWithComment(result, token) || slices.ContainsFunc(result.Conflicts, func(c upgrade.Conflict) bool {
 		return strings.Contains(c.Local+c.Upstream, token)
 	})
+}
+
+func droppedWithComment(result upgrade.Result, token string) bool {
+	return slices.ContainsFunc(result.Kept, func(note string) bool { return strings.HasSuffix(note, "# "+token+`"`) })
 }
 
 // requireSameMeaning compares packages, apart from the lock.
@@ -39,7 +46,9 @@ func requireSameMeaning(t *testing.T, want, got krm.Files, seed int) {
 	require.Equal(t, want.Paths(), got.Paths(), "seed %d", seed)
 	require.Equal(t, decoded(t, want["Kptfile"])["pipeline"], decoded(t, got["Kptfile"])["pipeline"], "seed %d", seed)
 	for name := range without(want, "Kptfile") {
-		if !krm.Equal(krm.Files{name: want[name]}, krm.Files{name: got[name]}) {
+		if strings.HasSuffix(name, ".json") {
+			require.JSONEq(t, want[name], got[name], "seed %d: %s", seed, name)
+		} else if !krm.Equal(krm.Files{name: want[name]}, krm.Files{name: got[name]}) {
 			require.Equal(t, want[name], got[name], "seed %d: %s", seed, name)
 		}
 	}
@@ -62,7 +71,7 @@ func TestNoEditIsLostWithoutAReport(t *testing.T) {
 		}
 		preferred := run(t, request(t, base, upstream, local, "upgrade: {onConflict: local}"))
 		for _, token := range ours {
-			require.True(t, holds(preferred.Files, token), "seed %d: %s is lost although local wins", seed, token)
+			require.True(t, holds(preferred.Files, token) || droppedWithComment(preferred, token), "seed %d: %s is lost although local wins", seed, token)
 		}
 		conflicting += min(1, len(result.Conflicts))
 	}

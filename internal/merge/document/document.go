@@ -11,7 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
-// Document is one YAML document of a file.
+// Document is one YAML document of a file, or the resource of a JSON file.
 type Document struct {
 	// Path is the path of the file.
 	Path string
@@ -20,7 +20,8 @@ type Document struct {
 	// Node is the document node, with aliases expanded. It may be changed or replaced.
 	Node *yaml.Node
 
-	body string // the text that Node was read from
+	body       string // the text that Node was read from
+	bodyIsJSON bool
 }
 
 // Root returns the document's value. A nil Document has none.
@@ -60,18 +61,25 @@ func (d *Document) JoinHeader() {
 // text writes Node. It patches the lines that changed into the original text, so that blank
 // lines and anchors stay, and encodes afresh only if the patched text does not read back as Node.
 func (d *Document) text(unterminated bool) (string, error) {
+	if d.bodyIsJSON {
+		// The resource moves from a JSON file, whose text is no model for YAML.
+		return d.encodeAfresh(indentation{width: yaml.DefaultIndent}, unterminated)
+	}
 	original, _ := decode(d.body, unterminated)
 	if identical(original, d.Node) {
 		return d.body, nil
 	}
 	style := detectIndent(original)
-	encoded := style.encode(d.Node)
-	patched := lines.Patch(style.encode(original), encoded, d.body)
+	patched := lines.Patch(style.encode(original), style.encode(d.Node), d.body)
 	if node, ok := decode(patched, unterminated); ok && identical(node, d.Node) {
 		return patched, nil
 	}
+	return d.encodeAfresh(style, unterminated)
+}
+
+func (d *Document) encodeAfresh(style indentation, unterminated bool) (string, error) {
 	// The encoder garbles some block scalars and misplaces comments in flow collections.
-	for _, text := range []string{encoded, style.encode(plainest(d.Node))} {
+	for _, text := range []string{style.encode(d.Node), style.encode(plainest(d.Node))} {
 		if node, ok := decode(text, unterminated); ok && yamlnode.StrictEqual(node.Content[0], d.Root()) {
 			return text, nil
 		}

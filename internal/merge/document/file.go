@@ -1,5 +1,5 @@
-// Package document splits a package's YAML files into documents that can be changed as nodes and
-// written back in the formatting that they came in.
+// Package document splits a package's YAML files and JSON resources into documents that can be
+// changed as nodes and written back in the formatting that they came in.
 package document
 
 import (
@@ -24,7 +24,7 @@ var (
 	startMarker = regexp.MustCompile(`(?m)^---(\s|$)`)
 )
 
-// File is a YAML file.
+// File is a YAML file, or a JSON file that holds a resource.
 type File struct {
 	// Documents are the documents that hold a value.
 	Documents []*Document
@@ -35,8 +35,11 @@ type File struct {
 }
 
 // Parse reads a file of a package. It returns false for one that can only be merged as text:
-// any but YAML, a template, or YAML whose maps have no plain, unique keys.
+// any but YAML or a JSON resource, a template, or one whose maps have no plain, unique keys.
 func Parse(name, text string) (*File, bool) {
+	if IsJSON(name) {
+		return parseJSON(name, text)
+	}
 	if !kpt.IsYAML(name) {
 		return nil, false
 	}
@@ -101,18 +104,27 @@ func decode(text string, unterminated bool) (*yaml.Node, bool) {
 		return nil, false
 	}
 	plain := true
-	yamlnode.Walk(&node, func(n *yaml.Node) {
-		seen := map[string]bool{}
-		for i, key := range yamlnode.Keys(n) {
-			plain = plain && n.Content[2*i].Kind == yaml.ScalarNode && !seen[key]
-			seen[key] = true
-		}
-	})
+	yamlnode.Walk(&node, func(n *yaml.Node) { plain = plain && hasPlainKeys(n) })
 	return yamlnode.Copy(&node), plain
+}
+
+// hasPlainKeys reports whether n's own keys, if it has any, are scalars and unique.
+func hasPlainKeys(n *yaml.Node) bool {
+	seen := map[string]bool{}
+	for i, key := range yamlnode.Keys(n) {
+		if n.Content[2*i].Kind != yaml.ScalarNode || seen[key] {
+			return false
+		}
+		seen[key] = true
+	}
+	return true
 }
 
 // String writes the file. Whatever has not changed keeps its bytes.
 func (f *File) String() (string, error) {
+	if len(f.Documents) > 0 && IsJSON(f.Documents[0].Path) {
+		return f.jsonText()
+	}
 	var out strings.Builder
 	layout := f.Layout
 	for i, doc := range f.Documents {

@@ -87,9 +87,13 @@ func (d *Document) mergeComment() (namespace, name string, ok bool) {
 	return strings.Cut(strings.TrimSpace(id), "/")
 }
 
+// IsMergeComment reports whether a comment is the one by which kpt identifies a resource.
+func IsMergeComment(comment string) bool { return strings.HasPrefix(comment, "# "+mergeCommentPrefix) }
+
 // Stamp gives a resource the merge comment and the upstream identifier that a clone gives it.
+// Porch's clone leaves a JSON file as it is.
 func (d *Document) Stamp() {
-	if !d.IsResource() {
+	if !d.IsResource() || IsJSON(d.Path) {
 		return
 	}
 	namespace, name, ok := d.mergeComment()

@@ -43,6 +43,20 @@ func (l Layout) Restore(text string) string {
 	return text
 }
 
+// MergeLayouts takes each trait of a layout from the side that changed it, or from local if both did.
+func MergeLayouts(base, upstream, local Layout) Layout {
+	if local.bom == base.bom {
+		local.bom = upstream.bom
+	}
+	if local.unterminated == base.unterminated {
+		local.unterminated = upstream.unterminated
+	}
+	if local.lineEnd == base.lineEnd {
+		local.lineEnd = upstream.lineEnd
+	}
+	return local
+}
+
 // Terminated returns the layout with a final newline.
 func (l Layout) Terminated() Layout {
 	l.unterminated = false

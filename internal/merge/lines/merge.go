@@ -16,6 +16,33 @@ type Clash struct {
 	Upstream, Local string
 }
 
+// Narrow returns the clash without the lines that both sides start or end with.
+func (c Clash) Narrow() Clash {
+	upstream, local := slices.Collect(strings.Lines(c.Upstream)), slices.Collect(strings.Lines(c.Local))
+	for len(upstream) > 0 && len(local) > 0 && upstream[0] == local[0] {
+		upstream, local, c.Line = upstream[1:], local[1:], c.Line+1
+	}
+	for len(upstream) > 0 && len(local) > 0 && upstream[len(upstream)-1] == local[len(local)-1] {
+		upstream, local = upstream[:len(upstream)-1], local[:len(local)-1]
+	}
+	return Clash{Line: c.Line, Upstream: strings.Join(upstream, ""), Local: strings.Join(local, "")}
+}
+
+// Differences returns the stretches in which two texts differ, whatever their Layout. Lines count in upstream.
+func Differences(upstream, local string) []Clash {
+	upstream, _ = Normalize(upstream)
+	local, _ = Normalize(local)
+	upstreamLines := slices.Collect(strings.Lines(upstream))
+	s := newSide(upstreamLines, local)
+	var differences []Clash
+	for _, d := range s.changes {
+		differences = append(differences, Clash{
+			Line: d.Start + 1, Upstream: strings.Join(upstreamLines[d.Start:d.End], ""), Local: strings.Join(s.lines[d.ReplStart:d.ReplEnd], ""),
+		})
+	}
+	return differences
+}
+
 // Merge applies the changes from base to upstream and from base to local together. As in git,
 // changes that overlap or touch are a Clash, and resolve gives its text.
 func Merge(base, upstream, local string, resolve func(Clash) string) string {
