@@ -24,9 +24,8 @@ const jsonApp = `{
 
 func TestACloneLeavesJSONAsPorchDoes(t *testing.T) {
 	const context = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "kptfile.kpt.dev"}}`
-	cloned := cloneInto(t, pkg("app.json", jsonApp, "context.json", context), true)
-	assert.Equal(t, jsonApp, cloned["app.json"])
-	assert.Equal(t, context, cloned["context.json"])
+	upstream := pkg("app.json", jsonApp, "context.json", context)
+	assert.Equal(t, without(upstream, "Kptfile"), without(cloneInto(t, upstream, true), "Kptfile", "package-context.yaml"))
 }
 
 func TestAJSONResourceMergesByFieldsInTheLocalFormatting(t *testing.T) {
