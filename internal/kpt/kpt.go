@@ -2,7 +2,10 @@
 package kpt
 
 import (
+	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -46,6 +49,25 @@ func IsYAML(name string) bool {
 // IsResource reports whether a document is KRM.
 func IsResource(root *yaml.Node) bool {
 	return yamlnode.Text(root, yaml.APIVersionField) != "" && yamlnode.Text(root, yaml.KindField) != ""
+}
+
+// NotText returns the entries of a ConfigMap's data that Kubernetes refuses, such as an unquoted 8080, true or no.
+func NotText(configMap *yaml.Node) []yamlnode.Entry {
+	return slices.DeleteFunc(yamlnode.Entries(yamlnode.Lookup(configMap, "data")), func(e yamlnode.Entry) bool {
+		value := yamlnode.Resolve(e.Value)
+		return value.Kind == yaml.ScalarNode && !yamlnode.IsBareOldBool(value) &&
+			!slices.Contains([]string{yaml.NodeTagInt, yaml.NodeTagFloat, yaml.NodeTagBool}, value.ShortTag())
+	})
+}
+
+// CheckKptfileVersion refuses a Kptfile from before kpt.dev/v1, whose setters and functions
+// are in fields that nothing reads any more.
+func CheckKptfileVersion(name string, root *yaml.Node) error {
+	if version := yamlnode.Text(root, yaml.APIVersionField); strings.HasPrefix(version, "kpt.dev/v1alpha") {
+		return fmt.Errorf("%s:%d: apiVersion %s is no longer supported; migrate the package to kpt.dev/v1",
+			name, yamlnode.Lookup(root, yaml.APIVersionField).Line, version)
+	}
+	return nil
 }
 
 // Scope returns the directory of the innermost Kptfile above a file: "." for the root package.

@@ -23,22 +23,34 @@ type Resource struct {
 }
 
 // Resources returns the documents with an apiVersion and a kind in the package's Kptfiles,
-// *.yaml and *.yml, in path order. Templates and other YAML that is not KRM are skipped,
-// even if they do not parse. Broken KRM is an error that starts with "file:line: ".
+// *.yaml and *.yml, in path order. Templates, other YAML that is not KRM and the files that
+// .krmignore lists are skipped, even if they do not parse. Broken KRM and a Kptfile of an old
+// API version are errors that start with "file:line: ".
 func Resources(files Files) ([]Resource, error) {
 	if err := CheckLimits(files); err != nil {
 		return nil, err
 	}
 	var resources []Resource
+	ignored := kpt.Ignored(files)
 	for _, name := range files.Paths() {
+		isKptfile := path.Base(name) == KptfileName
+		if ignored[name] && !isKptfile {
+			continue
+		}
 		roots, err := documents(files, name)
 		if err != nil {
 			return nil, InFile(name, err)
 		}
 		for i, root := range roots {
-			if kpt.IsResource(root) {
-				resources = append(resources, Resource{Path: name, Index: i, Node: yaml.NewRNode(root)})
+			if !kpt.IsResource(root) {
+				continue
 			}
+			if isKptfile {
+				if err := kpt.CheckKptfileVersion(name, root); err != nil {
+					return nil, err
+				}
+			}
+			resources = append(resources, Resource{Path: name, Index: i, Node: yaml.NewRNode(root)})
 		}
 	}
 	return resources, nil

@@ -58,6 +58,7 @@ func TestResourcesRefuseBrokenKRM(t *testing.T) {
 		{"Helm values in a string make no template", "a.yaml", configMap + "data:\n  b: |\n    {{ .Values.x }}\n  c: d: e\n", "a.yaml:8: "},
 		{"broken JSON", "a.yaml", `{"apiVersion": "v1", "kind": "Pod"`, "a.yaml:"},
 		{"UTF-16", "a.yaml", "\xFF\xFE" + strings.Join(strings.Split(configMap, ""), "\x00"), "a.yaml:1: the text is not UTF-8"},
+		{"an old Kptfile", "sub/Kptfile", "kind: Kptfile\napiVersion: kpt.dev/v1alpha1\n", "sub/Kptfile:2: apiVersion kpt.dev/v1alpha1 is no longer supported"},
 		{"a Kptfile is never a template", "sub/Kptfile", "name: {{ x }}\n", "sub/Kptfile:1: "},
 		{"runaway nesting in any YAML", "values.yaml", strings.Repeat("[", 1<<20), "values.yaml:1: nesting is over the limit"},
 		{"a file that is too large", "a.bin", strings.Repeat("x", krm.MaxFileBytes+1), "a.bin: 16777217 bytes is over the limit of 16 MiB"},

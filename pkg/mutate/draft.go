@@ -21,6 +21,8 @@ type draft struct {
 	changes   []string
 	// open holds the files edited so far, so that a further edit parses one document only.
 	open map[string]*yamledit.File
+	// behind holds, during a batch, the files whose text lacks their latest edits.
+	behind map[string]bool
 }
 
 func openDraft(files krm.Files) (*draft, error) {
@@ -103,8 +105,23 @@ func (d *draft) edit(r *resource, change func(*yamledit.File) error) error {
 	if err != nil {
 		return fmt.Errorf("editing %s: %w", r, krm.InFile(r.path, err))
 	}
-	d.files[r.path], r.node = f.Text(), f.Roots()[r.index]
+	if r.node = f.Get(r.index); d.behind != nil {
+		d.behind[r.path] = true
+	} else {
+		d.files[r.path] = f.Text()
+	}
 	return nil
+}
+
+// batch joins the text of each file once, after edits that read no text, and not after each.
+func (d *draft) batch(edits func() error) error {
+	d.behind = map[string]bool{}
+	err := edits()
+	for path := range d.behind {
+		d.files[path] = d.open[path].Text()
+	}
+	d.behind = nil
+	return err
 }
 
 func (d *draft) file(path string) (f *yamledit.File, err error) {

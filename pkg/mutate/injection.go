@@ -19,10 +19,16 @@ func (m *mutation) inject() error {
 	if err != nil {
 		return err
 	}
-	for _, p := range points {
-		if err := m.fill(p); err != nil {
-			return err
+	err = m.batch(func() error {
+		for _, p := range points {
+			if err := m.fill(p); err != nil {
+				return err
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return m.reportPoints(points)
 }
@@ -50,6 +56,9 @@ func (m *mutation) fill(p *point) error {
 			p.outcome = fmt.Sprintf("%s %q has no %s to inject", p.kind(), injector.Name, p.field())
 			return nil
 		}
+		if wrong := kpt.NotText(source); len(wrong) > 0 && p.isCore("ConfigMap") {
+			return fmt.Errorf("ConfigMap %q: line %d: data[%s] must be a string: write it with quotes", injector.Name, wrong[0].Key.Line, wrong[0].Key.Value)
+		}
 		p.filled, p.outcome = true, fmt.Sprintf("injected resource %q from cluster", injector.Name)
 		return m.copyInto(p, injector.Name, value)
 	}
@@ -68,13 +77,13 @@ func (m *mutation) copyInto(p *point, sourceName string, value *yaml.Node) error
 	if err != nil {
 		return fmt.Errorf("%s %q: %w", p.kind(), sourceName, err)
 	}
-	before := m.files[p.path]
+	before := p.node
 	if err := m.set(p.resource, value, p.field()); err != nil {
 		return err
 	}
 	// Porch's own controller records no digest, so adding one is bookkeeping. A stale one is not:
 	// left in place, it would hide a later return of the source to its old value.
-	if !sameSource || recorded != "" || m.files[p.path] != before {
+	if !sameSource || recorded != "" || p.node != before {
 		m.note(p.path, "injected %q into %s", sourceName, p.resource)
 	}
 	return m.annotate(p.resource, map[string]string{

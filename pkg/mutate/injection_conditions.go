@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -21,71 +23,73 @@ func (m *mutation) reportPoints(points []*point) error {
 	if err != nil {
 		return krm.InFile(krm.KptfileName, err)
 	}
-	live := map[string]bool{}
-	for _, p := range points {
-		condition := p.condition(current)
-		live[condition.Type] = true
-		if err := m.report(condition, p.required, current); err != nil {
-			return err
-		}
+	r := &readiness{draft: m.draft, gates: sets.New(current.Gates...), conditions: map[string]kptfile.Condition{}}
+	for _, condition := range slices.Backward(current.Conditions) {
+		r.conditions[condition.Type] = condition
 	}
-	return m.dropVanished(current, live)
+	live := sets.New[string]()
+	for _, p := range points {
+		condition := p.condition(r.conditions)
+		live.Insert(condition.Type)
+		r.report(condition, p.required)
+	}
+	r.dropVanished(current, live)
+	return m.editKptfile(r.change.Apply)
+}
+
+// readiness collects the changes to a Kptfile's gates and conditions, for one edit.
+type readiness struct {
+	*draft
+	gates      sets.Set[string]
+	conditions map[string]kptfile.Condition
+	change     kptfile.Readiness
 }
 
 // report never removes a gate: a person may have put one on an optional point.
-func (m *mutation) report(wanted kptfile.Condition, required bool, current *kptfile.Kptfile) error {
-	if required && !slices.Contains(current.Gates, wanted.Type) {
-		if err := m.editKptfile(func(text string) (string, error) { return kptfile.AddGate(text, wanted.Type) }); err != nil {
-			return err
-		}
-		m.note(krm.KptfileName, "added the readiness gate %q", wanted.Type)
+func (r *readiness) report(wanted kptfile.Condition, required bool) {
+	if required && !r.gates.Has(wanted.Type) {
+		r.change.AddGates = append(r.change.AddGates, wanted.Type)
+		r.note(krm.KptfileName, "added the readiness gate %q", wanted.Type)
 	}
-	have := current.Condition(wanted.Type)
-	if have == wanted {
-		return nil
-	}
+	have := r.conditions[wanted.Type]
 	if have.Status != wanted.Status {
-		m.note(krm.KptfileName, "set the condition %q to %s: %s", wanted.Type, wanted.Status, wanted.Message)
+		r.note(krm.KptfileName, "set the condition %q to %s: %s", wanted.Type, wanted.Status, wanted.Message)
 	}
-	return m.editKptfile(func(text string) (string, error) { return kptfile.SetCondition(text, wanted) })
+	if have != wanted {
+		r.change.SetConditions = append(r.change.SetConditions, wanted)
+	}
 }
 
 // dropVanished removes the gates and conditions of points that are gone. Porch's own controller
 // leaves them behind, so only a gate that blocks the package is worth a write of its own.
-func (m *mutation) dropVanished(current *kptfile.Kptfile, live map[string]bool) error {
+func (r *readiness) dropVanished(current *kptfile.Kptfile, live sets.Set[string]) {
 	vanished := func(conditionType string) bool {
-		return strings.HasPrefix(conditionType, kpt.InjectionCondition) && !live[conditionType]
+		return strings.HasPrefix(conditionType, kpt.InjectionCondition) && !live.Has(conditionType)
 	}
 	for _, gate := range current.Gates {
 		if !vanished(gate) {
 			continue
 		}
-		if err := m.editKptfile(func(text string) (string, error) { return kptfile.RemoveGate(text, gate) }); err != nil {
-			return err
-		}
-		if current.Condition(gate).Status != conditionTrue {
-			m.note(krm.KptfileName, "removed the readiness gate %q, whose injection point is gone", gate)
+		r.change.RemoveGates = append(r.change.RemoveGates, gate)
+		if r.conditions[gate].Status != conditionTrue {
+			r.note(krm.KptfileName, "removed the readiness gate %q, whose injection point is gone", gate)
 		}
 	}
 	for _, condition := range current.Conditions {
-		if !vanished(condition.Type) {
-			continue
-		}
-		if err := m.editKptfile(func(text string) (string, error) { return kptfile.RemoveCondition(text, condition.Type) }); err != nil {
-			return err
+		if vanished(condition.Type) {
+			r.change.RemoveConditions = append(r.change.RemoveConditions, condition.Type)
 		}
 	}
-	return nil
 }
 
 // condition describes the outcome for p. A renamed point keeps the condition type that it has.
-func (p *point) condition(current *kptfile.Kptfile) kptfile.Condition {
+func (p *point) condition(current map[string]kptfile.Condition) kptfile.Condition {
 	condition := kptfile.Condition{Type: p.conditionFor(p.names[0]), Status: "False", Reason: "NoResourceSelected", Message: p.outcome}
 	if p.filled {
 		condition.Status, condition.Reason = conditionTrue, "ConfigInjected"
 	}
 	for _, name := range p.names {
-		if have := current.Condition(p.conditionFor(name)); have.Type != "" {
+		if have := current[p.conditionFor(name)]; have.Type != "" {
 			condition.Type = have.Type
 			break
 		}

@@ -208,3 +208,18 @@ func TestBadInjectionPointsAreRefused(t *testing.T) {
 		})
 	}
 }
+
+func TestInjectedConfigMapMustHoldStrings(t *testing.T) {
+	source := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: east}\ndata:\n  day: 2025-03-01\n  debug: no\n"
+	_, err := mutate.Apply(pkg("site.yaml", point("site", "required")), variant(t, injectEast), objects{source})
+	assert.EqualError(t, err, `ConfigMap "east": line 6: data[debug] must be a string: write it with quotes`)
+}
+
+func TestIgnoredFileIsNoInjectionPoint(t *testing.T) {
+	files := pkg(".krmignore", "samples\n", "samples/site.yaml", point("site", "required"))
+	for _, apply := range []func(krm.Files, *v1alpha1.PackageVariant, mutate.Sources) (mutate.Result, error){mutate.Apply, mutate.ApplyToParsed} {
+		result, err := apply(files, variant(t, injectEast), objects{east})
+		require.NoError(t, err)
+		assert.Equal(t, files, result.WithBookkeeping)
+	}
+}

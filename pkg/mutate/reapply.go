@@ -52,7 +52,7 @@ func narrow(files krm.Files) (narrowed krm.Files, hidden []string) {
 	narrowed = files.Clone()
 	for name, text := range files {
 		interesting := slices.ContainsFunc(signsOfInterest, func(sign string) bool { return strings.Contains(text, sign) })
-		if !interesting && path.Base(name) != krm.KptfileName {
+		if !interesting && path.Base(name) != krm.KptfileName && path.Base(name) != kpt.IgnoreFile {
 			narrowed[name], hidden = "", append(hidden, name)
 		}
 	}

@@ -73,6 +73,7 @@ func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 				mistakes = append(mistakes, Mistake{Position: set.source.Position, Message: message})
 				continue
 			}
+			in.checkInjected(child)
 			byID[ID(child)] = child
 			variants = append(variants, child)
 		}

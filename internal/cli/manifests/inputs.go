@@ -88,6 +88,9 @@ func Read(paths []string, stdin io.Reader, skip ...string) *Inputs {
 	for _, path := range paths {
 		files.readPath(path)
 	}
+	for _, variant := range inputs.Variants {
+		inputs.checkInjected(variant)
+	}
 	return inputs
 }
 

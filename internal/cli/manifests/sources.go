@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
@@ -70,6 +72,24 @@ func (s sources) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
 		}
 	}
 	return yaml.NewRNode(docs[0].node), nil
+}
+
+// checkInjected adds to a variant's mistakes the values that are no strings in the ConfigMaps which it injects.
+func (in *Inputs) checkInjected(variant *Variant) {
+	for _, injector := range variant.Spec.Injectors {
+		if ptr.Deref(injector.Kind, "ConfigMap") != "ConfigMap" || ptr.Deref(injector.Group, "") != "" {
+			continue
+		}
+		for _, doc := range visible(in.objects, objectKey{apiVersion: "v1", kind: "ConfigMap", name: injector.Name}, variant.Namespace) {
+			for _, e := range kpt.NotText(doc.node) {
+				message := fmt.Sprintf("must be a string: write %q with the quotes", e.Value.Value)
+				if e.Value.Kind != yaml.ScalarNode {
+					message = "must be a string, not " + describe(e.Value)
+				}
+				variant.Mistakes = append(variant.Mistakes, Mistake{Position{doc.File, e.Key.Line}, fmt.Sprintf("data[%s]", e.Key.Value), message})
+			}
+		}
+	}
 }
 
 // standalone copies a node without its aliases, anchors and comments, as a cluster would return it.

@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,4 +67,11 @@ spec: {type: git, content: Package}
 	assert.Equal(t, "latest", variants[1].Spec.Upstream.Track)
 	require.Len(t, mistakes, 1, "a bad target spares the rest")
 	assert.Regexp(t, `^<stdin>:11: target Repository unlabelled: `, mistakes[0].Error())
+}
+
+func TestInjectedConfigMapMustHoldStrings(t *testing.T) {
+	const variant = "---\napiVersion: config.porch.kpt.dev/v1alpha1\nkind: PackageVariant\nmetadata: {name: v}\n" +
+		"spec: {upstream: {repo: a, package: a}, downstream: {repo: b, package: a}, injectors: [{name: east}]}\n"
+	_, err := Load([]string{"-"}, strings.NewReader(object("ConfigMap", "", "east", "8080")+object("ConfigMap", "", "unused", "true")+variant))
+	assert.EqualError(t, err, `<stdin>:5: data[key]: must be a string: write "8080" with the quotes`)
 }
