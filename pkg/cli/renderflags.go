@@ -21,7 +21,7 @@ type renderFlags struct {
 
 func addRenderFlags(cmd *cobra.Command) *renderFlags {
 	f, flags := &renderFlags{}, cmd.Flags()
-	flags.StringArrayVar(&f.executables, "fn", nil, "run an executable in place of an image, as `IMAGE=EXECUTABLE`; repeatable")
+	flags.StringArrayVar(&f.executables, "fn", nil, "run an executable in place of an image, as `IMAGE=EXECUTABLE`, or a built-in function, as IMAGE=builtin:NAME[:TAG]; repeatable")
 	flags.BoolVar(&f.allowExec, "allow-exec", false, "run the exec functions of Kptfiles, with your rights")
 	flags.BoolVar(&f.noRender, "no-render", false, "do not run the Kptfiles' pipelines")
 	flags.DurationVar(&f.timeout, "fn-timeout", 0, fmt.Sprintf("time limit for each function (default %v for a script, %v for a program or container)",
@@ -37,20 +37,24 @@ func (f *renderFlags) renderer() (*render.Renderer, error) {
 	if f.timeout < 0 {
 		return nil, fmt.Errorf("--fn-timeout %v: must not be negative", f.timeout)
 	}
-	options := render.Options{Executables: map[string]string{}, AllowExec: f.allowExec, Timeout: f.timeout}
+	options := render.Options{Executables: map[string]string{}, BuiltIns: map[string]string{}, AllowExec: f.allowExec, Timeout: f.timeout}
 	for _, pair := range f.executables {
 		image, executable, _ := strings.Cut(pair, "=")
 		if image == "" || executable == "" {
-			return nil, fmt.Errorf("--fn %q: must be IMAGE=EXECUTABLE", pair)
+			return nil, fmt.Errorf("--fn %q: must be IMAGE=EXECUTABLE or IMAGE=builtin:NAME[:TAG]", pair)
 		}
-		if _, twice := options.Executables[image]; twice {
+		if options.Executables[image]+options.BuiltIns[image] != "" {
 			return nil, fmt.Errorf("--fn: the image %q is given twice", image)
 		}
-		path, err := exec.LookPath(executable)
+		var err error
+		if builtIn, ok := strings.CutPrefix(executable, "builtin:"); ok {
+			options.BuiltIns[image], err = builtIn, render.CheckBuiltIn(builtIn)
+		} else {
+			options.Executables[image], err = exec.LookPath(executable)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--fn %s: %w", image, err)
 		}
-		options.Executables[image] = path
 	}
 	return render.New(options), nil
 }

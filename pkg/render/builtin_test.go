@@ -1,7 +1,9 @@
 package render_test
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,6 +64,49 @@ func TestBuiltInFunctions(t *testing.T) {
 			want: object("batch/v1", "Job", `labels: {k: v, x: "1"}`, `spec: {selector: {matchLabels: {x: "1"}}}`),
 		},
 		{
+			reason: "set-labels fills an empty map", mutator: `image: "set-labels:v0.2.1", configMap: {k: "no"}`,
+			in: object("v1", "ConfigMap", "labels: ", ""), want: object("v1", "ConfigMap", `labels: {k: "no"}`, ""),
+		},
+		{
+			reason: "set-namespace invents no webhook", mutator: setNamespace[1 : len(setNamespace)-1],
+			in: object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "spec: {group: g}"), want: object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "spec: {group: g}"),
+		},
+		{
+			reason: "set-namespace moves a webhook's service", mutator: setNamespace[1 : len(setNamespace)-1],
+			in:   object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "spec: {conversion: {webhook: {clientConfig: {service: {namespace: old}}}}}"),
+			want: object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "spec: {conversion: {webhook: {clientConfig: {service: {namespace: new}}}}}"),
+		},
+		{
+			reason: "set-namespace matches the upstream's namespace, whatever the name", mutator: `image: "set-namespace:v0.4.1", configMap: {namespace: new, namespaceMatcher: first}`,
+			in:   object("v1", "ConfigMap", "namespace: old, annotations: {internal.kpt.dev/upstream-identifier: '|ConfigMap|first|NAME'}", ""),
+			want: object("v1", "ConfigMap", "namespace: new, annotations: {internal.kpt.dev/upstream-identifier: '|ConfigMap|first|NAME'}", ""),
+		},
+		{
+			reason: "set-namespace v0.1 takes an unknown kind for namespaced", mutator: `image: "set-namespace:v0.1", configMap: {namespace: new}`,
+			in: object("example.com/v1", "Thing", "", ""), want: object("example.com/v1", "Thing", "namespace: new", ""),
+		},
+		{
+			reason: "set-namespace v0.2 moves the package's service accounts in bindings", mutator: `image: "set-namespace:v0.2.0", configMap: {namespace: new}`,
+			config: object("v1", "ServiceAccount", "", ""),
+			in:     object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "", "subjects: [{kind: ServiceAccount, name: a}, {kind: ServiceAccount, name: b}]"),
+			want:   object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "", "subjects: [{kind: ServiceAccount, name: a, namespace: new}, {kind: ServiceAccount, name: b}]"),
+		},
+		{
+			reason: "set-namespace v0.3 moves only the package's Namespace", mutator: `image: "set-namespace:v0.3.4", configMap: {namespace: new}`,
+			config: object("v1", "Namespace", "", ""),
+			in:     object("rbac.authorization.k8s.io/v1", "RoleBinding", "namespace: a", "subjects: [{namespace: a}, {namespace: b}]"),
+			want:   object("rbac.authorization.k8s.io/v1", "RoleBinding", "namespace: new", "subjects: [{namespace: new}, {namespace: b}]"),
+		},
+		{
+			reason: "search-replace by path and groups", mutator: `image: "search-replace:v0.2.0", configMap: {by-path: "**.list[*].*", by-value-regex: "(.*):v1", put-value: "${1}:v2", by-file-path: "**/r.yaml"}`,
+			in:   object("example.com/v1", "Thing", "", "spec: {list: [{image: 'a:v1'}], image: 'a:v1'}"),
+			want: object("example.com/v1", "Thing", "", "spec: {list: [{image: 'a:v2'}], image: 'a:v1'}"),
+		},
+		{
+			reason: "search-replace creates a plain path", mutator: `image: "search-replace:v0.1", configMap: {by-path: spec.replicas, put-value: "3"}, selectors: [{kind: Deployment}]`,
+			in: object("apps/v1", "Deployment", "", ""), want: object("apps/v1", "Deployment", "", "spec: {replicas: 3}"),
+		},
+		{
 			reason: "set-labels v0.2 skips local config", mutator: `image: "set-labels:v0.2.0", configMap: {k: v}`,
 			in: object("v1", "ConfigMap", localConfig, ""), want: object("v1", "ConfigMap", localConfig, ""),
 		},
@@ -79,6 +124,9 @@ func TestBuiltInFunctionsRefuseBadConfig(t *testing.T) {
 		{"set-namespace must not pass having done nothing", `{image: "set-namespace:v0.4.1", configMap: {namspace: a}}`, "`data.namespace` should not be empty"},
 		{"apply-replacements needs its own kind", `{image: "apply-replacements:v0.1.1", configMap: {a: b}}`, "only functionConfig of kind ApplyReplacements"},
 		{"set-labels needs a config", `{image: "set-labels:v0.1.5"}`, "must be a ConfigMap or a SetLabels"},
+		{"apply-setters v0.1 needs a match", `{image: "apply-setters:v0.1", configMap: {a: b}}`, "no field has any of the setters"},
+		{"search-replace knows its keys", `{image: "search-replace:v0.1.1", configMap: {by-file-path: a}}`, `the key "by-file-path"`},
+		{"an error names the resource and its file", `{image: "search-replace:v0.2", configMap: {by-value-regex: "^info", put-value: "${1}"}}`, `cm.yaml: ConfigMap "settings": by-value-regex has no group`},
 		{"starlark needs a script", `{image: "starlark:v0.5.0", configMap: {a: b}}`, "`source` must not be empty"},
 	}
 	for _, c := range cases {
@@ -105,4 +153,42 @@ func TestReplacementOfAFieldThatATargetLacks(t *testing.T) {
 func TestKptsOwnPackageContextFunctionRuns(t *testing.T) {
 	rendered := mustRender(t, render.Options{}, withMutator("{image: builtins/gen-pkg-context}"))
 	assert.Contains(t, rendered["package-context.yaml"], "name: kptfile.kpt.dev")
+}
+
+func TestValuesGetTheTypeOfTheirField(t *testing.T) {
+	const crd = `spec: {group: example.com, names: {kind: Known}, versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: {additionalProperties: {type: string}}}}}}]}`
+	cases := []struct{ reason, apiVersion, kind, field, old, value, want string }{
+		{"a ConfigMap holds text", "v1", "ConfigMap", "data.x", "a", "10", `"10"`},
+		{"so does a label", "example.com/v1", "Thing", "spec.metadata.labels.x", "a", "true", `"true"`},
+		{"and a field that a CRD of the package calls a string", "example.com/v1", "Known", "spec.x", "a", "10", `"10"`},
+		{"a count is a number, whatever its placeholder", "apps/v1", "Deployment", "spec.replicas", "'COUNT'", "3", "3"},
+		{"a switch is a boolean", "apps/v1", "Deployment", "spec.paused", "false", "yes", "yes"},
+		{"an unknown field takes a plain number, as in kpt", "example.com/v1", "Thing", "spec.x", "", "10", "10"},
+		{"but keeps its quotes", "example.com/v1", "Thing", "spec.x", "'a'", "10", "'10'"},
+		{"and leading zeros", "example.com/v1", "Thing", "spec.x", "a", "0042117", `"0042117"`},
+		{"and Norway", "example.com/v1", "Thing", "spec.x", "de", "no", `"no"`},
+		{"unless it held a number", "example.com/v1", "Thing", "spec.x", "0600", "0644", "0644"},
+	}
+	for _, c := range cases {
+		steps := strings.Split(c.field, ".")
+		var lines []string
+		for depth, step := range steps {
+			lines = append(lines, strings.Repeat("  ", depth)+step+":")
+		}
+		with := func(value string) string {
+			return object(c.apiVersion, c.kind, "", strings.Join(lines, "\n")+" "+cmp.Or(value, "null")+" # kpt-set: ${x}")
+		}
+		for _, mutator := range []string{
+			fmt.Sprintf(`{image: "apply-setters:v0.2.0", configMap: {x: %q}}`, c.value),
+			fmt.Sprintf(`{image: "search-replace:v0.2.0", configMap: {by-path: %s, put-value: %q, by-file-path: r.yaml}}`, c.field, c.value),
+			`{image: "apply-replacements:v0.1.1", configPath: copy.yaml}`,
+		} {
+			rendered := mustRender(t, render.Options{}, krm.Files{
+				"Kptfile": kptfile(mutator), "r.yaml": with(c.old), "crd.yaml": object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", crd),
+				"copy.yaml": object("fn.kpt.dev/v1alpha1", "ApplyReplacements", "", fmt.Sprintf(
+					"value: %q\nreplacements: [{source: {kind: ApplyReplacements, fieldPath: value}, targets: [{select: {kind: %s}, fieldPaths: [%s]}]}]", c.value, c.kind, c.field)),
+			})
+			assert.Equal(t, with(c.want), rendered["r.yaml"], "%s: %s", c.reason, mutator)
+		}
+	}
 }

@@ -53,15 +53,14 @@ func TestChangedFilesKeepTheirForm(t *testing.T) {
 	}
 }
 
-func TestDocumentsOfCommentsSurviveKpt(t *testing.T) {
+func TestDocumentsOfCommentsStay(t *testing.T) {
 	other := strings.Replace(configMap, "settings", "other", 1)
 	for _, text := range []string{
 		"# Licence\n---\n" + configMap,
 		configMap + "---\n# apiVersion: v1\n\n# kind: Service\n",
 		windows(configMap + "---\n# one\n---\n  # two\n---\n" + other),
 	} {
-		rendered, err := throughKpt(t, render.Options{}, krm.Files{"Kptfile": kptfile(setNamespace), "cm.yaml": text})
-		require.NoError(t, err)
+		rendered := mustRender(t, render.Options{}, krm.Files{"Kptfile": kptfile(setNamespace), "cm.yaml": text})
 		assert.Equal(t, strings.ReplaceAll(text, "old", "new"), rendered["cm.yaml"])
 	}
 }
@@ -115,7 +114,8 @@ func TestSubpackagesRenderBeforeTheirParent(t *testing.T) {
 
 func TestKrmignoreHidesFilesFromFunctions(t *testing.T) {
 	files := withMutator(setNamespace)
-	files[".krmignore"] = "cm.yaml\n"
+	files[".krmignore"] = windows("# not resources\ncm.yaml\nsamples/\n")
+	files["samples/deep/broken.yaml"] = configMap + "${MORE}\n"
 	assert.Equal(t, files, mustRender(t, render.Options{}, files))
 }
 
@@ -125,7 +125,11 @@ func TestBadPackages(t *testing.T) {
 		{"a file that is only partly KRM cannot be skipped", "mixed.yaml", configMap + "---\nplain: data\n", "mixed.yaml"},
 		{"a misspelt field names its line", "Kptfile", kptfileHead + "pipeline:\n  mutators:\n  - imag: a\n", "line 9: field imag not found"},
 		{"a missing config is named", "Kptfile", kptfile(`{image: "starlark:v0.4.3", configPath: gone.yaml}`), "gone.yaml"},
-		{"an empty config makes kpt panic", "Kptfile", kptfile(`{image: "starlark:v0.4.3", configPath: empty.yaml}`), "empty.yaml"},
+		{"an empty config is none", "Kptfile", kptfile(`{image: "starlark:v0.4.3", configPath: empty.yaml}`), "empty.yaml"},
+		{"an old Kptfile", "Kptfile", strings.Replace(kptfileHead, "/v1", "/v1alpha1", 1), "Kptfile:1: apiVersion kpt.dev/v1alpha1 is no longer supported"},
+		{"a misspelt list would run nothing", "Kptfile", kptfileHead + "pipeline:\n  mutator:\n  - image: a\n", "Kptfile: line 8: field mutator not found"},
+		{"a resource with no name", "bad.yaml", "apiVersion: v1\nkind: Pod\n", "bad.yaml:1: a Pod must have metadata.name"},
+		{"an image that an engine would take for a flag", "Kptfile", kptfile(`{image: "--rm/x"}`), "is not an image"},
 		{"an empty Kptfile", "Kptfile", "", "Kptfile: must hold exactly one object"},
 	}
 	for _, c := range cases {

@@ -57,30 +57,13 @@ func onKind(kind, statement string) string {
 	return "for r in ctx.resource_list['items']:\n  if r['kind'] == '" + kind + "':\n    " + statement
 }
 
-// throughKpt renders with every resource going through kpt, which a .krmignore file ensures.
-func throughKpt(t *testing.T, options render.Options, files krm.Files) (krm.Files, error) {
-	t.Helper()
-	if _, found := files[".krmignore"]; !found {
-		files = files.Clone()
-		files[".krmignore"] = ""
-	}
-	rendered, err := render.New(options).Render(t.Context(), files)
-	if files[".krmignore"] == "" {
-		delete(rendered, ".krmignore")
-	}
-	return rendered, err
-}
-
-// mustRender renders, and checks that the shortcut around kpt changes nothing in the result.
+// mustRender renders, and checks that the input stays as it was.
 func mustRender(t *testing.T, options render.Options, files krm.Files) krm.Files {
 	t.Helper()
 	before := files.Clone()
 	rendered, err := render.New(options).Render(t.Context(), files)
 	require.NoError(t, err)
 	assert.Equal(t, before, files, "the input was modified")
-	reference, err := throughKpt(t, options, files)
-	require.NoError(t, err)
-	assert.True(t, krm.Equal(reference, rendered), "through kpt: %v\notherwise: %v", reference, rendered)
 	return rendered
 }
 

@@ -1,13 +1,12 @@
 package render
 
-import (
-	"strings"
+import "strings"
 
-	"github.com/kptdev/kpt/pkg/lib/runneroptions"
+const (
+	catalogPrefix = "ghcr.io/kptdev/krm-functions-catalog/"
+	// formerCatalogPrefix is where the catalog published the same images before it moved.
+	formerCatalogPrefix = "gcr.io/kpt-fn/"
 )
-
-// formerCatalogPrefix is where the catalog published the same images before it moved.
-const formerCatalogPrefix = "gcr.io/kpt-fn/"
 
 // image is a function's image. The catalog's images have their bare name, wherever they are hosted.
 type image struct {
@@ -17,7 +16,7 @@ type image struct {
 
 func parseImage(reference string) image {
 	name, version := splitImage(reference)
-	for _, prefix := range []string{runneroptions.GHCRImagePrefix, formerCatalogPrefix} {
+	for _, prefix := range []string{catalogPrefix, formerCatalogPrefix} {
 		if bare, ok := strings.CutPrefix(name, prefix); ok && !strings.Contains(bare, "/") {
 			name = bare
 		}
@@ -39,5 +38,5 @@ func pullable(reference string) string {
 	if strings.Contains(reference, "/") {
 		return reference
 	}
-	return runneroptions.GHCRImagePrefix + reference
+	return catalogPrefix + reference
 }

@@ -19,6 +19,9 @@ func TestNewerKptfileFields(t *testing.T) {
 	cases := []struct{ reason, kptfile string }{
 		{"tag completes the image", kptfile(`{image: set-namespace, tag: v0.4.1, configPath: ns.yaml}`)},
 		{"tag replaces the image's own", kptfile(`{image: "set-namespace:v0.1", tag: v0.4.1, configPath: ns.yaml}`)},
+		{"a range takes the highest built-in release", kptfile(`{image: set-namespace, tag: "0.3.9 - 0.4.3", configPath: ns.yaml}`)},
+		{"a condition that holds", kptfile(`{image: "set-namespace:v0.4.1", configPath: ns.yaml, when: "resources.exists(r, r.metadata.namespace == 'old' && r.data.level == 'info')"}`)},
+		{"a skipped function need not be able to run", kptfile(setNamespace, `{image: absent, when: "resources.exists(r, r.metadata.namespace == 'old')"}`)},
 		{"configRef finds the config", kptfile(`{image: "set-namespace:v0.4.1", configRef: {kind: SetNamespace, name: ns}}`)},
 		{"the status of a newer kpt is carried along", kptfile(setNamespace) + newerStatus},
 	}
@@ -32,11 +35,10 @@ func TestNewerKptfileFields(t *testing.T) {
 
 func TestNewerKptfileFieldsThatCannotBeHonoured(t *testing.T) {
 	cases := []struct{ reason, mutator, want string }{
-		{"ignoring a condition would run the function anyway", `{image: a, when: "false"}`, "when: conditions cannot be evaluated"},
-		{"a range needs a registry", `{image: a, tag: "~0.4"}`, `tag: the range "~0.4"`},
+		{"a condition must compile", `{image: a, when: "resources.exists("}`, "when: column"},
+		{"a condition must be a boolean", `{image: a, when: "resources.size()"}`, "when: must be true or false, not a int"},
 		{"an executable has no tag", `{exec: a, tag: v1}`, "tag: needs an image"},
 		{"the config must exist", `{image: a, configRef: {kind: ConfigMap, name: gone}}`, `configRef: the package has no ConfigMap named "gone"`},
-		{"kpt takes a whole file as config", `{image: a, configRef: {kind: SetNamespace, name: ns}}`, `configRef: SetNamespace "ns" shares two.yaml`},
 		{"the config must be one resource", `{image: a, configRef: {kind: ConfigMap, name: settings}}`, `configRef: ConfigMap "settings" matches several`},
 		{"one source of config", `{image: a, configPath: cm.yaml, configRef: {name: a}}`, "configRef: excludes"},
 	}
@@ -63,4 +65,16 @@ func TestEditedKptfileListsKeepNewerFields(t *testing.T) {
 
 	want := kptfile(`{image: starlark, tag: v0.4.3, configPath: script.yaml, name: named}`) + newerStatus + "  - {type: Extra, status: \"False\"}\n"
 	assert.YAMLEq(t, want, mustRender(t, render.Options{}, files)["Kptfile"])
+}
+
+func TestRangeWithNoBuiltInVersionCannotRun(t *testing.T) {
+	err := renderError(t, render.Options{}, withMutator(`{image: set-namespace, tag: "~0.9"}`))
+	assert.ErrorContains(t, err, `no built-in version is in the range "~0.9"`)
+	assert.ErrorIs(t, err, render.ErrCannotRun)
+}
+
+func TestConfigRefFindsAResourceThatSharesItsFile(t *testing.T) {
+	files := withMutator(`{image: "set-namespace:v0.4.1", configRef: {kind: SetNamespace, name: ns}}`)
+	files["cm.yaml"] += "---\n" + namespaceConfig
+	assert.Equal(t, movedConfigMap+"---\n"+namespaceConfig, mustRender(t, render.Options{}, files)["cm.yaml"])
 }

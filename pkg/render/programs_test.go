@@ -72,7 +72,7 @@ func TestMisbehavingPrograms(t *testing.T) {
 
 func TestImageThatCannotRunNamesTheChoices(t *testing.T) {
 	programs(t, map[string]string{"docker": "exit 1"})
-	for _, image := range []string{"set-namespace:v0.3.4", "set-namespace:latest", "set-namespace", "example.com/set-namespace:v0.4.1"} {
+	for _, image := range []string{"set-namespace:v0.1.3", "set-namespace:latest", "set-namespace", "example.com/set-namespace:v0.4.1"} {
 		err := renderError(t, render.Options{}, withMutator(`{image: "`+image+`"}`))
 		require.ErrorIs(t, err, render.ErrCannotRun)
 		for _, want := range []string{"'docker info' fails", "podman is not installed", "--fn " + image + "=EXECUTABLE", "--no-render"} {
@@ -98,4 +98,44 @@ func TestTimeLimitRemovesTheContainer(t *testing.T) {
 	require.ErrorContains(t, err, "time limit of 3s")
 	calls := readFile(t, dir, "calls")
 	assert.Contains(t, calls, "rm --force "+regexp.MustCompile(`pkgvar-\w+`).FindString(calls)+"\n")
+}
+
+func TestBuiltInStandsInForImage(t *testing.T) {
+	programs(t, nil)
+	cases := []struct{ reason, flag, builtIn, declared string }{
+		{"latest", "set-namespace:latest", "set-namespace:v0.4.1", `image: "gcr.io/kpt-fn/set-namespace:latest"`},
+		{"no tag is latest", "set-namespace:latest", "set-namespace:v0.4.1", `image: set-namespace`},
+		{"a mirror keeps its tag", "example.com/ns", "set-namespace", `image: "example.com/ns:v0.3.4"`},
+		{"or its range", "example.com/ns", "set-namespace", `image: example.com/ns, tag: "~0.4"`},
+	}
+	for _, c := range cases {
+		t.Run(c.reason, func(t *testing.T) {
+			require.NoError(t, render.CheckBuiltIn(c.builtIn))
+			rendered := mustRender(t, render.Options{BuiltIns: map[string]string{c.flag: c.builtIn}}, withMutator("{"+c.declared+", configMap: {namespace: new}}"))
+			assert.Equal(t, movedConfigMap, rendered["cm.yaml"])
+		})
+	}
+	require.ErrorContains(t, render.CheckBuiltIn("set-namespace:latest"), "the built-in versions are v0.1, ")
+	require.ErrorContains(t, render.CheckBuiltIn("kubeconform"), `no function named "kubeconform"`)
+}
+
+func TestWarningsOfFunctionsThatSucceed(t *testing.T) {
+	programs(t, map[string]string{
+		"advice": `cat; echo 'results: [{message: fine, severity: info}, {message: no limits, severity: warning, file: {path: cm.yaml}, resourceRef: {kind: ConfigMap, name: settings}}]'`,
+		"older":  `cat; echo 'results: {name: older, items: [{message: deprecated, severity: warning}]}'`,
+	})
+	files := withMutator("{exec: older}")
+	files["Kptfile"] += "  validators:\n  - {exec: advice}\n"
+
+	rendered, warnings, err := render.New(render.Options{AllowExec: true}).RenderWithWarnings(t.Context(), files)
+
+	require.NoError(t, err)
+	assert.Equal(t, files, rendered)
+	assert.Equal(t, []string{"function older: [warning]: deprecated", "function advice: [warning] ConfigMap/settings: no limits (cm.yaml)"}, warnings)
+}
+
+func TestProgramAddsALineComment(t *testing.T) {
+	programs(t, map[string]string{"mark": `sed 's/level: info/& # kpt-set: ${level}/'`})
+	rendered := mustRender(t, render.Options{AllowExec: true}, withMutator("{exec: mark}"))
+	assert.Equal(t, configMap[:len(configMap)-1]+" # kpt-set: ${level}\n", rendered["cm.yaml"])
 }

@@ -1,20 +1,17 @@
-// Package render runs a package's Kptfile pipeline in memory, on kpt's renderer.
-// That logs each step through klog, so a program that wants quiet sets klog's logger.
+// Package render runs a package's Kptfile pipeline in memory, by the rules of `kpt fn render`.
+//
+// It reads each resource once, hands the nodes from function to function, and splices what they
+// changed into the original text. kpt's own renderer prints and parses every resource for each
+// function, which changes values that no function touched. The tests compare the two.
 package render
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	kptfn "github.com/kptdev/kpt/pkg/fn"
-	"github.com/kptdev/kpt/pkg/lib/kptops"
-	"github.com/kptdev/kpt/pkg/lib/runneroptions"
-
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/render/internal/memfs"
+	"github.com/pkgvar/pkgvar/pkg/render/internal/builtin"
 	"github.com/pkgvar/pkgvar/pkg/render/internal/program"
 )
 
@@ -29,6 +26,9 @@ type Options struct {
 	// Executables maps an image to the program that runs in its place. An image with no tag
 	// stands for all of its tags.
 	Executables map[string]string
+	// BuiltIns maps an image, as Executables does, to the built-in one that runs in its place.
+	// A built-in image with no tag takes the tag that the Kptfile asks for.
+	BuiltIns map[string]string
 	// AllowExec lets a Kptfile's exec functions run.
 	AllowExec bool
 	// Timeout limits each function. Zero means the defaults.
@@ -38,91 +38,57 @@ type Options struct {
 // Renderer renders packages. It is safe for concurrent use.
 type Renderer struct {
 	options     Options
-	executables map[image]string
+	substitutes map[image]substitute
+	builtIns    builtin.Catalog
 	containers  *program.Containers
+	conditions  conditions
 }
 
 // New returns a Renderer. It looks for a container engine only once an image needs one.
 func New(options Options) *Renderer {
-	executables := make(map[image]string, len(options.Executables))
-	for name, executable := range options.Executables {
-		executables[parseImage(name)] = executable
+	substitutes := map[image]substitute{}
+	for name, builtIn := range options.BuiltIns {
+		substitutes[parseImage(name)] = substitute{builtIn: parseImage(builtIn)}
 	}
-	return &Renderer{options: options, executables: executables, containers: program.NewContainers()}
+	for name, executable := range options.Executables {
+		substitutes[parseImage(name)] = substitute{executable: executable}
+	}
+	return &Renderer{options: options, substitutes: substitutes, containers: program.NewContainers()}
 }
 
 // Render runs the pipelines of the package and its subpackages, and returns the result.
-// A file that they leave equal by meaning keeps its bytes, and files is never modified.
+// A value that no function changed keeps its bytes, and files is never modified.
 func (r *Renderer) Render(ctx context.Context, files krm.Files) (krm.Files, error) {
+	rendered, _, err := r.RenderWithWarnings(ctx, files)
+	return rendered, err
+}
+
+// RenderWithWarnings is Render, and also returns the warnings of functions that succeeded, in order.
+func (r *Renderer) RenderWithWarnings(ctx context.Context, files krm.Files) (krm.Files, []string, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	in, err := prepare(files)
+	in, err := readKptfiles(files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !in.needsRender() {
-		return files.Clone(), nil
+		return files.Clone(), nil, nil
 	}
-	var direct shortcut
-	if r.onlyEdits(in) {
-		direct = takeShortcut(in)
+	if err := in.readResources(); err != nil {
+		return nil, nil, err
 	}
-	hidden, err := nonKRMFiles(in.adapted)
+	run := &run{renderer: r, input: in}
+	items, err := run.all(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	fs := memfs.New(in.adapted, hidden)
-	if err := runKpt(ctx, fs, &runtime{renderer: r, direct: direct.nodes}); err != nil {
-		return nil, err
-	}
-	result, err := in.collect(fs.Files())
+	rendered, err := in.write(items)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := direct.addTo(result); err != nil {
-		return nil, err
+	if err := krm.CheckLimits(rendered); err != nil {
+		return nil, nil, fmt.Errorf("after rendering: %w", err)
 	}
-	if err := krm.CheckLimits(result); err != nil {
-		return nil, fmt.Errorf("after rendering: %w", err)
-	}
-	return result, nil
-}
-
-func runKpt(ctx context.Context, fs *memfs.FS, runtime *runtime) (err error) {
-	defer func() {
-		// kpt and the catalog's functions panic on some malformed input, and one package
-		// must not end the build of a fleet.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("kpt cannot render this package: %v", cause)
-		}
-	}()
-	renderer := kptops.NewRenderer(runneroptions.RunnerOptions{
-		AllowExec:      true, // the runtime decides, and names the function when it refuses
-		ResolveToImage: func(_ context.Context, image string) (string, error) { return image, nil },
-	})
-	results, err := renderer.Render(ctx, fs, kptfn.RenderOptions{PkgPath: memfs.Root, Runtime: runtime})
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case runtime.failure != nil:
-		return runtime.failure
-	case results != nil && (results.ExitCode != 0 || len(results.Items) < runtime.started):
-		// For output that it cannot parse, kpt records a failure; for output that it rejects, nothing.
-		return &functionError{Function: runtime.last, Err: fmt.Errorf("bad output: %w", plainError(err))}
-	default:
-		return plainError(err)
-	}
-}
-
-// plainError rewrites an error of kpt as one line without the in-memory folder's name.
-func plainError(err error) error {
-	message := strings.Join(strings.Fields(err.Error()), " ")
-	for _, noise := range []string{"fn.render: ", "pkg.render: ", "pkg.read: ", "pipeline.run: ", "pkg.readResources: ",
-		"pkg.Subpackages: ", "pkg " + memfs.Root + ": ", ` at "` + memfs.Root + `"`, " " + memfs.Root + ":", memfs.Root + "/"} {
-		message = strings.ReplaceAll(message, noise, "")
-	}
-	return errors.New(message)
+	return rendered, run.warnings, nil
 }

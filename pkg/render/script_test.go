@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pkgvar/pkgvar/pkg/render"
 )
@@ -84,4 +85,32 @@ func TestScriptsLoadTheCatalogsModules(t *testing.T) {
 	source := "load('krmfn.star', 'krmfn')\nload('encoding/base64.star', 'base64')\n" +
 		onKind("ConfigMap", "r['data']['level'] = base64.encode(str(krmfn.match_name(r, 'settings')))")
 	assert.Contains(t, mustRender(t, render.Options{}, withScript(source))["cm.yaml"], "level: VHJ1ZQ==\n")
+}
+
+func TestScriptThatAllocatesWithoutEndFailsAlone(t *testing.T) {
+	renderer := render.New(render.Options{Timeout: 10 * time.Minute})
+	var group errgroup.Group
+	group.Go(func() error {
+		_, err := renderer.Render(t.Context(), withScript("for i in range(3000):\n  garbage = 'x' * 200000"))
+		return err
+	})
+	for _, source := range []string{"held = []\nwhile True:\n  held.append('x' * 100000)", "text = 'x'\nwhile True:\n  text += text"} {
+		_, err := renderer.Render(t.Context(), withScript(source))
+		require.ErrorContains(t, err, "holds more than 256 MiB of memory")
+	}
+	assert.NoError(t, group.Wait(), "a script that only makes garbage")
+}
+
+func TestScriptThatTimedOutIsNotWaitedForAgain(t *testing.T) {
+	renderer := render.New(render.Options{Timeout: time.Second})
+	endless := withScript(onKind("ConfigMap", "while r['metadata']['namespace'] == 'old':\n      pass"))
+	ends := endless.Clone()
+	ends["cm.yaml"] = movedConfigMap
+
+	_, err := renderer.Render(t.Context(), endless)
+	require.ErrorContains(t, err, "stopped at the time limit of 1s")
+	_, err = renderer.Render(t.Context(), endless)
+	require.ErrorContains(t, err, "stopped early")
+	_, err = renderer.Render(t.Context(), ends)
+	assert.NoError(t, err, "on a package where it ends")
 }

@@ -39,7 +39,7 @@ func (a alignment) hunks() []hunk {
 }
 
 // alignKeys matches entries by key. A new key follows the key that it follows in want.
-func alignKeys(old, want *yaml.Node) alignment {
+func alignKeys(old, want *yaml.Node, standsFor func(*yaml.Node) *yaml.Node) alignment {
 	a := newAlignment(len(old.Content) / 2)
 	wanted := yamlnode.Entries(want)
 	values := yamlnode.Index(wanted)
@@ -50,7 +50,7 @@ func alignKeys(old, want *yaml.Node) alignment {
 		if !yamlnode.IsMergeKey(key) {
 			name := yamlnode.Resolve(key).Value
 			own[name], a.kept[i] = i, values[name]
-		} else if inherited = inheritedIfWanted(key, value, values); inherited != nil {
+		} else if inherited = inheritedIfWanted(key, value, values, standsFor); inherited != nil {
 			a.kept[i] = value
 		}
 	}
@@ -71,8 +71,15 @@ func alignKeys(old, want *yaml.Node) alignment {
 }
 
 // inheritedIfWanted returns what a merge key brings in, or nil if it brings a key that has to go.
-func inheritedIfWanted(key, value *yaml.Node, wanted map[string]*yaml.Node) map[string]*yaml.Node {
-	inherited := yamlnode.Index(yamlnode.Entries(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, value}}))
+func inheritedIfWanted(key, value *yaml.Node, wanted map[string]*yaml.Node, standsFor func(*yaml.Node) *yaml.Node) map[string]*yaml.Node {
+	sources := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, source := range yamlnode.MergeSources(value) {
+		if source = standsFor(source); !yamlnode.IsMap(yamlnode.Resolve(source)) {
+			return nil
+		}
+		sources.Content = append(sources.Content, source)
+	}
+	inherited := yamlnode.Index(yamlnode.Entries(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, sources}}))
 	for name := range inherited {
 		if wanted[name] == nil {
 			return nil
@@ -112,6 +119,32 @@ func alignItems(old, want []*yaml.Node) alignment {
 			}
 		}
 	})
+	return a
+}
+
+// alignCopiedItems pairs each item with the one that it is a copy of, however much it has changed.
+func alignCopiedItems(old, want []*yaml.Node) alignment {
+	a := newAlignment(len(old))
+	position := func(n *yaml.Node) [2]int { return [2]int{n.Line, n.Column} }
+	copies, next := map[int]*yaml.Node{}, 0
+	matchInOrder(old, want, position, a.kept, func(from, to int, gap []*yaml.Node) {
+		if to-from+len(gap) > 0 {
+			between := alignItems(old[from:to], gap)
+			copy(a.kept[from:], between.kept)
+			copy(a.added[from:], between.added)
+		}
+		next += len(gap) + 1
+		if to < len(old) {
+			copies[to] = want[next-1]
+		}
+	})
+	for i, item := range copies {
+		if changesInPlace(yamlnode.Resolve(old[i]), yamlnode.Resolve(item)) || yamlnode.Equal(old[i], item) {
+			a.kept[i] = item
+		} else {
+			a.kept[i], a.added[i] = nil, append(a.added[i], entry{Value: item})
+		}
+	}
 	return a
 }
 

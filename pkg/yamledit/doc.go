@@ -6,7 +6,7 @@
 //
 // A path is a list of keys; in a list, a step is an index. An edit below an alias or a
 // merge key gives that place its own copy. An edit that would show through an alias
-// somewhere else is refused.
+// somewhere else is refused, except by Rewrite, which writes that alias out.
 //
 // Set parses the text on each call. For several edits, Open it once.
 package yamledit

@@ -46,6 +46,9 @@ func (d *document) become(want *yaml.Node, blank patch, path []string) error {
 	for _, c := range cautions {
 		p := blank
 		p.caution, p.noLiterals = c, c.quoteText
+		if p.rewrite != nil {
+			clear(p.rewrite.anchors)
+		}
 		p.change(d.root, want, place{})
 		if d.adopt(p.result(), want) {
 			return nil

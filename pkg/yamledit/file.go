@@ -44,6 +44,15 @@ func Open(text string) (*File, error) {
 	return f, nil
 }
 
+// Clone returns a File that can be edited without changing f.
+func (f *File) Clone() *File {
+	clone := &File{preamble: f.preamble, lineBreak: f.lineBreak, documents: make([]*document, len(f.documents))}
+	for i, d := range f.documents {
+		clone.documents[i] = new(*d)
+	}
+	return clone
+}
+
 // Text returns the text with the edits made so far.
 func (f *File) Text() string {
 	parts := []string{f.preamble}

@@ -24,6 +24,8 @@ type patch struct {
 	root *yaml.Node
 	// exactList is a wanted list whose items are kept only if they are the old nodes.
 	exactList *yaml.Node
+	// rewrite is set when the wanted tree is an edited copy of the document.
+	rewrite *rewrite
 	// unterminated says that the last line break of the source is not in the real text.
 	unterminated bool
 	splices      []splice
@@ -67,14 +69,17 @@ func (p *patch) result() string {
 
 // change makes old mean want, going as deep as both have the same shape.
 func (p *patch) change(old, want *yaml.Node, at place) {
-	if old == want {
+	if old == want && p.rewrite == nil {
 		return
 	}
 	want = yamlnode.Resolve(want)
+	if p.rewrite != nil && old.Anchor != "" && !p.rewrite.expandAliases {
+		p.rewrite.anchors[old] = want
+	}
 	switch {
 	case isCollection(old) && changesInPlace(old, want) && len(entriesOf(want)) > 0 && !p.isBarePair(old):
 		p.changeEntries(old, want)
-	case yamlnode.Equal(old, want):
+	case p.stays(old, want):
 	case at.flow:
 		p.replaceInFlow(old, want, at)
 	case old == p.root:
@@ -84,13 +89,21 @@ func (p *patch) change(old, want *yaml.Node, at place) {
 	}
 }
 
+// stays reports whether the text of old will mean want.
+func (p *patch) stays(old, want *yaml.Node) bool {
+	now := p.standsFor(old)
+	return now != nil && yamlnode.Equal(now, want)
+}
+
 func (p *patch) changeEntries(old, want *yaml.Node) {
 	var a alignment
 	switch {
 	case old.Kind == yaml.MappingNode:
-		a = alignKeys(old, want)
+		a = alignKeys(old, want, p.standsFor)
 	case want == p.exactList:
 		a = alignSameItems(old.Content, want.Content)
+	case p.rewrite != nil:
+		a = alignCopiedItems(old.Content, want.Content)
 	default:
 		a = alignItems(old.Content, want.Content)
 	}
@@ -104,11 +117,13 @@ func (p *patch) changeEntries(old, want *yaml.Node) {
 	}
 	// Values first: a line added inside an entry comes before one added after it.
 	for i, value := range a.kept {
-		if value != nil && old.Kind == yaml.MappingNode {
+		switch {
+		case value == nil:
+		case old.Kind != yaml.MappingNode:
+			p.change(old.Content[i], value, at)
+		case !yamlnode.IsMergeKey(old.Content[2*i]):
 			at.key = old.Content[2*i]
 			p.change(old.Content[2*i+1], value, at)
-		} else if value != nil {
-			p.change(old.Content[i], value, at)
 		}
 	}
 	if hunks := a.hunks(); len(hunks) > 0 && at.flow {

@@ -27,7 +27,36 @@ func (f *File) AppendDocument(root *yaml.Node) error {
 	if added.root = parseAs(added.text, root); added.root == nil {
 		return errors.New("the document cannot be written as YAML: it has a duplicate or overlong key")
 	}
-	if last >= 0 && isUnterminated(f.documents[last].text) {
+	return f.add(added)
+}
+
+// Extract returns one document, which must exist, as a File of its own. Its nodes keep their lines.
+func (f *File) Extract(doc int) *File {
+	return &File{lineBreak: f.lineBreak, documents: []*document{new(*f.documents[doc])}}
+}
+
+// AppendCopy adds a document of another file as the last one, with its text.
+func (f *File) AppendCopy(from *File, doc int) error {
+	if err := from.check(doc); err != nil {
+		return err
+	}
+	source := from.documents[doc]
+	text := source.text
+	if marker, found := source.marker(from.lineBreak); found && marker.end-marker.start > len("---") {
+		text = text[:marker.start] + text[marker.end:]
+	}
+	if len(f.documents) > 0 {
+		text = "---" + from.lineBreak + text
+	}
+	added := &document{text: strings.ReplaceAll(text, from.lineBreak, f.lineBreak), firstLine: 1}
+	if added.root = parseAs(added.text, source.root); added.root == nil || len(f.documents) == 0 && strings.TrimPrefix(f.preamble, byteOrderMark) != "" {
+		return f.AppendDocument(source.root)
+	}
+	return f.add(added)
+}
+
+func (f *File) add(added *document) error {
+	if last := len(f.documents) - 1; last >= 0 && isUnterminated(f.documents[last].text) {
 		if err := f.documents[last].terminate(f.lineBreak); err != nil {
 			return err
 		}

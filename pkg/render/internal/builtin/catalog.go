@@ -2,11 +2,12 @@
 package builtin
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/kptdev/krm-functions-catalog/functions/go/apply-replacements/replacements"
-	setnamespace "github.com/kptdev/krm-functions-catalog/functions/go/set-namespace/transformer"
 	"github.com/kptdev/krm-functions-sdk/go/fn"
 
 	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
@@ -16,77 +17,108 @@ import (
 // standIn is code that behaves as some versions of one of the catalog's images.
 type standIn struct {
 	name   string
-	tags   []string
+	tags   string
 	digest string // the one that Porch also runs in process
-	// One of edit and run is set.
-	edit Editor
-	run  function.Func
+	edit   editor // nil for starlark
 }
 
 // Other versions behave differently, and "latest" may come to. docs/rendering.md lists these.
 var standIns = []standIn{
+	{name: "set-namespace", tags: "v0.1 v0.1.4", edit: setNamespaceV1},
+	{name: "set-namespace", tags: "v0.2 v0.2.0", edit: setNamespaceV2},
+	{name: "set-namespace", tags: "v0.3.0 v0.3.1", edit: setNamespaceV3("ClusterRoleBinding")},
+	{name: "set-namespace", tags: "v0.3 v0.3.2 v0.3.3 v0.3.4", edit: setNamespaceV3(bindingKinds...)},
+	{name: "set-namespace", tags: "v0.4.0", edit: setEveryNamespace},
 	{
-		name: "set-namespace", tags: []string{"v0.4", "v0.4.1", "v0.4.5"},
+		name: "set-namespace", tags: "v0.4 v0.4.1 v0.4.5", edit: setNamespaceV4,
 		digest: "sha256:f930d9248001fa763799cc81cf2d89bbf83954fc65de0db20ab038a21784f323",
-		edit:   fromSDK(setnamespace.Run),
 	},
 	{
-		name: "apply-replacements", tags: []string{"v0.1", "v0.1.0", "v0.1.1"},
+		name: "apply-replacements", tags: "v0.1 v0.1.0 v0.1.1", edit: applyReplacements(presentTargets),
 		digest: "sha256:85913d4ec8db62053eb060ff1b7e26d13ff8853b75cae4d0461b8a1c7ddd4947",
-		run:    inProcess(replaceWherePresent, nil),
 	},
-	{name: "apply-replacements", tags: []string{"v0.1.5"}, run: inProcess(fromSDK(replacements.ApplyReplacements), nil)},
+	{name: "apply-replacements", tags: "v0.1.2 v0.1.5", edit: applyReplacements(allTargets)},
 	{
-		name: "starlark", tags: []string{"v0.4", "v0.4.3", "v0.5", "v0.5.0", "v0.5.5"},
+		name: "starlark", tags: "v0.2 v0.2.1 v0.2.2 v0.3 v0.3.0 v0.4 v0.4.0 v0.4.1 v0.4.2 v0.4.3 v0.5 v0.5.0 v0.5.1 v0.5.5",
 		digest: "sha256:6ba3971c64abcd6c3d93039d45721bb5ab496c7fbbc9ac1e685b11577f368ce0",
-		run:    script.Run,
 	},
-	{name: "apply-setters", tags: []string{"v0.2", "v0.2.0", "v0.2.2"}, edit: applySetters},
-	{name: "set-annotations", tags: []string{"v0.1", "v0.1.4"}, edit: setAnnotations},
-	{name: "set-labels", tags: []string{"v0.1", "v0.1.5"}, edit: setLabelsV1},
-	{name: "set-labels", tags: []string{"v0.2", "v0.2.0"}, edit: setLabelsV2},
+	{name: "apply-setters", tags: "v0.1.0", edit: setters{skipFlowAndEmpty: true}.apply},
+	{name: "apply-setters", tags: "v0.1 v0.1.1", edit: setters{mustMatch: true}.apply},
+	{name: "apply-setters", tags: "v0.2 v0.2.0 v0.2.1 v0.2.2", edit: setters{}.apply},
+	{name: "search-replace", tags: "v0.1 v0.1.0 v0.1.1", edit: searchReplaceV1},
+	{name: "search-replace", tags: "v0.2 v0.2.0", edit: searchReplaceV2},
+	{name: "set-annotations", tags: "v0.1 v0.1.4", edit: setAnnotations},
+	{name: "set-labels", tags: "v0.1 v0.1.5", edit: setLabelsV1},
+	{name: "set-labels", tags: "v0.2 v0.2.0 v0.2.1", edit: setLabelsV2},
+}
+
+// Catalog holds the stand-ins. Its zero value is ready, and it is safe for concurrent use.
+type Catalog struct {
+	scripts script.Runner
 }
 
 // Find returns the stand-in for a catalog image, or nil. The version is ":tag" or "@digest".
-func Find(name, version string) function.Func {
-	found := find(name, version)
-	if found.edit != nil {
-		return found.edit.With(nil)
-	}
-	return found.run
-}
-
-// FindEditor is Find for the stand-ins that are Editors.
-func FindEditor(name, version string) Editor { return find(name, version).edit }
-
-func find(name, version string) standIn {
+func (c *Catalog) Find(name, version string) function.Func {
 	tag, isTag := strings.CutPrefix(version, ":")
-	for _, candidate := range standIns {
-		if candidate.name == name && (isTag && slices.Contains(candidate.tags, tag) || version == "@"+candidate.digest) {
-			return candidate
+	for _, s := range standIns {
+		switch {
+		case s.name != name:
+		case (!isTag || !slices.Contains(strings.Fields(s.tags), tag)) && version != "@"+s.digest:
+		case s.edit == nil:
+			return c.scripts.Run
+		default:
+			return s.edit.run
 		}
 	}
-	return standIn{}
+	return nil
 }
 
 // Tags returns the tags of a catalog image that have a stand-in.
 func Tags(name string) []string {
 	var tags []string
-	for _, candidate := range standIns {
-		if candidate.name == name {
-			tags = append(tags, candidate.tags...)
+	for _, s := range standIns {
+		if s.name == name {
+			tags = append(tags, strings.Fields(s.tags)...)
 		}
 	}
+	slices.Sort(tags)
 	return tags
 }
 
-func fromSDK(process fn.ResourceListProcessorFunc) func(*fn.ResourceList) error {
-	return func(list *fn.ResourceList) error {
-		ok, err := process(list)
-		// set-namespace reports a bad config as an error result, and yet claims success.
-		if err == nil && (!ok || list.Results.ExitCode() != 0) {
-			return errFailed
-		}
-		return err
+// editor changes the fields of its items in place. It adds, removes and moves none.
+type editor func(function.Input) error
+
+// nothingToDo is an editor's reason for changing nothing. It is a warning, and no failure.
+type nothingToDo string
+
+func (n nothingToDo) Error() string { return string(n) }
+
+func (e editor) run(_ context.Context, in function.Input) (function.Output, error) {
+	err := e(in)
+	if reason, ok := errors.AsType[nothingToDo](err); ok {
+		return function.Output{Items: in.Items, Results: fn.Results{fn.GeneralResult(string(reason), fn.Warning)}}, nil
 	}
+	return function.Output{Items: in.Items}, err
+}
+
+// each edits every item, and names the one on which that fails.
+func each(items []*function.Item, edit func(*function.Item) error) error {
+	for _, item := range items {
+		err := func() (err error) {
+			defer function.Recover(&err)
+			return edit(item)
+		}()
+		if err != nil {
+			return fmt.Errorf("%s: %w", item, err)
+		}
+	}
+	return nil
+}
+
+// deployed returns the items that are not local config.
+func deployed(items []*function.Item) []*function.Item {
+	return slices.DeleteFunc(slices.Clone(items), func(item *function.Item) bool {
+		local := item.Annotation(fn.KptLocalConfig)
+		return local != "" && local != "false"
+	})
 }

@@ -2,17 +2,16 @@ package builtin
 
 import (
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-	"sigs.k8s.io/kustomize/api/filters/annotations"
 	"sigs.k8s.io/kustomize/api/filters/fsslice"
-	"sigs.k8s.io/kustomize/api/filters/labels"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
 )
 
 // metadataConfig is the config of set-annotations or set-labels.
@@ -25,21 +24,23 @@ type metadataConfig struct {
 	FieldSpecs types.FsSlice `yaml:"fieldSpecs"`
 }
 
-// readConfig reads a ConfigMap, or the function's own kind by its present or former name.
-func readConfig(object *fn.KubeObject, kinds ...string) (config metadataConfig, err error) {
-	switch node := object.CopyToResourceNode(); {
-	case object.GetAPIVersion() == "v1" && object.GetKind() == "ConfigMap":
-		data := node.GetDataMap()
-		return metadataConfig{Annotations: data, Labels: data}, nil
-	case object.GetAPIVersion() == "fn.kpt.dev/v1alpha1" && slices.Contains(kinds, object.GetKind()):
-		return config, node.YNode().Decode(&config)
-	default:
-		return config, fmt.Errorf("the config must be a ConfigMap or a %s", kinds[0])
+func readMetadataConfig(node *yaml.Node, kinds ...string) (config metadataConfig, err error) {
+	plain, err := isConfigMap(node, kinds...)
+	if err != nil {
+		return config, err
 	}
+	if !plain {
+		if err = node.Decode(&config); config.FieldSpecs != nil && len(config.LabelFields)+len(config.AnnotationFields) > 0 {
+			err = errors.New("the config has its list of fields under both the present name and the former, fieldSpecs")
+		}
+		return config, err
+	}
+	data, err := dataOf(node)
+	return metadataConfig{Annotations: data, Labels: data}, err
 }
 
-func setAnnotations(list *fn.ResourceList) error {
-	config, err := readConfig(list.FunctionConfig, "SetAnnotations", "SetAnnotationConfig")
+func setAnnotations(in function.Input) error {
+	config, err := readMetadataConfig(in.Config, "SetAnnotations", "SetAnnotationConfig")
 	if err != nil {
 		return err
 	}
@@ -47,12 +48,12 @@ func setAnnotations(list *fn.ResourceList) error {
 		return errors.New("the config has no annotations")
 	}
 	fields := slices.Concat(config.AnnotationFields, config.FieldSpecs, metadataFields("annotations"))
-	return filterItems(list.Items, annotations.Filter{Annotations: config.Annotations, FsSlice: fields})
+	return each(in.Items, func(item *function.Item) error { return putKeys(item, fields, config.Annotations, true) })
 }
 
 // setLabelsV1 labels every resource, and adds the labels to every selector.
-func setLabelsV1(list *fn.ResourceList) error {
-	config, err := readConfig(list.FunctionConfig, "SetLabels", "SetLabelConfig")
+func setLabelsV1(in function.Input) error {
+	config, err := readMetadataConfig(in.Config, "SetLabels", "SetLabelConfig")
 	if err != nil {
 		return err
 	}
@@ -60,45 +61,59 @@ func setLabelsV1(list *fn.ResourceList) error {
 		return errors.New("the config has no labels")
 	}
 	fields := slices.Concat(config.LabelFields, config.FieldSpecs, labelFields, optionalSelectors, schedulingSelectorsV1)
-	return filterItems(list.Items, labels.Filter{Labels: config.Labels, FsSlice: fields})
+	return each(in.Items, func(item *function.Item) error { return putKeys(item, fields, config.Labels, true) })
 }
 
 // setLabelsV2 skips local config and creates no template. In optional selectors it changes
 // only the keys that they have.
-func setLabelsV2(list *fn.ResourceList) error {
-	config, err := readConfig(list.FunctionConfig, "SetLabels")
+func setLabelsV2(in function.Input) error {
+	config, err := readMetadataConfig(in.Config, "SetLabels")
 	if err != nil {
 		return err
 	}
-	update := kio.FilterAll(fsslice.Filter{FsSlice: slices.Concat(optionalSelectors, schedulingSelectorsV2), SetValue: updateKeys(config.Labels)})
-	return filterItems(list.Items.WhereNot(fn.IsLocalConfig), kio.FilterFunc(func(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
-		fields := slices.DeleteFunc(slices.Clone(labelFields), func(field types.FieldSpec) bool { return lacksTemplate(nodes[0], field) })
-		if _, err := (labels.Filter{Labels: config.Labels, FsSlice: fields}).Filter(nodes); err != nil {
-			return nil, err
-		}
-		return update.Filter(nodes)
-	}))
-}
-
-func lacksTemplate(resource *yaml.RNode, field types.FieldSpec) bool {
-	parent, _, isTemplate := strings.Cut(field.Path, "/metadata/")
-	if !isTemplate {
-		return false
+	if len(config.Labels) == 0 {
+		return nothingToDo("the config has no labels")
 	}
-	node, err := resource.Pipe(yaml.Lookup(strings.Split(strings.TrimSuffix(parent, "[]"), "/")...))
-	return err == nil && node == nil
+	optional := slices.Concat(optionalSelectors, schedulingSelectorsV2)
+	return each(deployed(in.Items), func(item *function.Item) error {
+		fields := slices.DeleteFunc(slices.Clone(labelFields), func(field types.FieldSpec) bool { return lacksTemplate(item.Node, field) })
+		return errors.Join(putKeys(item, fields, config.Labels, true), putKeys(item, optional, config.Labels, false))
+	})
 }
 
-func updateKeys(values map[string]string) func(*yaml.RNode) error {
-	return func(selector *yaml.RNode) error {
-		for key, value := range values {
-			if selector.Field(key) == nil {
+func lacksTemplate(resource *yaml.Node, field types.FieldSpec) bool {
+	parent, _, isTemplate := strings.Cut(field.Path, "/metadata/")
+	return isTemplate && yamlnode.Lookup(resource, strings.Split(strings.TrimSuffix(parent, "[]"), "/")...) == nil
+}
+
+// putKeys sets keys in each of an item's maps that fields name, and adds the missing ones if asked to.
+func putKeys(item *function.Item, fields types.FsSlice, values map[string]string, add bool) error {
+	keys := slices.Sorted(maps.Keys(values))
+	return visitFields(item, fields, yaml.MappingNode, func(mapping *yaml.Node) error {
+		for _, key := range keys {
+			if !add && yamlnode.Lookup(mapping, key) == nil {
 				continue
 			}
-			if err := selector.PipeE(yaml.SetField(key, yaml.NewStringRNode(value))); err != nil {
+			if err := putText(mapping, values[key], key); err != nil {
 				return err
 			}
 		}
 		return nil
-	}
+	})
+}
+
+// visitFields visits each of an item's fields, and first creates those that ask for it as a node of the given kind.
+func visitFields(item *function.Item, fields types.FsSlice, create yaml.Kind, visit func(*yaml.Node) error) error {
+	kind := item.Kind()
+	_, err := fsslice.Filter{
+		FsSlice:    slices.DeleteFunc(slices.Clone(fields), func(field types.FieldSpec) bool { return field.Kind != "" && field.Kind != kind }),
+		CreateKind: create,
+		SetValue: func(node *yaml.RNode) error {
+			if node.YNode().Kind == yaml.MappingNode {
+				node.YNode().Tag = yaml.NodeTagMap // kustomize turns a null into a map, and keeps its tag
+			}
+			return visit(node.YNode())
+		},
+	}.Filter(yaml.NewRNode(item.Node))
+	return err
 }

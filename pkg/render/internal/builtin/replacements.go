@@ -6,39 +6,59 @@ import (
 	"strings"
 
 	"github.com/kptdev/krm-functions-catalog/functions/go/apply-replacements/replacements"
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/api/filters/replacement"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/utils"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
 )
 
-// replaceWherePresent is apply-replacements up to v0.1.1, which passes over a target that lacks
-// the field. Published packages rely on that, and the catalog's module now fails there.
-func replaceWherePresent(list *fn.ResourceList) error {
-	var config replacements.Replacements
-	if err := config.Config(list.FunctionConfig); err != nil {
-		return err
-	}
-	nodes := make([]*yaml.RNode, len(list.Items))
-	for i, item := range list.Items {
-		nodes[i] = item.MoveToResourceNode()
-	}
-	// One at a time, because a replacement may create the field that the next one needs.
-	for i, next := range config.Replacements {
-		next.Targets = presentTargets(next.Targets, nodes)
-		if _, err := (replacement.Filter{Replacements: []types.Replacement{next}}).Filter(nodes); err != nil {
-			return fmt.Errorf("replacements[%d]: %w", i, err)
+// targetChoice returns the targets of a replacement that are to be written.
+type targetChoice func([]*types.TargetSelector, []*yaml.RNode) []*types.TargetSelector
+
+func applyReplacements(choose targetChoice) editor {
+	return func(in function.Input) error {
+		var config replacements.Replacements
+		if err := config.Config(function.Object(in.Config)); err != nil {
+			return err
 		}
+		return typed(in.Items, func() error {
+			// A replacement may select by the annotations that locate a resource.
+			roots := in.Annotated()
+			nodes := make([]*yaml.RNode, len(roots))
+			for i := range roots {
+				roots[i] = yaml.CopyYNode(roots[i])
+				nodes[i] = yaml.NewRNode(roots[i])
+			}
+			// One at a time, because a replacement may create the field that the next one needs.
+			for i, next := range config.Replacements {
+				next.Targets = choose(next.Targets, nodes)
+				if _, err := (replacement.Filter{Replacements: []types.Replacement{next}}).Filter(nodes); err != nil {
+					return fmt.Errorf("replacements[%d]: %w", i, err)
+				}
+			}
+			for _, root := range roots {
+				yamlnode.Walk(root, func(n *yaml.Node) {
+					if n.Tag == yaml.NodeTagNull {
+						n.Tag = "" // kustomize keeps the tag of a null that it fills
+					}
+				})
+			}
+			_, err := in.Returned(roots)
+			return err
+		})
 	}
-	for i, node := range nodes {
-		list.Items[i] = fn.MoveToKubeObject(node)
-	}
-	return nil
+}
+
+func allTargets(targets []*types.TargetSelector, _ []*yaml.RNode) []*types.TargetSelector {
+	return targets
 }
 
 // presentTargets gives each field a target of its own, which rejects the resources that lack it.
+// Versions up to v0.1.1 pass over those, and published packages rely on it.
 func presentTargets(targets []*types.TargetSelector, nodes []*yaml.RNode) []*types.TargetSelector {
 	var narrowed []*types.TargetSelector
 	for _, target := range targets {

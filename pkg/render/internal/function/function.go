@@ -4,21 +4,28 @@ package function
 import (
 	"context"
 	"fmt"
-	"io"
 	"sync"
 
 	"github.com/kptdev/krm-functions-sdk/go/fn"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Func runs a function on a ResourceList. Its Output is of use even when it fails.
-type Func func(ctx context.Context, resourceList io.Reader) (Output, error)
+// Func runs a function. It may change the items of its Input. Its Output is of use even when it fails.
+type Func func(context.Context, Input) (Output, error)
+
+// Input is what a function is given.
+type Input struct {
+	Items []*Item
+	// Config is nil for a function that has none. It is not one of the items' nodes.
+	Config *yaml.Node
+}
 
 // Output is what a function gave back.
 type Output struct {
-	// ResourceList is the function's output, when it succeeded.
-	ResourceList []byte
-	// Results are the messages that it reported, when it failed.
-	Results []string
+	// Items are the resources that are to stay. Those that it was given are the same Items.
+	Items []*Item
+	// Results are the messages that it reported.
+	Results fn.Results
 	// Stderr is the end of its standard error.
 	Stderr string
 }
@@ -51,21 +58,18 @@ func (t *Tail) String() string {
 	return string(t.kept)
 }
 
-// Messages returns results as lines for people.
-func Messages(results fn.Results) []string {
-	var messages []string
-	for _, result := range results {
-		if result != nil {
-			messages = append(messages, result.String())
-		}
-	}
-	return messages
-}
-
-// Recover turns a panic into an error, when deferred. The catalog's functions panic on
-// resources of an unexpected shape.
+// Recover turns a panic into an error, when deferred. The catalog's modules and kustomize's
+// filters panic on resources of an unexpected shape, and one package must not end the build of a fleet.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("failed: %v", cause)
 	}
+}
+
+// Object returns a node as the catalog's modules take it, or an empty object for nil. They share the node.
+func Object(node *yaml.Node) *fn.KubeObject {
+	if node == nil {
+		return fn.NewEmptyKubeObject()
+	}
+	return fn.MoveToKubeObject(yaml.NewRNode(node))
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"strings"
 	"sync"
@@ -48,10 +47,10 @@ func (c *Containers) Image(image string) (function.Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, resourceList io.Reader) (function.Output, error) {
+	return func(ctx context.Context, in function.Input) (function.Output, error) {
 		name := "pkgvar-" + strings.ToLower(rand.Text())
 		output, err := Command(engine, "run", "--rm", "--interactive", "--name", name, "--network", "none",
-			"--user", "nobody", "--security-opt", "no-new-privileges", image)(ctx, resourceList)
+			"--user", "nobody", "--security-opt", "no-new-privileges", image)(ctx, in)
 		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !exit.Exited()) {
 			// Killing the client does not stop the container.
 			err = errors.Join(err, runBriefly(engine, "rm", "--force", name))

@@ -1,104 +1,82 @@
-// Package script runs the catalog's starlark function with no environment, no network and a
-// time limit. The catalog's own runner offers no way to withhold the first two or to stop a script.
+// Package script runs the catalog's starlark function with no environment, no network, and limits
+// on time and memory. The catalog's own runner offers no way to withhold the first two or to stop a script.
 package script
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	catalog "github.com/kptdev/krm-functions-catalog/functions/go/starlark/starlark"
 	catalogruntime "github.com/kptdev/krm-functions-catalog/functions/go/starlark/third_party/sigs.k8s.io/kustomize/kyaml/fn/runtime/starlark"
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
 )
 
-const (
-	// Go cannot recover from a stack overflow, so the depth of calls is checked every few steps.
-	maxCallDepth       = 10_000
-	stepsBetweenChecks = 1_000
-	// A built-in such as max cannot be interrupted, and range is the one value that is long
-	// without being large.
-	maxRangeLength = 10_000_000
-)
+// A built-in such as max cannot be interrupted, and range is the one value that is long without being large.
+const maxRangeLength = 10_000_000
 
 // dialect has the extensions that the catalog's function enables.
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
 
-// Run runs the script in a ResourceList's config on its items, until ctx ends.
-func Run(ctx context.Context, resourceList io.Reader) (function.Output, error) {
-	data, err := io.ReadAll(resourceList)
+// Runner runs scripts, and remembers those that ran out of time. Its zero value is ready, and it is safe for concurrent use.
+type Runner struct {
+	history history
+}
+
+// Run runs the script in a function's config on its items, until ctx ends.
+func (r *Runner) Run(ctx context.Context, in function.Input) (function.Output, error) {
+	var config catalog.StarlarkRun
+	if err := config.Config(function.Object(in.Config)); err != nil {
+		return function.Output{}, err
+	}
+	output, err := r.attempt(ctx, in, &config, false)
+	if errors.Is(err, errMemory) {
+		// The heap is the whole process's, so another script may have filled it.
+		return r.attempt(ctx, in, &config, true)
+	}
+	return output, err
+}
+
+func (r *Runner) attempt(ctx context.Context, in function.Input, config *catalog.StarlarkRun, alone bool) (function.Output, error) {
+	defer takeTurn(alone)()
+	c := &converter{dates: map[string]string{}}
+	resourceList, err := c.toStarlark(in.ResourceList())
 	if err != nil {
 		return function.Output{}, err
 	}
 	var printed function.Tail
-	thread := newThread(&printed)
+	thread := &starlark.Thread{Load: load, Print: func(_ *starlark.Thread, message string) { fmt.Fprintln(&printed, message) }}
+	guard := newGuard(thread, r.history.allowance(config.Source), alone)
 
-	type outcome struct {
-		resourceList []byte
-		err          error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		output, err := execute(thread, string(data))
-		done <- outcome{output, err}
-	}()
+	done := make(chan error, 1)
+	go func() { done <- execute(thread, config, resourceList) }()
 	select {
-	case result := <-done:
-		return function.Output{ResourceList: result.resourceList, Stderr: printed.String()}, result.err
+	case err = <-done:
+		err = guard.explain(err)
 	case <-ctx.Done():
 		// The script ends at its next step. Do not wait, in case it is inside a slow built-in.
 		thread.Cancel("stopped")
-		return function.Output{Stderr: printed.String()}, ctx.Err()
+		if err = ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
+			r.history.timedOut(config.Source, guard.steps.Load())
+		}
 	}
+	var output function.Output
+	if err == nil {
+		r.history.finished(config.Source, guard.steps.Load())
+		output, err = c.output(in, resourceList)
+	}
+	output.Stderr = printed.String()
+	return output, err
 }
 
-func newThread(stderr io.Writer) *starlark.Thread {
-	thread := &starlark.Thread{
-		Load:  load,
-		Print: func(_ *starlark.Thread, message string) { fmt.Fprintln(stderr, message) },
-		OnMaxSteps: func(thread *starlark.Thread) {
-			if thread.CallStackDepth() > maxCallDepth {
-				thread.Cancel(fmt.Sprintf("calls are nested more than %d deep", maxCallDepth))
-			}
-			thread.SetMaxExecutionSteps(thread.ExecutionSteps() + stepsBetweenChecks)
-		},
-	}
-	thread.SetMaxExecutionSteps(stepsBetweenChecks)
-	return thread
-}
-
-func execute(thread *starlark.Thread, input string) (_ []byte, err error) {
+func execute(thread *starlark.Thread, config *catalog.StarlarkRun, resourceList starlark.Value) (err error) {
 	defer function.Recover(&err)
-	list, err := yaml.Parse(input)
-	if err != nil {
-		return nil, err
-	}
-	if err := list.DeAnchor(); err != nil {
-		return nil, err
-	}
-	config := fn.NewEmptyKubeObject()
-	if field := list.Field("functionConfig"); field != nil {
-		config = fn.CopyToKubeObject(field.Value)
-	}
-	var run catalog.StarlarkRun
-	if err := run.Config(config); err != nil {
-		return nil, err
-	}
-	value, err := toStarlark(list.YNode())
-	if err != nil {
-		return nil, err
-	}
-	if _, err := starlark.ExecFileOptions(dialect, thread, run.Name, run.Source, predeclared(value)); err != nil {
-		return nil, withPosition(err)
-	}
-	return encodeItems(list, value)
+	_, err = starlark.ExecFileOptions(dialect, thread, config.Name, config.Source, predeclared(resourceList))
+	return err
 }
 
 func predeclared(resourceList starlark.Value) starlark.StringDict {
@@ -118,16 +96,4 @@ func boundedRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tu
 		return nil, fmt.Errorf("range: more than %d elements", maxRangeLength)
 	}
 	return value, err
-}
-
-// withPosition puts the script's line in front of an error.
-func withPosition(err error) error {
-	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
-		for depth := range failure.CallStack {
-			if position := failure.CallStack.At(depth).Pos; position.Line > 0 {
-				return fmt.Errorf("%s: %w", position, err)
-			}
-		}
-	}
-	return err
 }

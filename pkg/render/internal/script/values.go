@@ -1,8 +1,10 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/qri-io/starlib/util"
@@ -10,6 +12,7 @@ import (
 	"go.starlark.net/starlark"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
@@ -20,23 +23,23 @@ const (
 	maxOutputValues = 2_000_000
 )
 
+// converter turns YAML into a script's values, and those into YAML again.
+type converter struct {
+	// dates holds how each date was spelt, by its timestamp.
+	dates  map[string]string
+	values int
+}
+
 // toStarlark keeps the order of keys, so that a script that loops over them gives the same
 // result on every run.
-func toStarlark(node *yaml.Node) (starlark.Value, error) {
+func (c *converter) toStarlark(node *yaml.Node) (starlark.Value, error) {
 	if node.Kind == yaml.ScalarNode {
-		if node.Tag == yaml.NodeTagString {
-			return starlark.String(node.Value), nil
-		}
-		var scalar any
-		if err := node.Decode(&scalar); err != nil {
-			return nil, err
-		}
-		return util.Marshal(scalar)
+		return c.scalar(node)
 	}
 	children := make([]starlark.Value, len(node.Content))
 	for i, child := range node.Content {
 		var err error
-		if children[i], err = toStarlark(child); err != nil {
+		if children[i], err = c.toStarlark(child); err != nil {
 			return nil, err
 		}
 	}
@@ -45,30 +48,50 @@ func toStarlark(node *yaml.Node) (starlark.Value, error) {
 	}
 	dict := starlark.NewDict(len(children) / 2)
 	for i := 0; i < len(children); i += 2 {
-		if err := dict.SetKey(children[i], children[i+1]); err != nil {
+		key, spelling := children[i], node.Content[i].Value
+		if _, isText := key.(starlark.String); !isText && strings.ToLower(key.String()) != spelling {
+			key = starlark.String(spelling) // 1.10 would come back as another key
+		}
+		if err := dict.SetKey(key, children[i+1]); err != nil {
 			return nil, err
 		}
 	}
 	return dict, nil
 }
 
-// encodeItems returns the ResourceList with the items that the script left in resourceList.
-func encodeItems(before *yaml.RNode, resourceList starlark.Value) ([]byte, error) {
-	list, err := new(encoder).encode(resourceList, 0)
-	if err != nil {
-		return nil, fmt.Errorf("ctx.resource_list: %w", err)
+func (c *converter) scalar(node *yaml.Node) (starlark.Value, error) {
+	if node.Tag == yaml.NodeTagString {
+		return starlark.String(node.Value), nil
 	}
-	items := yaml.NewRNode(list).Field("items")
-	if items == nil || items.Value.YNode().Kind != yaml.SequenceNode {
-		return nil, errors.New(`ctx.resource_list["items"] is not a list`)
+	var scalar any
+	if err := node.Decode(&scalar); err != nil {
+		return nil, err
 	}
-	return function.EncodeItems(before.Field("items").Value.Content(), items.Value.Content())
+	if date, ok := scalar.(time.Time); ok {
+		c.dates[date.Format(time.RFC3339Nano)] = node.Value
+	}
+	return util.Marshal(scalar)
 }
 
-type encoder struct{ values int }
+// output returns the items that the script left in resourceList.
+func (c *converter) output(in function.Input, resourceList starlark.Value) (output function.Output, err error) {
+	list, err := c.encode(resourceList, 0)
+	if err != nil {
+		return output, fmt.Errorf("ctx.resource_list: %w", err)
+	}
+	items := yamlnode.Lookup(list, "items")
+	if !yamlnode.IsList(items) {
+		return output, errors.New(`ctx.resource_list["items"] is not a list`)
+	}
+	output.Results = function.ReadResults(list)
+	if output.Items, err = in.Returned(items.Content); err != nil {
+		return output, fmt.Errorf("bad output: %w", err)
+	}
+	return output, nil
+}
 
-func (e *encoder) encode(value starlark.Value, depth int) (*yaml.Node, error) {
-	if e.values++; depth > maxOutputDepth || e.values > maxOutputValues {
+func (c *converter) encode(value starlark.Value, depth int) (*yaml.Node, error) {
+	if c.values++; depth > maxOutputDepth || c.values > maxOutputValues {
 		return nil, fmt.Errorf("holds itself, more than %d levels or more than %d values", maxOutputDepth, maxOutputValues)
 	}
 	switch value := value.(type) {
@@ -84,26 +107,26 @@ func (e *encoder) encode(value starlark.Value, depth int) (*yaml.Node, error) {
 		node := &yaml.Node{}
 		return node, node.Encode(float64(value))
 	case startime.Time:
-		node := &yaml.Node{}
-		return node, node.Encode(time.Time(value))
+		timestamp := time.Time(value).Format(time.RFC3339Nano)
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: cmp.Or(c.dates[timestamp], timestamp)}, nil
 	case *starlark.Dict:
 		var children []starlark.Value
 		for _, entry := range value.Items() {
 			children = append(children, entry...)
 		}
-		return e.encodeAll(yaml.MappingNode, starlark.Tuple(children), depth)
+		return c.encodeAll(yaml.MappingNode, starlark.Tuple(children), depth)
 	case *starlark.List:
-		return e.encodeAll(yaml.SequenceNode, value, depth)
+		return c.encodeAll(yaml.SequenceNode, value, depth)
 	case starlark.Tuple:
-		return e.encodeAll(yaml.SequenceNode, value, depth)
+		return c.encodeAll(yaml.SequenceNode, value, depth)
 	}
 	return nil, fmt.Errorf("a %s cannot be written as YAML", value.Type())
 }
 
-func (e *encoder) encodeAll(kind yaml.Kind, children starlark.Indexable, depth int) (*yaml.Node, error) {
+func (c *converter) encodeAll(kind yaml.Kind, children starlark.Indexable, depth int) (*yaml.Node, error) {
 	node := &yaml.Node{Kind: kind}
 	for i := range children.Len() {
-		child, err := e.encode(children.Index(i), depth+1)
+		child, err := c.encode(children.Index(i), depth+1)
 		if err != nil {
 			return nil, err
 		}
