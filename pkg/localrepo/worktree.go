@@ -1,7 +1,7 @@
 package localrepo
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,9 +11,6 @@ import (
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
-
-// A package is put together in a stage beside the repository's packages, on the same file system.
-const stagePrefix = stateDir + "-stage-"
 
 // Read returns the package at a path from Repository.Path, or nil if its place is free.
 // A place inside another package, or one that holds other files, is an error.
@@ -109,28 +106,43 @@ func (r *Repos) reread(dir string, read *Package) (*Package, error) {
 }
 
 // Kptfiles calls found with the path and the Kptfile of each outermost package of a repository.
+// It goes on past what it may not read, and then returns that error.
 func (r *Repos) Kptfiles(repository string, found func(dir, kptfile string)) error {
-	return fs.WalkDir(r.root.FS(), repository, func(dir string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || dir == repository {
-			return err
+	var denied error
+	err := fs.WalkDir(r.root.FS(), repository, func(dir string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && dir != repository {
+			err = r.visitFolder(dir, found)
 		}
-		if isReserved(entry.Name()) {
+		if errors.Is(err, fs.ErrPermission) {
+			denied = err
 			return fs.SkipDir
 		}
-		name := path.Join(dir, krm.KptfileName)
-		info, err := r.root.Lstat(name)
-		if err != nil {
-			return nil
-		}
-		if info.Mode().IsRegular() && info.Size() <= krm.MaxFileBytes {
-			text, err := r.root.ReadFile(name)
-			if err != nil {
-				return err
-			}
-			found(dir, string(text))
-		}
-		return fs.SkipDir
+		return err
 	})
+	return cmp.Or(err, denied)
+}
+
+// visitFolder returns fs.SkipDir for a folder that can hold no outermost package below it.
+func (r *Repos) visitFolder(dir string, found func(dir, kptfile string)) error {
+	if isReserved(path.Base(dir)) {
+		return fs.SkipDir
+	}
+	name := path.Join(dir, krm.KptfileName)
+	info, err := r.root.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() && info.Size() <= krm.MaxFileBytes {
+		text, err := r.root.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		found(dir, string(text))
+	}
+	return fs.SkipDir
 }
 
 func repositoryOf(dir string) string {
@@ -148,39 +160,6 @@ func (r *Repos) writeInPlace(dir string, current, next *Package) error {
 	}
 	defer func() { _ = root.Close() }()
 	return updateInPlace(root, current, next)
-}
-
-// withStage gives use a free path in the repository that holds name, and removes what is left there.
-func (r *Repos) withStage(name string, use func(staged string) error) error {
-	if err := errors.Join(r.checkWritable(), checkNoSymlink(r.root, name)); err != nil {
-		return err
-	}
-	stage := path.Join(repositoryOf(name), stagePrefix+rand.Text())
-	if err := r.root.MkdirAll(stage, 0o777); err != nil {
-		return err
-	}
-	// What a killed process leaves must not be committed, and then deployed.
-	err := createFile(r.root, stage+"/.gitignore", "*\n", 0)
-	if err == nil {
-		err = use(stage + "/content")
-	}
-	// The write has succeeded or failed by now, and the next Open retries the removal.
-	_ = r.root.RemoveAll(stage)
-	return err
-}
-
-func (r *Repos) removeStages() error {
-	names, err := r.Names()
-	for _, name := range names {
-		// A repository that cannot be read fails when it is used.
-		entries, _ := fs.ReadDir(r.root.FS(), name)
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), stagePrefix) {
-				err = errors.Join(err, r.root.RemoveAll(path.Join(name, entry.Name())))
-			}
-		}
-	}
-	return err
 }
 
 func stagePackage(parent *os.Root, staged string, current, next *Package) error {

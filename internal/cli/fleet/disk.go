@@ -3,7 +3,9 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/porch"
@@ -184,7 +186,7 @@ func (d *disk) removeUnusedBases(jobs []*job, all bool) error {
 	}
 	for _, name := range d.names {
 		if all || upgraded[name] {
-			if err := d.repos.RemoveUnusedBases(name); err != nil {
+			if err := d.repos.RemoveUnusedBases(name); err != nil && !errors.Is(err, fs.ErrPermission) {
 				return fmt.Errorf("remove the unused bases of %s: %w", name, err)
 			}
 		}
