@@ -32,6 +32,8 @@ type Change struct {
 	Path   string `json:"path"`
 	Action Action `json:"action"`
 	Binary bool   `json:"binary,omitempty"`
+	// Hidden is true when the file holds a Secret, whose values Hunks leaves out.
+	Hidden bool `json:"hidden,omitempty"`
 	// Mode is git's new mode, 100755 or 100644, when the file gains or loses its executable bit.
 	Mode string `json:"mode,omitempty"`
 	// Hunks is the unified diff without its two header lines.
@@ -42,6 +44,7 @@ type Change struct {
 }
 
 // Compare returns the changes from before to after, in path order. Either may be nil.
+// They say that the value of a Secret changed, and never show one.
 func Compare(before, after krm.Files) []Change {
 	paths := slices.AppendSeq(before.Paths(), maps.Keys(after))
 	slices.Sort(paths)
@@ -63,14 +66,18 @@ func Compare(before, after krm.Files) []Change {
 
 func compareFile(path string, action Action, before, after string) Change {
 	change := Change{Path: path, Action: action, Binary: isBinary(before) || isBinary(after)}
-	edits := []udiff.Edit{{End: len(before), New: after}}
-	if !change.Binary && before != after {
-		if action == Modified {
-			edits = udiff.Lines(before, after)
+	edits := editsBetween(change, before, after)
+	if !change.Binary {
+		shownBefore, shownAfter, hasSecrets := hideSecrets(before, after)
+		shown := edits
+		if change.Hidden = hasSecrets; hasSecrets {
+			shown = editsBetween(change, shownBefore, shownAfter)
 		}
-		// It fails only for edits that do not fit the text, and these were made from it.
-		unified, _ := udiff.ToUnified("a", "b", before, edits, udiff.DefaultContextLines)
-		change.Hunks = strings.TrimPrefix(unified, "--- a\n+++ b\n")
+		if shownBefore != shownAfter {
+			// It fails only for edits that do not fit the text, and these were made from it.
+			unified, _ := udiff.ToUnified("a", "b", shownBefore, shown, udiff.DefaultContextLines)
+			change.Hunks = strings.TrimPrefix(unified, "--- a\n+++ b\n")
+		}
 	}
 	hash := sha256.New()
 	for _, edit := range edits {
@@ -80,6 +87,13 @@ func compareFile(path string, action Action, before, after string) Change {
 	}
 	hash.Sum(change.essence[:0])
 	return change
+}
+
+func editsBetween(change Change, before, after string) []udiff.Edit {
+	if change.Binary || change.Action != Modified {
+		return []udiff.Edit{{End: len(before), New: after}}
+	}
+	return udiff.Lines(before, after)
 }
 
 func isBinary(text string) bool {
@@ -104,6 +118,9 @@ func (c Change) Unified(dir string) string {
 	text := fmt.Sprintf("--- %s\n+++ %s\n", before, after)
 	if c.Binary {
 		text = fmt.Sprintf("Binary files %s and %s differ\n", before, after)
+	}
+	if c.Hidden && c.Hunks == "" {
+		text = fmt.Sprintf("Files %s and %s differ in layout, or in comments on a Secret's values\n", before, after)
 	}
 	if c.Mode != "" {
 		text = fmt.Sprintf("new mode %s\n%s", c.Mode, text)
