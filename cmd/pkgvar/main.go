@@ -18,6 +18,8 @@ func main() {
 	// kpt's renderer logs each step, users' text included, through klog and has no switch for it.
 	klog.SetLogger(logr.Discard())
 	collectGarbageLazily()
+	// A closed pipe is then an error like any other, and cuts no build short.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// The first signal lets a command finish its write; a second one ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)

@@ -13,13 +13,15 @@ import (
 // fleetFlags are the flags that build and diff share.
 type fleetFlags struct {
 	*inputFlags
-	prune  bool
-	render *renderFlags
+	prune     bool
+	confirmed []string
+	render    *renderFlags
 }
 
 func addFleetFlags(cmd *cobra.Command) *fleetFlags {
 	f := &fleetFlags{inputFlags: addInputFlags(cmd, "the folder `DIR` that holds one folder for each repository"), render: addRenderFlags(cmd)}
 	cmd.Flags().BoolVar(&f.prune, "prune", false, "remove the packages that build made and that no variant in the input wants")
+	cmd.Flags().StringSliceVar(&f.confirmed, "confirm-deletions", nil, "let --prune remove the one list of held packages that `TOKEN` was printed for")
 	return f
 }
 
@@ -28,7 +30,7 @@ func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, er
 	if err != nil {
 		return nil, fleet.Options{}, err
 	}
-	return f.read(streams), fleet.Options{Renderer: renderer, Prune: f.prune}, nil
+	return f.read(streams), fleet.Options{Renderer: renderer, Prune: f.prune, ConfirmedDeletions: f.confirmed}, nil
 }
 
 func newBuildCommand(streams Streams) *cobra.Command {

@@ -34,9 +34,14 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 // Run runs pkgvar with args, which exclude the program's name, and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
 	streams.In = interruptible{ctx: ctx, in: streams.In}
+	out := &checkedOutput{out: streams.Out}
+	streams.Out = out
 	root := newRootCommand(streams)
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args when given nil
 	err := root.ExecuteContext(ctx)
+	if _, silent := errors.AsType[exitCode](err); out.err != nil && (err == nil || silent) {
+		err = out.err
+	}
 	if err == nil {
 		return ExitOK
 	}

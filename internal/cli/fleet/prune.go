@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
@@ -17,6 +18,12 @@ type wanted struct {
 	paths map[string]bool
 	// variants and sets are those that failed or are suspended, and so keep whatever they had.
 	variants, sets map[string]bool
+}
+
+// removal is a package that nothing wants, and the set that it was built for, if any.
+type removal struct {
+	Result
+	set string
 }
 
 func wantedBy(jobs []*job, sets []*manifests.Set) wanted {
@@ -53,7 +60,7 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 			}
 		}
 	}
-	var unwanted []Result
+	var unwanted []removal
 	for _, name := range d.names {
 		err := d.repos.Kptfiles(name, func(path, kptfile string) {
 			if want.paths[placeKey(path)] {
@@ -62,21 +69,22 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 			// A Kptfile that cannot be read does not show that the package is ours.
 			built, _ := readRecord(kptfile, path)
 			if built != nil && !built.Orphan && !want.variants[built.Variant] && !want.sets[built.Set] {
-				unwanted = append(unwanted, Result{Target: path, Variant: built.Variant, Action: Removed})
+				unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set})
 			}
 		})
-		if err != nil {
+		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}
 	}
+	unwanted, held := d.guardSets(ctx, unwanted, r.ConfirmedDeletions)
 	r.total += len(unwanted)
-	for _, result := range unwanted {
+	for _, doomed := range unwanted {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		r.Report(d.remove(result, r.Diff), r.total)
+		r.Report(d.remove(doomed.Result, r.Diff), r.total)
 	}
-	return nil
+	return held
 }
 
 func (d *disk) remove(result Result, withDiff bool) Result {

@@ -27,6 +27,8 @@ type Options struct {
 	Diff bool
 	// Prune removes the packages that an earlier build made and that nothing wants any more.
 	Prune bool
+	// ConfirmedDeletions are the tokens of the lists that Prune removes although it would hold them.
+	ConfirmedDeletions []string
 	// Report gets each result, one at a time and in the same order on every run,
 	// with the number of results that are expected in all.
 	Report func(result Result, total int)
