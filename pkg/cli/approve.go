@@ -27,8 +27,8 @@ func newApproveCommand(streams Streams) *cobra.Command {
 		Use:   "approve (SET | -l SELECTOR | --variant NAME)",
 		Short: "Review and publish the drafts of variants in a cluster",
 		Long: `Show what the drafts of the chosen variants change, ask, and then propose and publish them.
-A draft is held back while a readiness gate is not True or its variant is not Ready, and is
-refused if it changes after its diff was shown.
+A draft is held back while a readiness gate is not True, while it is not what its variant and
+its set want now, and while the set is suspended. It is refused if it changes after its diff was shown.
 
 Exit codes: 0 when every draft that was shown is published, 1 when you decline, 2 for an error.`,
 		Example: `  pkgvar approve edge-fleet -n fleet
@@ -63,6 +63,10 @@ func (c *approveCommand) run(ctx context.Context, args []string) error {
 		return fmt.Errorf("no variant in the namespace %q matches", namespace)
 	}
 	c.show(review)
+	// An empty write reports any earlier failure. Nobody can approve what they were not shown.
+	if _, err := c.Out.Write(nil); err != nil {
+		return err
+	}
 	if len(review.Drafts) == 0 {
 		fmt.Fprintln(c.Out, "Nothing to approve.")
 		return errors.Join(review.Errors...)

@@ -87,6 +87,11 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 	return x
 }
 
+// Wants reports whether a variant has the spec that the set wants for its destination.
+func (x *Expansion) Wants(variant *v1alpha1.PackageVariant) bool {
+	return slices.ContainsFunc(x.children, func(c *child) bool { return *c.spec.Downstream == destination(variant) && c.hasSpec(variant) })
+}
+
 // wave returns the index of a target's wave. A listed target has the labels of its repository.
 func (s expander) wave(t target) int {
 	labelled := t.object

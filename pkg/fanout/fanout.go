@@ -25,7 +25,7 @@ type Lister func(schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error
 // Inputs are what a set's children depend on, besides the set.
 type Inputs struct {
 	// Upstream is the revision that spec.upstream resolves to. Its metadata is the variable
-	// upstream, and its workspace pins the children of a set that tracks releases.
+	// upstream, and its workspace pins the children of a set that tracks its upstream.
 	Upstream *porch.PackageRevision
 	// List finds repositories and selected objects.
 	List Lister

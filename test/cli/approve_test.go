@@ -24,6 +24,10 @@ func TestApprove(t *testing.T) {
 	t.Run("holds back the draft of a variant that is not Ready", holdsDraftsOfUnreadyVariants)
 	t.Run("refuses a draft that changed after its diff", refusesChangedDrafts)
 	t.Run("refuses a draft that was overtaken after its diff", refusesOvertakenDrafts)
+	t.Run("holds back a proposal that lacks the latest change", holdsStaleProposals)
+	t.Run("holds back what the set no longer wants", holdsWhatTheSetTookBack)
+	t.Run("refuses a draft whose set was suspended after its diff", refusesDraftsOfSuspendedSets)
+	t.Run("publishes nothing that it could not show", publishesNothingUnshown)
 	t.Run("needs a selection that matches", needsASelection)
 }
 
@@ -127,6 +131,58 @@ func refusesOvertakenDrafts(t *testing.T) {
 	assert.Contains(t, got.err, "edge.app.hotfix was published after its diff was shown")
 	assert.Contains(t, pkgvar(s, nil, "approve", "--variant", "single", "--yes").out, "Overtaken: it would revert edge.app.hotfix")
 	assert.Equal(t, porch.Draft, lifecycle(s, "app"))
+}
+
+func holdsStaleProposals(t *testing.T) {
+	s := beginFleet(t, nil)
+	s.CreateVariant("single", v1alpha1.PackageVariantSpec{})
+	s.Ready("single")
+	s.SetLifecycle(s.Newest().Name, porch.Proposed)
+	s.Change("single", func(spec *v1alpha1.PackageVariantSpec) {
+		spec.Pipeline = testenv.Mutators(testenv.SetNamespace("moved"))
+	})
+	s.NotReady("single", v1alpha1.ReasonAwaitingReview)
+
+	assert.Contains(t, pkgvar(s, nil, "approve", "--variant", "single", "--yes").out, "held edge.app.packagevariant-1\n  Stale: ")
+	assert.Equal(t, porch.Proposed, lifecycle(s, "app"))
+}
+
+func patchSet(s *testenv.Space, spec string) {
+	s.Kubectl("", "patch", "packagevariantset", "all", "--type=merge", "-p", `{"spec":`+spec+`}`)
+}
+
+func holdsWhatTheSetTookBack(t *testing.T) {
+	s := beginFleet(t, nil)
+	s.Release("v2", krm.Files{"app.yaml": testenv.App("2", "s")})
+	patchSet(s, `{"upstream": {"workspaceName": "v2"}, "rollout": {"maxInFlight": 1}}`)
+	testenv.Expect(s, "v2", func(s *testenv.Space) string { return s.Variant("all-edge-north").Spec.Upstream.WorkspaceName })
+	s.Ready("all-edge-north")
+
+	got := pkgvar(s, nil, "approve", "all", "--yes")
+
+	assert.Contains(t, got.out, "held edge.south.packagevariant-1\n  Stale: the set all now wants something else")
+	assert.Equal(t, porch.Published, lifecycle(s, "north"))
+	assert.Equal(t, porch.Draft, lifecycle(s, "south"))
+}
+
+func refusesDraftsOfSuspendedSets(t *testing.T) {
+	s := beginFleet(t, nil)
+
+	got := pkgvar(s, yesAfter(func() { patchSet(s, `{"suspend": true}`) }), "approve", "all")
+
+	assert.Contains(t, got.err, northDraft+": it is held since its diff was shown: Suspended: the set all is suspended")
+	assert.Contains(t, pkgvar(s, nil, "approve", "--variant", "all-edge-north", "--yes").out, "held "+northDraft+"\n  Suspended: ")
+	assert.Equal(t, porch.Draft, lifecycle(s, "north"))
+}
+
+func publishesNothingUnshown(t *testing.T) {
+	s := beginFleet(t, nil)
+	reader, closed := io.Pipe()
+	require.NoError(t, reader.Close())
+
+	args := []string{"approve", "all", "--yes", "--kubeconfig", env.Kubeconfig(), "-n", s.Namespace}
+	assert.Equal(t, cli.ExitError, cli.Run(s.Context(), args, cli.Streams{Out: closed, Err: io.Discard}))
+	assert.Equal(t, porch.Draft, lifecycle(s, "north"))
 }
 
 func needsASelection(t *testing.T) {

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
@@ -21,6 +24,7 @@ type Draft struct {
 	Name string
 
 	variant *v1alpha1.PackageVariant
+	set     *v1alpha2.PackageVariantSet // nil for a variant that has none
 	key     porch.PackageKey
 	digest  string // of its files
 	base    string // the published revision that the diff was against, if any
@@ -46,7 +50,7 @@ type Review struct {
 
 // Review reads the drafts of the selected variants. People's own drafts are never among them.
 func (c *Cluster) Review(ctx context.Context, selection Selection) (Review, error) {
-	_, variants, err := c.selected(ctx, selection)
+	sets, variants, err := c.selected(ctx, selection)
 	if err != nil {
 		return Review{}, err
 	}
@@ -58,9 +62,10 @@ func (c *Cluster) Review(ctx context.Context, selection Selection) (Review, erro
 		mu      sync.Mutex
 		changes textdiff.Grouper
 	)
+	stale := &staleCheck{Cluster: c}
 	findings := make([]finding, len(variants))
 	err = forEach(ctx, len(variants), func(i int) {
-		findings[i] = c.inspect(ctx, &variants[i], index, func(target string, diff []textdiff.Change) {
+		findings[i] = c.inspect(ctx, &variants[i], parentOf(&variants[i], sets), stale, index, func(target string, diff []textdiff.Change) {
 			mu.Lock()
 			defer mu.Unlock()
 			changes.Add(target, diff)
@@ -80,6 +85,15 @@ func (c *Cluster) Review(ctx context.Context, selection Selection) (Review, erro
 	return review, err
 }
 
+func parentOf(variant *v1alpha1.PackageVariant, sets []v1alpha2.PackageVariantSet) *v1alpha2.PackageVariantSet {
+	for i := range sets {
+		if sets[i].UID == fanout.Parent(variant) {
+			return &sets[i]
+		}
+	}
+	return nil
+}
+
 // finding has at most one field set, and none for a variant with nothing to approve.
 type finding struct {
 	draft *Draft
@@ -87,7 +101,7 @@ type finding struct {
 	err   error
 }
 
-func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant, index revisionIndex, show func(string, []textdiff.Change)) finding {
+func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant, set *v1alpha2.PackageVariantSet, stale *staleCheck, index revisionIndex, show func(string, []textdiff.Change)) finding {
 	revisions, err := c.revisionsOf(ctx, variant, index)
 	pkg := plan.Survey(variant, revisions)
 	if err != nil || pkg.Open == nil {
@@ -98,10 +112,14 @@ func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant,
 		return finding{err: err}
 	}
 	pkg.Open = revision
-	if blockers := approvalBlockers(variant, pkg); len(blockers) > 0 {
+	outdated, err := stale.blockers(ctx, variant, set)
+	if err != nil {
+		return finding{err: err}
+	}
+	if blockers := slices.Concat(gateBlockers(revision), outdated, overtakenBlockers(pkg)); len(blockers) > 0 {
 		return finding{held: &Held{Name: revision.Name, Blockers: blockers}}
 	}
-	draft := &Draft{Name: revision.Name, variant: variant, key: porch.KeyOf(revision), digest: krm.Digest(files)}
+	draft := &Draft{Name: revision.Name, variant: variant, set: set, key: porch.KeyOf(revision), digest: krm.Digest(files)}
 	var published krm.Files
 	if pkg.Latest != nil {
 		resources, err := c.porch.Read(ctx, variant.Namespace, pkg.Latest.Name)
@@ -128,35 +146,33 @@ func (c *Cluster) readLive(ctx context.Context, namespace, name string) (*porcha
 	return revision, resources.Spec.Resources, nil
 }
 
-func approvalBlockers(variant *v1alpha1.PackageVariant, pkg plan.Package) []Blocker {
-	blockers := gateBlockers(pkg.Open)
-	// The draft of a variant that is not Ready may lack its changes. Only a variant that waits
-	// for this very approval is an exception.
-	if state, own := stateOf(variant, variant.Spec.Suspend, variant.Status.Conditions); state != Ready && own[0].Reason != v1alpha1.ReasonAwaitingReview {
-		blockers = append(blockers, own...)
-	}
+func overtakenBlockers(pkg plan.Package) []Blocker {
 	if _, overtaken := pkg.Overtaken(); overtaken {
-		blockers = append(blockers, Blocker{reasonOvertaken, fmt.Sprintf("it would revert %s, which was published after it began", pkg.Latest.Name)})
+		return []Blocker{{reasonOvertaken, fmt.Sprintf("it would revert %s, which was published after it began", pkg.Latest.Name)}}
 	}
-	return blockers
+	return nil
 }
 
 // Publish proposes and publishes drafts, and reports each outcome, one at a time.
 // It refuses a draft that is no longer what Review saw.
 func (c *Cluster) Publish(ctx context.Context, drafts []Draft, report func(Draft, error)) error {
 	var mu sync.Mutex
+	stale := &staleCheck{Cluster: c}
 	return forEach(ctx, len(drafts), func(i int) {
 		// An interrupt starts no further draft, but leaves none half-way.
-		err := c.publish(context.WithoutCancel(ctx), drafts[i])
+		err := c.publish(context.WithoutCancel(ctx), drafts[i], stale)
 		mu.Lock()
 		defer mu.Unlock()
 		report(drafts[i], err)
 	})
 }
 
-func (c *Cluster) publish(ctx context.Context, draft Draft) error {
+func (c *Cluster) publish(ctx context.Context, draft Draft, stale *staleCheck) error {
 	revision, err := c.confirm(ctx, draft)
-	if err != nil {
+	if err != nil || plan.IsPublished(revision) {
+		return err
+	}
+	if err := stale.confirm(ctx, draft.variant, draft.set); err != nil {
 		return err
 	}
 	if revision.Spec.Lifecycle == porchapi.Draft {

@@ -31,6 +31,7 @@ const (
 	reasonDeleting         = "Deleting"
 	reasonAwaitingApproval = "AwaitingApproval"
 	reasonDeletionProposed = "DeletionProposed"
+	reasonStale            = "Stale"
 	reasonOvertaken        = "Overtaken"
 )
 
