@@ -31,6 +31,7 @@ const (
 	ReasonRepositoryNotFound = "RepositoryNotFound"
 	ReasonSourceNotFound     = "SourceNotFound"
 	ReasonAwaitingReview     = "AwaitingReview"
+	ReasonTerminating        = "Terminating"
 	ReasonError              = "Error"
 
 	ReasonValidationError   = "ValidationError"
@@ -44,6 +45,7 @@ const (
 	ReasonLocalChanges      = "LocalChanges"
 	ReasonMergeConflict     = "MergeConflict"
 	ReasonPublishNotAllowed = "PublishNotAllowed"
+	ReasonUpstreamCycle     = "UpstreamCycle"
 
 	ReasonLockedToBranchHead = "LockedToBranchHead"
 	ReasonNoUpstreamLock     = "NoUpstreamLock"

@@ -6,13 +6,16 @@ const (
 	Finalizer = "config.porch.kpt.dev/packagevariants"
 	// RequestedAtAnnotation forces a full check against live state whenever its value changes.
 	RequestedAtAnnotation = "reconcile.porch.kpt.dev/requestedAt"
+	// ReleasedByAnnotation, on a revision that a set's child has released, is the UID of that set.
+	ReleasedByAnnotation = "config.porch.kpt.dev/released-by-set"
 	// FieldManager is the field manager of everything that the variant controller writes.
 	FieldManager = "pkgvar"
 )
 
 // Names in a downstream Kptfile.
 const (
-	// MarkerAnnotation says which variant created a revision: "<variant UID>/<revision name>".
+	// MarkerAnnotation says which variant created a revision: "<variant UID>/<revision name>",
+	// or "<variant UID>/<set UID>/<revision name>" for a set's child.
 	MarkerAnnotation = "config.porch.kpt.dev/variant"
 	// RebasedAnnotation says which published revision a draft started from, or last merged in:
 	// "<draft name>/<published name>".

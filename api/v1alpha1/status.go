@@ -22,6 +22,9 @@ type PackageVariantStatus struct {
 	Owned []PackageRevisions `json:"owned,omitempty"`
 	// Released lists the revisions that the variant let go of when spec.downstream changed.
 	Released []PackageRevisions `json:"released,omitempty"`
+	// DraftMetadata is what the variant may have put on its open revision, so that it can take off what leaves the spec.
+	// +optional
+	DraftMetadata DraftMetadata `json:"draftMetadata,omitzero"`
 	// Sources are the objects that the last check looked for. A change to one starts a new check.
 	Sources []ObjectReference `json:"sources,omitempty"`
 	// Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
@@ -73,6 +76,14 @@ type PackageRevisions struct {
 
 	// Names of the PackageRevisions.
 	Names []string `json:"names,omitempty"`
+}
+
+// DraftMetadata lists labels and annotations, each as "key=value".
+type DraftMetadata struct {
+	// Labels that came from spec.labels.
+	Labels []string `json:"labels,omitempty"`
+	// Annotations that came from spec.annotations.
+	Annotations []string `json:"annotations,omitempty"`
 }
 
 // Takeover records a package that has no upstream lock, or that Porch's own controller

@@ -12,7 +12,7 @@ const (
 	TargetAnnotation = "config.porch.kpt.dev/target"
 	// SuspendedAnnotation marks a child that its template suspends, as opposed to a person.
 	SuspendedAnnotation = "config.porch.kpt.dev/suspended-by-set"
-	// ConfirmDeletionsAnnotation, on a set, releases the one list of held deletions that its value stands for.
+	// ConfirmDeletionsAnnotation, on a set, confirms the one list of held deletions that its value stands for.
 	ConfirmDeletionsAnnotation = "config.porch.kpt.dev/confirm-deletions"
 	// FieldManager is the field manager of everything that the set controller writes.
 	FieldManager = "pkgvar-set"

@@ -16,6 +16,10 @@ rules:
 - apiGroups: [config.porch.kpt.dev]
   resources: [repositories]
   verbs: [get, list, watch]
+# To leave packages alone while their namespace is being deleted.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 # Templates, namespace labels and injection sources.
 - apiGroups: [""]
   resources: [configmaps]

@@ -160,8 +160,7 @@ func (p *pass) claim(ctx context.Context) error {
 		}
 		p.updateRevision(claimed.Name, claimed)
 	}
-	forget(&p.status.Released, p.target())
-	remember(&p.status.Owned, p.target(), p.pkg.Owned)
+	p.recordClaim()
 	return nil
 }
 

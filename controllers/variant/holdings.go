@@ -4,19 +4,36 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 var errRecordFirst = errors.New("starting on the downstream package")
 
-// requireRecorded ends the pass unless the stored status already names the target. Were the controller
-// to crash after a write, and the variant to move, nothing else would lead back to the package.
+// requireRecorded ends the pass unless the stored status already names the target, and the labels and
+// annotations that a write gives a draft. Were the controller to crash after the write, and the spec
+// to change, nothing else would lead back to them.
 func (p *pass) requireRecorded(names ...string) error {
-	if indexOf(p.variant.Status.Owned, p.target()) >= 0 {
+	stored := p.variant.Status
+	metadata := plan.DraftMetadata(p.variant, stored.DraftMetadata)
+	recorded := indexOf(stored.Owned, p.target()) >= 0
+	if recorded && equality.Semantic.DeepEqual(metadata, stored.DraftMetadata) {
 		return nil
 	}
-	remember(&p.status.Owned, p.target(), names)
+	if !recorded {
+		remember(&p.status.Owned, p.target(), names)
+	}
+	p.status.DraftMetadata = metadata
 	return errRecordFirst
+}
+
+// recordClaim notes that the package is the variant's, and that its open revision has only the spec's metadata.
+func (p *pass) recordClaim() {
+	forget(&p.status.Released, p.target())
+	remember(&p.status.Owned, p.target(), p.pkg.Owned)
+	p.status.DraftMetadata = plan.DraftMetadata(p.variant, v1alpha1.DraftMetadata{})
 }
 
 // remember sets the names that a list in status holds for a package.

@@ -12,6 +12,10 @@ const referencesIndex = "references"
 
 func packageReference(repo, name string) string { return "package " + repo + " " + name }
 
+func downstreamReference(target v1alpha1.Downstream) string {
+	return "downstream " + target.Repo + " " + target.Package
+}
+
 func repositoryReference(name string) string { return "repository " + name }
 
 func uidReference(uid types.UID) string { return "uid " + string(uid) }
@@ -31,6 +35,7 @@ func references(variant *v1alpha1.PackageVariant) []string {
 	}
 	if downstream := variant.Spec.Downstream; downstream != nil {
 		addPackage(downstream.Repo, downstream.Package)
+		refs = append(refs, downstreamReference(*downstream))
 	}
 	for _, owned := range variant.Status.Owned {
 		addPackage(owned.Repo, owned.Package)

@@ -15,6 +15,8 @@ type memory struct {
 	state         metrics.State
 	notReadySince time.Time
 	warnedOfCRDs  bool
+	// reported is true once this process has checked the variant and reported the outcome.
+	reported bool
 	// finalized is the variant whose finalizer is gone, though the cache may show it a while longer.
 	finalized types.UID
 	// recheckReleaseAt is when the last removal of an owner can be checked for good.

@@ -21,6 +21,8 @@ type Reconciler struct {
 	Porch     *porch.Client
 	Revisions *porch.Cache
 	Guard     *crdguard.Guard
+	// Surroundings is optional. With none, cycles and the deletion of a namespace go unnoticed.
+	Surroundings Surroundings
 	// AllowPublish lets approvalPolicy: publish approve revisions.
 	AllowPublish bool
 
@@ -69,6 +71,9 @@ func (p *pass) run(ctx context.Context) error {
 	}
 	if mistakes := mutate.Validate(p.variant); len(mistakes) > 0 {
 		return stalled(v1alpha1.ReasonValidationError, mistakes.ToAggregate())
+	}
+	if err := p.checkCycle(ctx); err != nil {
+		return err
 	}
 	return p.retryConflicts(ctx, p.converge)
 }

@@ -22,7 +22,10 @@ import (
 // metadata that it first saw, which can bring an owner back, with no event, after a get showed it gone.
 const releaseRecheckDelay = 2 * time.Second
 
-var errRecheckingRelease = errors.New("making sure that the released revisions stay released")
+var (
+	errRecheckingRelease = errors.New("making sure that the released revisions stay released")
+	errTerminating       = errors.New("nothing is written to the package")
+)
 
 // finalize lets go of every package, and only then of the variant.
 func (p *pass) finalize(ctx context.Context) error {
@@ -141,7 +144,11 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 			left = append(left, r.Name)
 		}
 	}
-	for _, change := range plan.Release(p.withStatus(), revisions) {
+	changes := plan.Release(p.withStatus(), revisions)
+	if err := p.checkNotTerminating(ctx, changes); err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
 		// Recorded first, so that a failure half-way leaves every name in status.
 		owned = append(slices.Clone(owned), change.Read.Name)
 		remember(&p.status.Owned, target, owned)
@@ -161,6 +168,25 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 		}
 	}
 	return left, nil
+}
+
+// checkNotTerminating keeps a release from helping Kubernetes to destroy revisions. While it empties a
+// namespace it deletes every revision that it may, so a proposal to delete one would need nobody's approval.
+// The wait ends with the Repository, which goes too, and Porch then forgets the owners.
+func (p *pass) checkNotTerminating(ctx context.Context, changes []plan.Change) error {
+	for _, change := range changes {
+		if change.Read.DeletionTimestamp != nil {
+			return fmt.Errorf("%w while %s is terminating; waiting for it or its Repository to go", errTerminating, change.Read.Name)
+		}
+	}
+	if len(changes) == 0 || p.Surroundings == nil {
+		return nil
+	}
+	terminating, err := p.Surroundings.Terminating(ctx, p.variant.Namespace)
+	if terminating {
+		return fmt.Errorf("%w while the namespace is being deleted; waiting for the Repository %s to go", errTerminating, changes[0].Read.Spec.Repository)
+	}
+	return err
 }
 
 func (p *pass) confirmReleased(ctx context.Context, change plan.Change) error {

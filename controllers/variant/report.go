@@ -45,6 +45,7 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 	}
 
 	p.fillStatus(ctx, failed, result.IsZero())
+	p.memory.reported = true
 	p.announce(ctx, failed)
 	if p.memory.finalized == p.variant.UID || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
 		return result, nil
@@ -56,7 +57,7 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
 	if err := p.Cluster.SetStatus(ctx, p.variant, p.status); err != nil {
-		p.memory.failedOn = ""
+		p.memory.failedOn, p.memory.reported = "", false
 		return reconcile.Result{}, err
 	}
 	p.measure(failed)

@@ -41,7 +41,7 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 		return fmt.Errorf("indexing PackageVariants (are the CRDs installed?): %w", err)
 	}
 	w := newWaker(ctx, mgr.GetCache(), o.Revisions, o.Workers)
-	o.Porch.OnWrite(w.queue.Pace)
+	o.Porch.OnWriteResult(w.queue.Pace)
 	o.Revisions.Subscribe(w.packageChanged)
 	o.Objects.Subscribe(w.sourceChanged)
 	o.Guard.Subscribe(func() { w.wake("", "") })
@@ -53,8 +53,9 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 	}
 	c, err := controller.New("packagevariant", mgr, controller.Options{
 		Reconciler: &Reconciler{
-			Cluster: &kubeCluster{client: mgr.GetCache(), variants: variants, recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)},
-			Objects: o.Objects, Porch: o.Porch, Revisions: o.Revisions, Guard: o.Guard, AllowPublish: o.AllowPublish,
+			Cluster:      &kubeCluster{client: mgr.GetCache(), variants: variants, recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)},
+			Surroundings: kubeSurroundings{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
+			Objects:      o.Objects, Porch: o.Porch, Revisions: o.Revisions, Guard: o.Guard, AllowPublish: o.AllowPublish,
 		},
 		MaxConcurrentReconciles: o.Workers,
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -34,21 +35,28 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 
 	downstream, err := p.cached(p.variant.Spec.Downstream)
 	if errors.Is(err, porch.ErrNotSynced) && unchanged {
-		// An outage of Porch at start-up is no reason to mark a settled fleet as failing.
+		// An outage of Porch at start-up is no reason to mark an idle fleet as failing.
 		return reconcile.Result{RequeueAfter: syncPoll}, true
 	}
 	inputs := p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx))
 	checked := digest(inputs, p.revisionsDigest(downstream, p.affectsVariant))
-	if unchanged && p.status.Checked == checked && len(p.formerTargets()) == 0 {
+	cycle := p.checkCycle(ctx)
+	if unchanged && p.status.Checked == checked && cycle == nil && len(p.formerTargets()) == 0 && !p.stalledBeforeStart() {
 		return reconcile.Result{}, true
 	}
 
 	notAttempted := func(r *porchapi.PackageRevision) bool { return r.Name != p.memory.attempted }
-	p.seen = digest(inputs, p.revisionsDigest(downstream, notAttempted), fmt.Sprint(p.variant.Generation, deleting, p.hasFinalizer(), err))
+	p.seen = digest(inputs, p.revisionsDigest(downstream, notAttempted), fmt.Sprint(p.variant.Generation, deleting, p.hasFinalizer(), err, cycle))
 	if remaining := time.Until(p.memory.retryAt); p.seen == p.memory.failedOn && remaining > 0 {
 		return reconcile.Result{RequeueAfter: remaining}, true
 	}
 	return reconcile.Result{}, false
+}
+
+// stalledBeforeStart reports whether the variant's stall is the verdict of another process. This one
+// may be a version that has the cause fixed.
+func (p *pass) stalledBeforeStart() bool {
+	return !p.memory.reported && meta.IsStatusConditionTrue(p.status.Conditions, v1alpha1.ConditionStalled)
 }
 
 func (p *pass) cached(target *v1alpha1.Downstream) ([]porchapi.PackageRevision, error) {
@@ -58,7 +66,7 @@ func (p *pass) cached(target *v1alpha1.Downstream) ([]porchapi.PackageRevision, 
 	return p.Revisions.Package(p.variant.Namespace, target.Repo, target.Package)
 }
 
-// cachedUpstream returns nil when there is none, which no settled variant's digest has, unless it needs none.
+// cachedUpstream returns nil when there is none, which no complete check's digest has, unless it needs none.
 func (p *pass) cachedUpstream() *porchapi.PackageRevision {
 	upstream := p.variant.Spec.Upstream
 	if upstream == nil || p.takenOverAsIs() {
@@ -105,7 +113,7 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 	return digest(append(parts, sourceVersions...)...)
 }
 
-// affectsVariant leaves out what a settled variant ignores: other people's drafts, and a branch head beside revisions.
+// affectsVariant leaves out what the variant ignores: other people's drafts, and a branch head beside revisions.
 func (p *pass) affectsVariant(r *porchapi.PackageRevision) bool {
 	if r.Spec.Revision == porchapi.BranchHead {
 		return len(plan.Remembered(p.status.Owned, p.target())) == 0
@@ -125,7 +133,8 @@ func (p *pass) revisionsDigest(revisions []porchapi.PackageRevision, include fun
 		if controller := metav1.GetControllerOfNoCopy(r); controller != nil {
 			owner = *controller
 		}
-		parts = append(parts, fmt.Sprintln(r.Name, r.ResourceVersion, r.Spec.Lifecycle, owner.UID, plan.LacksMetadata(p.variant, r), plan.ApprovedByMachine(r)))
+		parts = append(parts, fmt.Sprintln(r.Name, r.ResourceVersion, r.Spec.Lifecycle, owner.UID, r.DeletionTimestamp != nil,
+			plan.Anchored(r), plan.LacksMetadata(p.variant, r), plan.ApprovedByMachine(r)))
 	}
 	slices.Sort(parts)
 	return digest(parts...)

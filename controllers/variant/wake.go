@@ -92,6 +92,13 @@ func (w *waker) packageChanged(key porch.PackageKey) {
 	}
 }
 
+// wakeFollowers passes the news that a cycle has closed or opened on to its next variant.
+func (w *waker) wakeFollowers(variant *v1alpha1.PackageVariant) {
+	if target := variant.Spec.Downstream; target != nil {
+		w.wake(variant.Namespace, packageReference(target.Repo, target.Package))
+	}
+}
+
 func (w *waker) sourceChanged(change objects.Change) {
 	variants := w.referring(change.Namespace, sourceReference(change.GroupKind, change.Name))
 	for i := range variants {
@@ -128,9 +135,15 @@ func (w *waker) variantHandler() handler.TypedEventHandler[*v1alpha1.PackageVari
 				w.queue.AddUrgent(requestFor(e.ObjectNew))
 			}
 			w.add(e.ObjectNew, requested || e.ObjectOld.Generation != e.ObjectNew.Generation)
+			if isInCycle(e.ObjectOld) != isInCycle(e.ObjectNew) {
+				w.wakeFollowers(e.ObjectOld)
+			}
 		},
 		DeleteFunc: func(_ context.Context, e event.TypedDeleteEvent[*v1alpha1.PackageVariant], _ requestQueue) {
 			w.add(e.Object, false)
+			if isInCycle(e.Object) {
+				w.wakeFollowers(e.Object)
+			}
 		},
 	}
 }

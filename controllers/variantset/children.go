@@ -99,7 +99,7 @@ func (p *pass) applyChild(ctx context.Context, write fanout.Write) (applied *v1a
 	return applied, err
 }
 
-// confirmAdoption keeps a child that kubectl delete --cascade=orphan has just released from getting
+// confirmAdoption keeps a child that kubectl delete --cascade=orphan has just orphaned from getting
 // its owner back, and with it the garbage collector.
 func (p *pass) confirmAdoption(ctx context.Context, child *v1alpha1.PackageVariant) error {
 	if metav1.IsControlledBy(child, p.set) {
@@ -121,7 +121,7 @@ func asPlanned(live, planned *v1alpha1.PackageVariant) bool {
 }
 
 // deleteChildren uses background propagation. With foreground, the garbage collector
-// would destroy a child's revisions before its finalizer could apply the deletion policy.
+// would destroy a child's unanchored revisions before its finalizer could apply the deletion policy.
 func (p *pass) deleteChildren(ctx context.Context) error {
 	var errs []error
 	for _, child := range p.plan.Deletions.Now {

@@ -28,7 +28,7 @@ func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
 	}
 	m := p.memory
 	m.children.Store(int64(len(cached)))
-	caughtUp := m.unseen.settle(cached)
+	caughtUp := m.unseen.observe(cached)
 	if !caughtUp && !m.unseen.overdue() {
 		return fanout.Plan{}, errCacheBehind
 	}

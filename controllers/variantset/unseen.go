@@ -31,8 +31,8 @@ func (u *unseenWrites) add(uid types.UID, write unseenWrite) {
 	u.writes[uid], u.last = write, time.Now()
 }
 
-// settle forgets the writes that the cached children show, and reports whether that is all of them.
-func (u *unseenWrites) settle(cached []*v1alpha1.PackageVariant) bool {
+// observe forgets the writes that the cached children show, and reports whether that is all of them.
+func (u *unseenWrites) observe(cached []*v1alpha1.PackageVariant) bool {
 	byUID := u.index(cached)
 	maps.DeleteFunc(u.writes, func(uid types.UID, write unseenWrite) bool {
 		child := byUID[uid]

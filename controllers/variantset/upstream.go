@@ -14,7 +14,7 @@ import (
 const upstreamTimeout = 30 * time.Second
 
 // resolveUpstream trusts the cache only when it agrees with status. A cache
-// that lacks the newest release would otherwise take a tracking fleet back.
+// that lacks the newest revision would otherwise take a tracking fleet back.
 func (p *pass) resolveUpstream(ctx context.Context) error {
 	upstream, last := *p.set.Spec.Upstream, p.set.Status.Upstream
 	var expected []string

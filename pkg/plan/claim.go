@@ -3,12 +3,10 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -31,7 +29,7 @@ type Change struct {
 }
 
 // Claim returns the writes that make a package the variant's: mending what it created,
-// reclaiming what it released, and adopting what its policy allows.
+// reclaiming what it or its set released, and adopting what its policy allows.
 func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) ([]Change, error) {
 	var changes []Change
 	var strangers []*porch.PackageRevision
@@ -43,13 +41,11 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 		switch {
 		case r.Spec.Revision == porch.BranchHead:
 		case OwnedBy(r, variant.UID):
-			if r == seen.Current() && Creator(r) == variant.UID && LacksMetadata(variant, r) {
-				changes = append(changes, Change{"mended", r, withMetadata(variant, r, false)})
-			}
-		case metav1.GetControllerOf(r) != nil:
+			changes = append(changes, mend(variant, r, seen)...)
+		case hasOtherController(variant, r):
 			rival = r
 		case wasOurs(variant, r):
-			changes = append(changes, Change{"reclaimed", r, claimed(variant, r)})
+			changes = append(changes, Change{"reclaimed", r, withAnchor(claimed(variant, r))})
 			established = true
 		case Creator(r) == variant.UID:
 			changes = append(changes, Change{"mended", r, withOwner(variant, withMetadata(variant, r, false))})
@@ -63,18 +59,55 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 		return nil, fmt.Errorf("%w: %s belongs to %s %s; choose another spec.downstream, or remove that owner", ErrOwnedByOther, rival.Name, owner.Kind, owner.Name)
 	}
 	if variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting {
-		return append(changes, adopt(variant, strangers, seen, established)...), nil
+		changes = append(changes, adopt(variant, strangers, seen, established)...)
+	} else if !established {
+		if err := checkVacant(variant, strangers, seen); err != nil {
+			return nil, err
+		}
 	}
-	if established {
-		return changes, nil
+	// The head goes first, while the other revisions still show that its deletion was proposed with theirs.
+	changes = append(reclaimHead(variant, seen, changes), changes...)
+	// Porch would take any write to a terminating revision as its deletion.
+	return slices.DeleteFunc(changes, func(change Change) bool { return change.Read.DeletionTimestamp != nil }), nil
+}
+
+// mend returns the write, if any, that brings a revision of the variant's up to date.
+func mend(variant *v1alpha1.PackageVariant, r *porch.PackageRevision, seen Package) []Change {
+	if r == seen.Open {
+		if wanted, had := withoutFormerMetadata(variant, r); had {
+			return []Change{{"relabelled", r, withAnchor(withMetadata(variant, wanted, false))}}
+		}
 	}
-	return nil, checkVacant(variant, strangers, seen)
+	switch {
+	case r == seen.Current() && Creator(r) == variant.UID && LacksMetadata(variant, r):
+		return []Change{{"mended", r, withAnchor(withMetadata(variant, r, false))}}
+	case needsAnchor(variant, r):
+		return []Change{{"anchored", r, withAnchor(r.DeepCopy())}}
+	}
+	return nil
+}
+
+// reclaimHead withdraws the proposal to delete the branch head, unless that is a person's own.
+func reclaimHead(variant *v1alpha1.PackageVariant, seen Package, changes []Change) []Change {
+	head := seen.Head
+	if head == nil || head.Spec.Lifecycle != porch.DeletionProposed {
+		return nil
+	}
+	withdraws := func(change Change) bool { return change.Read.Spec.Lifecycle != change.Wanted.Spec.Lifecycle }
+	recorded := head.Annotations[v1alpha1.ReleasedByAnnotation] != "" || slices.Contains(Remembered(variant.Status.Released, targetOf(head)), head.Name)
+	if !recorded && !slices.ContainsFunc(changes, withdraws) && (seen.Latest != nil || len(seen.Owned) > 0) {
+		return nil
+	}
+	wanted := head.DeepCopy()
+	wanted.Spec.Lifecycle = porch.Published
+	delete(wanted.Annotations, v1alpha1.ReleasedByAnnotation)
+	return []Change{{"reclaimed", head, wanted}}
 }
 
 func checkVacant(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision, seen Package) error {
 	if seen.Head != nil {
 		// Our marker on the head shows that the package is ours, though all of our revisions are deleted.
-		if markerUID(seen.Head) == variant.UID {
+		if markerUID(seen.Head) == variant.UID || belongedToSet(variant, seen.Head) {
 			return nil
 		}
 		strangers = append(strangers, seen.Head)
@@ -90,7 +123,7 @@ func ownedByVariant(r *porch.PackageRevision) bool {
 	return metav1.GetControllerOf(r).Kind == v1alpha1.Kind
 }
 
-// leads settles a package that two variants share, as Porch's own controller allowed:
+// leads decides about a package that two variants share, as Porch's own controller allowed:
 // the owner of the newest revision keeps it, so that they do not undo each other for ever.
 func leads(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) bool {
 	var newest *porch.PackageRevision
@@ -122,14 +155,23 @@ func adopt(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision,
 	return []Change{{"adopted", first, claimed(variant, first)}}
 }
 
-// wasOurs reports whether status remembers an ownerless revision. A person can reuse the name
-// of a deleted draft, so a draft counts only if it was released on purpose.
+// wasOurs reports whether an ownerless revision was the variant's, or that of an earlier child of its set.
+// A person can reuse the name of a deleted draft, so status counts for a draft only if it was released on purpose.
 func wasOurs(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
-	target := v1alpha1.Downstream{Repo: r.Spec.Repository, Package: r.Spec.PackageName}
-	if slices.Contains(Remembered(variant.Status.Released, target), r.Name) {
+	if slices.Contains(Remembered(variant.Status.Released, targetOf(r)), r.Name) || Creator(r) != variant.UID && belongedToSet(variant, r) {
 		return true
 	}
-	return IsPublished(r) && slices.Contains(Remembered(variant.Status.Owned, target), r.Name)
+	return IsPublished(r) && slices.Contains(Remembered(variant.Status.Owned, targetOf(r)), r.Name)
+}
+
+// belongedToSet reports whether a child of the variant's set released or made a revision. The annotation
+// covers revisions that others made, and the marker outlasts a Repository that is registered anew.
+func belongedToSet(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
+	set, noted := r.Annotations[v1alpha1.ReleasedByAnnotation]
+	if !noted && (Creator(r) != "" || IsBranchHead(r)) {
+		set = markerSet(r)
+	}
+	return set != "" && set == setOf(variant)
 }
 
 // Remembered returns the names that a list in status holds for a package.
@@ -143,50 +185,13 @@ func Remembered(list []v1alpha1.PackageRevisions, target v1alpha1.Downstream) []
 }
 
 func claimed(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) *porch.PackageRevision {
-	wanted := withOwner(variant, withMetadata(variant, r, true))
+	wanted := withController(variant, withMetadata(variant, r, true))
+	delete(wanted.Annotations, v1alpha1.ReleasedByAnnotation)
 	if wanted.Spec.Lifecycle == porch.DeletionProposed {
 		wanted.Spec.Lifecycle = porch.Published
 	}
-	return wanted
-}
-
-func withOwner(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) *porch.PackageRevision {
-	r.OwnerReferences = append(r.OwnerReferences, metav1.OwnerReference{
-		APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.Kind, Name: variant.Name, UID: variant.UID, Controller: new(true),
-	})
-	return r
-}
-
-// withMetadata returns a copy of r with the variant's labels and annotations. Mending does not
-// overwrite, or it would fight with whoever changed a value.
-func withMetadata(variant *v1alpha1.PackageVariant, r *porch.PackageRevision, overwrite bool) *porch.PackageRevision {
-	wanted := r.DeepCopy()
-	wanted.Labels = overlay(wanted.Labels, variant.Spec.Labels, overwrite)
-	wanted.Annotations = overlay(wanted.Annotations, variant.Spec.Annotations, overwrite)
-	return wanted
-}
-
-func overlay(existing, added map[string]string, overwrite bool) map[string]string {
-	for key, value := range added {
-		if _, present := existing[key]; key == porch.LatestLabel || (present && !overwrite) {
-			continue
-		}
-		if existing == nil {
-			existing = map[string]string{}
-		}
-		existing[key] = value
+	if !IsPublished(r) || needsAnchor(variant, r) {
+		return withAnchor(wanted)
 	}
-	return existing
-}
-
-// LacksMetadata reports whether a revision lacks any of the variant's labels or annotations.
-func LacksMetadata(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
-	return len(overlay(maps.Clone(r.Labels), variant.Spec.Labels, false)) != len(r.Labels) ||
-		len(overlay(maps.Clone(r.Annotations), variant.Spec.Annotations, false)) != len(r.Annotations)
-}
-
-func withoutOwner(r *porch.PackageRevision, uid types.UID) *porch.PackageRevision {
-	wanted := r.DeepCopy()
-	wanted.OwnerReferences = slices.DeleteFunc(wanted.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == uid })
 	return wanted
 }

@@ -27,7 +27,7 @@ func TestClaim(t *testing.T) {
 		{reason: "but not the head that our deleted revisions left", seen: revisions{revision("main", porch.BranchHead, markedAs("a"))}},
 		{reason: "people's work on our package blocks nothing", seen: revisions{revision("a", 1, ownedBy(ours)), revision("b", 2), revision("c", 0)}},
 		{reason: "a draft that lost its owner is mended", seen: revisions{revision("a", 0, markedAs("a"))}, want: []string{"mended a: Draft, owned true"}},
-		{reason: "a person's copy is not", seen: revisions{revision("a", 1, ownedBy(ours), markedAs("a")), revision("b", 0, markedAs("a"))}},
+		{reason: "a person's copy is not", seen: revisions{revision("a", 1, ownedBy(ours)), revision("b", 0, markedAs("a"))}},
 		{reason: "a released revision is reclaimed, and its deletion withdrawn", released: []string{"edge.app.a"},
 			seen: revisions{revision("a", 1, in(porch.DeletionProposed))}, want: []string{"reclaimed a: Published, owned true"}},
 		{reason: "a person's deletion proposal stands", seen: revisions{revision("a", 1, ownedBy(ours), in(porch.DeletionProposed))}},

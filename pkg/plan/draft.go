@@ -18,7 +18,7 @@ func NewDraft(variant *v1alpha1.PackageVariant, workspace string, source *porch.
 		Spec: porch.RevisionSpec{
 			Repository: target.Repo, PackageName: target.Package, WorkspaceName: workspace, Lifecycle: porch.Draft,
 			// Unlike the owner, the Kptfile's annotations survive a create that is cut short.
-			PackageMetadata: &porch.PackageMetadata{Annotations: map[string]string{v1alpha1.MarkerAnnotation: string(variant.UID) + "/" + name}},
+			PackageMetadata: &porch.PackageMetadata{Annotations: map[string]string{v1alpha1.MarkerAnnotation: marker(variant, name)}},
 		},
 	}
 	ref := &porch.RevisionRef{Name: source.Name}

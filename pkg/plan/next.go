@@ -8,6 +8,9 @@ import (
 // nephioPolicyAnnotation has Nephio's approver publish a revision with no person involved.
 const nephioPolicyAnnotation = "approval.nephio.org/policy"
 
+// nephioInitialPolicy limits that to a package's first revision.
+const nephioInitialPolicy = "initial"
+
 // Step is what a variant does next with its current revision.
 type Step int
 
@@ -62,13 +65,18 @@ func nextForChange(p Package, facts Facts) Step {
 	}
 	// A stale proposal may wait only where a person will see it, and approving it reverts nothing.
 	_, overtaken := p.Overtaken()
-	if overtaken || ApprovedByMachine(p.Open) || (facts.Policy == v1alpha1.ApprovalPublish && facts.MayPublish) {
+	if overtaken || p.openIsApprovedByMachine() || (facts.Policy == v1alpha1.ApprovalPublish && facts.MayPublish) {
 		return Withdraw
 	}
 	return AwaitReview
 }
 
-// ApprovedByMachine reports whether Nephio's approver acts on a revision.
+func (p Package) openIsApprovedByMachine() bool {
+	first := p.Latest == nil && p.Head == nil
+	return ApprovedByMachine(p.Open) && (first || p.Open.Annotations[nephioPolicyAnnotation] != nephioInitialPolicy)
+}
+
+// ApprovedByMachine reports whether a revision has a policy for Nephio's approver.
 func ApprovedByMachine(r *porch.PackageRevision) bool {
 	_, annotated := r.Annotations[nephioPolicyAnnotation]
 	return annotated

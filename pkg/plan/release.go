@@ -12,24 +12,25 @@ import (
 // Release returns the writes that end a variant's hold on a package, by its deletion policy.
 // A published revision is never deleted, and loses its owner in the same write that proposes
 // its deletion: the garbage collector would destroy it otherwise.
-// A policy that is not understood deletes nothing.
 func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) []Change {
-	deleting := variant.Spec.DeletionPolicy == "" || variant.Spec.DeletionPolicy == v1alpha1.DeletionDelete
-	if slices.Contains(variant.Finalizers, metav1.FinalizerOrphanDependents) {
-		deleting = false // kubectl delete --cascade=orphan
-	}
+	deleting := deletes(variant)
 	var changes []Change
+	// The head goes first, while the other revisions still show that the package is the variant's.
+	if head := Survey(variant, revisions).Head; deleting && head != nil && head.Spec.Lifecycle == porch.Published && deployed(variant, head, revisions) {
+		changes = append(changes, proposeDeleting(variant, head))
+	}
 	for i := range revisions {
 		r := &revisions[i]
-		owned := OwnedBy(r, variant.UID)
-		switch {
-		case !owned && (!deleting || !lostItsOwner(variant, r)):
+		switch ours := OwnedBy(r, variant.UID) || deleting && lostItsOwner(variant, r); {
+		case len(changes) > 0 && changes[0].Read == r:
+		case !ours && Anchored(r) && metav1.GetControllerOfNoCopy(r) == nil:
+			// For kubectl delete --cascade=orphan, the collector has removed the variant alone.
+			changes = append(changes, Change{"orphaned", r, released(variant, r)})
+		case !ours:
 		case !deleting || r.Spec.Revision == porch.BranchHead:
-			changes = append(changes, Change{"orphaned", r, withoutOwner(r, variant.UID)})
+			changes = append(changes, Change{"orphaned", r, released(variant, r)})
 		case IsPublished(r):
-			wanted := withoutOwner(r, variant.UID)
-			wanted.Spec.Lifecycle = porch.DeletionProposed
-			changes = append(changes, Change{"proposed deleting", r, wanted})
+			changes = append(changes, proposeDeleting(variant, r))
 		default:
 			changes = append(changes, Change{"deleted", r, nil})
 		}
@@ -37,9 +38,46 @@ func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision
 	return changes
 }
 
+// deletes reports whether the variant's packages go with it. A policy that is not understood deletes nothing.
+func deletes(variant *v1alpha1.PackageVariant) bool {
+	if slices.Contains(variant.Finalizers, metav1.FinalizerOrphanDependents) {
+		return false // kubectl delete --cascade=orphan
+	}
+	return variant.Spec.DeletionPolicy == "" || variant.Spec.DeletionPolicy == v1alpha1.DeletionDelete
+}
+
+// deployed reports whether the package is on its branch on behalf of this variant and no other.
+func deployed(variant *v1alpha1.PackageVariant, head *porch.PackageRevision, revisions []porch.PackageRevision) bool {
+	var published, numbered bool
+	for i := range revisions {
+		r := &revisions[i]
+		if hasOtherController(variant, r) {
+			return false
+		}
+		published = published || IsPublished(r) && OwnedBy(r, variant.UID)
+		numbered = numbered || isRelease(r)
+	}
+	held := slices.ContainsFunc(variant.Status.Owned, func(entry v1alpha1.PackageRevisions) bool { return entry.Downstream == targetOf(head) })
+	return published || !numbered && held && markerUID(head) == variant.UID
+}
+
+func proposeDeleting(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) Change {
+	wanted := released(variant, r)
+	wanted.Spec.Lifecycle = porch.DeletionProposed
+	return Change{"proposed deleting", r, wanted}
+}
+
+// released returns a copy of r that the variant does not own, and that its set can recognise later.
+func released(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) *porch.PackageRevision {
+	wanted := withoutOwner(r, variant.UID)
+	if set := setOf(variant); set != "" {
+		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, v1alpha1.ReleasedByAnnotation, set)
+	}
+	return wanted
+}
+
 // lostItsOwner tells a draft whose create was cut short from one that was orphaned on purpose.
 func lostItsOwner(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
-	target := v1alpha1.Downstream{Repo: r.Spec.Repository, Package: r.Spec.PackageName}
 	return Creator(r) == variant.UID && len(r.OwnerReferences) == 0 && !IsPublished(r) && slices.Contains(UnmetGates(r), v1alpha1.PendingGate) &&
-		!slices.Contains(Remembered(variant.Status.Released, target), r.Name)
+		!slices.Contains(Remembered(variant.Status.Released, targetOf(r)), r.Name)
 }

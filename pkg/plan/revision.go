@@ -59,14 +59,29 @@ func markerUID(r *porch.PackageRevision) types.UID {
 	return types.UID(uid)
 }
 
+// marker returns the value of v1alpha1.MarkerAnnotation for a revision that the variant creates.
+func marker(variant *v1alpha1.PackageVariant, revision string) string {
+	if set := setOf(variant); set != "" {
+		return string(variant.UID) + "/" + set + "/" + revision
+	}
+	return string(variant.UID) + "/" + revision
+}
+
+// markerSet returns the UID of the set in a revision's marker, or "".
+func markerSet(r *porch.PackageRevision) string {
+	if parts := strings.Split(kptfileAnnotation(r, v1alpha1.MarkerAnnotation), "/"); len(parts) == 3 {
+		return parts[1]
+	}
+	return ""
+}
+
+func targetOf(r *porch.PackageRevision) v1alpha1.Downstream {
+	return v1alpha1.Downstream{Repo: r.Spec.Repository, Package: r.Spec.PackageName}
+}
+
 func kptfileAnnotation(r *porch.PackageRevision, key string) string {
 	if r.Spec.PackageMetadata == nil {
 		return ""
 	}
 	return r.Spec.PackageMetadata.Annotations[key]
-}
-
-// OwnedBy reports whether a revision names the variant as an owner.
-func OwnedBy(r *porch.PackageRevision, variant types.UID) bool {
-	return slices.ContainsFunc(r.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == variant })
 }

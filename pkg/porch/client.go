@@ -20,12 +20,12 @@ type Client struct {
 	api     API
 	writers sync.Map // "<namespace>/<repo>" to *sync.Mutex
 	lists   listLines
-	wrote   func(took time.Duration)
+	wrote   func(took time.Duration, err error)
 }
 
 // NewClient returns a Client on an API.
 func NewClient(api API) *Client {
-	return &Client{api: api, lists: listLines{lines: map[PackageKey]*listLine{}}, wrote: func(time.Duration) {}}
+	return &Client{api: api, lists: listLines{lines: map[PackageKey]*listLine{}}, wrote: func(time.Duration, error) {}}
 }
 
 // Connect returns a Client for the Porch in a cluster.
@@ -39,18 +39,24 @@ func Connect(config *rest.Config) (*Client, error) {
 
 // OnWrite has wrote called with the time that each write took, whatever came of it. Call it before the first.
 func (c *Client) OnWrite(wrote func(took time.Duration)) {
+	c.OnWriteResult(func(took time.Duration, _ error) { wrote(took) })
+}
+
+// OnWriteResult is OnWrite for a caller that also wants the write's error. The later of the two calls counts.
+func (c *Client) OnWriteResult(wrote func(took time.Duration, err error)) {
 	c.wrote = wrote
 }
 
-func (c *Client) lock(namespace, repo string) (unlock func()) {
+// alone sends a write while no other goes to its repository.
+func (c *Client) alone(namespace, repo string, write func() error) error {
 	entry, _ := c.writers.LoadOrStore(namespace+"/"+repo, new(sync.Mutex))
 	writer := entry.(*sync.Mutex)
 	writer.Lock()
+	defer writer.Unlock()
 	started := time.Now()
-	return func() {
-		writer.Unlock()
-		c.wrote(time.Since(started))
-	}
+	err := write()
+	c.wrote(time.Since(started), err)
+	return err
 }
 
 // Get reads a revision. Only its answer proves that a revision is there or gone.
@@ -61,23 +67,31 @@ func (c *Client) Get(ctx context.Context, namespace, name string) (*porchapi.Pac
 
 // Create makes a draft.
 func (c *Client) Create(ctx context.Context, draft *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
-	defer c.lock(draft.Namespace, draft.Spec.Repository)()
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	// Hanging up makes Porch drop the draft's owner, so a create is seen through.
-	created, err := c.api.CreateRevision(context.WithoutCancel(ctx), draft)
+	var created *porchapi.PackageRevision
+	err := c.alone(draft.Namespace, draft.Spec.Repository, func() (err error) {
+		if err = ctx.Err(); err == nil {
+			// Hanging up makes Porch drop the draft's owner, so a create is seen through.
+			created, err = c.api.CreateRevision(context.WithoutCancel(ctx), draft)
+		}
+		return err
+	})
 	return created, explain("creating a draft of", KeyOf(draft).String(), err)
 }
 
 // Update changes a revision's metadata or lifecycle from read to wanted.
 func (c *Client) Update(ctx context.Context, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
-	defer c.lock(read.Namespace, read.Spec.Repository)()
+	if read.DeletionTimestamp != nil {
+		return nil, explain("updating", read.Name, ErrTerminating)
+	}
 	update := c.api.UpdateRevision
 	if read.Spec.Lifecycle == porchapi.Proposed && wanted.Spec.Lifecycle == porchapi.Published {
 		update = c.api.ApproveRevision
 	}
-	updated, err := update(ctx, read, wanted)
+	var updated *porchapi.PackageRevision
+	err := c.alone(read.Namespace, read.Spec.Repository, func() (err error) {
+		updated, err = update(ctx, read, wanted)
+		return err
+	})
 	return updated, explain("updating", read.Name, err)
 }
 
@@ -90,8 +104,11 @@ func (c *Client) SetLifecycle(ctx context.Context, read *porchapi.PackageRevisio
 
 // Delete removes a revision. Porch ignores preconditions, so read it live just before.
 func (c *Client) Delete(ctx context.Context, revision *porchapi.PackageRevision) error {
-	defer c.lock(revision.Namespace, revision.Spec.Repository)()
-	return explain("deleting", revision.Name, c.api.DeleteRevision(ctx, revision.Namespace, revision.Name))
+	if revision.DeletionTimestamp != nil {
+		return explain("deleting", revision.Name, ErrTerminating)
+	}
+	err := c.alone(revision.Namespace, revision.Spec.Repository, func() error { return c.api.DeleteRevision(ctx, revision.Namespace, revision.Name) })
+	return explain("deleting", revision.Name, err)
 }
 
 // Read returns a revision's files.
@@ -106,10 +123,13 @@ func (c *Client) Write(ctx context.Context, read *porchapi.PackageRevisionResour
 	if err := CheckWritable(files); err != nil {
 		return nil, err
 	}
-	defer c.lock(read.Namespace, read.Spec.Repository)()
 	wanted := *read
 	wanted.Spec.Resources = files
-	written, err := c.api.UpdateResources(ctx, read, &wanted)
+	var written *porchapi.PackageRevisionResources
+	err := c.alone(read.Namespace, read.Spec.Repository, func() (err error) {
+		written, err = c.api.UpdateResources(ctx, read, &wanted)
+		return err
+	})
 	return written, explain("writing", read.Name, err)
 }
 

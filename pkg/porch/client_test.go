@@ -102,5 +102,34 @@ func TestAnUpdateSendsOnlyItsDifference(t *testing.T) {
 	read.Name, read.ResourceVersion = "edge.app.next", "abc"
 	_, err := client.SetLifecycle(t.Context(), read, porchapi.Proposed)
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"metadata": {"resourceVersion": "abc"}, "spec": {"lifecycle": "Proposed"}}`, <-sent)
+	assert.JSONEq(t, `[{"op": "test", "path": "/metadata/deletionTimestamp", "value": null},
+		{"op": "add", "path": "/metadata/resourceVersion", "value": "abc"}, {"op": "add", "path": "/spec/lifecycle", "value": "Proposed"}]`, <-sent)
+}
+
+func TestAnUpdateAddsChangesAndRemovesKeysWithSlashes(t *testing.T) {
+	_, client := newPorch(t)
+	read, err := client.Get(t.Context(), "default", "edge.app.v1")
+	require.NoError(t, err)
+	for _, annotations := range []map[string]string{{"a.io/x": "1", "b~c": ""}, {"a.io/x": "2", "d": "null"}, {"d": "{}"}, nil} {
+		wanted := read.DeepCopy()
+		wanted.Annotations = annotations
+		read, err = client.Update(t.Context(), read, wanted)
+		require.NoError(t, err)
+		assert.Equal(t, annotations, read.Annotations)
+	}
+}
+
+func TestNoWriteReachesATerminatingRevision(t *testing.T) {
+	store, client := newPorch(t)
+	earlier, err := client.Get(t.Context(), "default", "edge.app.v1")
+	require.NoError(t, err)
+	store.Terminate("default")
+
+	_, err = client.SetLifecycle(t.Context(), earlier, porchapi.DeletionProposed)
+	require.ErrorIs(t, err, porch.ErrConflict, "it began to terminate after the read")
+	terminating, err := client.Get(t.Context(), "default", "edge.app.v1")
+	require.NoError(t, err)
+	_, err = client.SetLifecycle(t.Context(), terminating, porchapi.DeletionProposed)
+	require.ErrorIs(t, err, porch.ErrTerminating)
+	require.ErrorIs(t, client.Delete(t.Context(), terminating), porch.ErrTerminating)
 }

@@ -24,6 +24,8 @@ var (
 	ErrRender = errors.New("the render failed")
 	// ErrRejected means that Porch will never accept the request as it is.
 	ErrRejected = errors.New("the request was refused")
+	// ErrTerminating means that a write was not sent because Porch would delete the revision from git.
+	ErrTerminating = errors.New("the revision is terminating, and Porch would take a write as its deletion")
 	// ErrNotText means that a write was not sent because it would corrupt a file.
 	ErrNotText = errors.New("the file is not UTF-8, and Porch would corrupt it on any write to the package")
 )

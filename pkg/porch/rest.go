@@ -3,6 +3,7 @@ package porch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -11,7 +12,6 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -73,28 +73,18 @@ func send[T any](ctx context.Context, request *rest.Request) (*T, error) {
 	return answer, nil
 }
 
-// patch sends only what differs, so that fields which our types lack are kept.
-// The resourceVersion always goes along, as the precondition.
-func patch[T any, P interface {
-	*T
-	metav1.Object
-}](ctx context.Context, client rest.Interface, read, wanted P, resource string, subresource ...string) (*T, error) {
-	unversioned := *read
-	P(&unversioned).SetResourceVersion("")
-	before, err := json.Marshal(&unversioned)
+func (a restAPI) patchRevision(ctx context.Context, read, wanted *porchapi.PackageRevision, subresource ...string) (*porchapi.PackageRevision, error) {
+	patch, err := revisionPatch(read, wanted)
 	if err != nil {
 		return nil, err
 	}
-	after, err := json.Marshal(wanted)
-	if err != nil {
-		return nil, err
+	patched, err := send[porchapi.PackageRevision](ctx, a.client.Patch(types.JSONPatchType).Namespace(read.Namespace).
+		Resource(revisionsPath).Name(read.Name).SubResource(subresource...).Body(patch))
+	// A patch that does not apply is refused before validation, which would name the revision.
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && (status.ErrStatus.Details == nil || status.ErrStatus.Details.Name == "") {
+		return nil, ErrConflict
 	}
-	difference, err := jsonpatch.CreateMergePatch(before, after)
-	if err != nil {
-		return nil, err
-	}
-	return send[T](ctx, client.Patch(types.MergePatchType).Namespace(read.GetNamespace()).
-		Resource(resource).Name(read.GetName()).SubResource(subresource...).Body(difference))
+	return patched, err
 }
 
 func (a restAPI) GetRevision(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error) {
@@ -151,11 +141,11 @@ func (a restAPI) CreateRevision(ctx context.Context, revision *porchapi.PackageR
 }
 
 func (a restAPI) UpdateRevision(ctx context.Context, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
-	return patch(ctx, a.client, read, wanted, revisionsPath)
+	return a.patchRevision(ctx, read, wanted)
 }
 
 func (a restAPI) ApproveRevision(ctx context.Context, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
-	return patch(ctx, a.client, read, wanted, revisionsPath, "approval")
+	return a.patchRevision(ctx, read, wanted, "approval")
 }
 
 func (a restAPI) DeleteRevision(ctx context.Context, namespace, name string) error {
@@ -178,5 +168,19 @@ func (a restAPI) UpdateResources(ctx context.Context, read, wanted *porchapi.Pac
 			delete(after.Spec.Resources, path)
 		}
 	}
-	return patch(ctx, a.client, &before, &after, resourcesPath)
+	// The resourceVersion always goes along, as the precondition.
+	before.ResourceVersion = ""
+	was, err := json.Marshal(&before)
+	if err != nil {
+		return nil, err
+	}
+	is, err := json.Marshal(&after)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := jsonpatch.CreateMergePatch(was, is)
+	if err != nil {
+		return nil, err
+	}
+	return send[porchapi.PackageRevisionResources](ctx, a.client.Patch(types.MergePatchType).Namespace(read.Namespace).Resource(resourcesPath).Name(read.Name).Body(patch))
 }

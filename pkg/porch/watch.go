@@ -23,9 +23,12 @@ func (c *Cache) Run(ctx context.Context, namespaces []string, resync time.Durati
 	}
 	var followers sync.WaitGroup
 	for _, namespace := range namespaces {
+		// Lists outlive watches: a watch that keeps ending before a slow list does must not keep the cache empty.
+		opened := make(chan struct{}, 1)
+		followers.Go(func() { c.relist(ctx, namespace, resync, opened) })
 		followers.Go(func() {
 			for ctx.Err() == nil {
-				if err := c.follow(ctx, namespace, resync); err != nil && ctx.Err() == nil {
+				if err := c.follow(ctx, namespace, opened); err != nil && ctx.Err() == nil {
 					logr.FromContextOrDiscard(ctx).Info("Porch is not answering; retrying", "namespace", namespace, "error", err.Error())
 				}
 				select {
@@ -38,8 +41,8 @@ func (c *Cache) Run(ctx context.Context, namespaces []string, resync time.Durati
 	followers.Wait()
 }
 
-// follow watches and lists until the watch ends. The watch opens first, so that no change falls between them.
-func (c *Cache) follow(ctx context.Context, namespace string, resync time.Duration) error {
+// follow watches until the watch ends. It asks for a list once the watch is open, so that no change falls between them.
+func (c *Cache) follow(ctx context.Context, namespace string, opened chan<- struct{}) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	events, err := c.client.api.WatchRevisions(ctx, namespace)
@@ -47,7 +50,10 @@ func (c *Cache) follow(ctx context.Context, namespace string, resync time.Durati
 		return explain("watching", "package revisions", err)
 	}
 	defer events.Stop()
-	go c.relist(ctx, namespace, resync)
+	select {
+	case opened <- struct{}{}:
+	default: // A list is due already.
+	}
 
 	for {
 		select {
@@ -67,8 +73,16 @@ func (c *Cache) follow(ctx context.Context, namespace string, resync time.Durati
 	}
 }
 
-func (c *Cache) relist(ctx context.Context, namespace string, resync time.Duration) {
+// relist lists whenever a watch has opened, and after each resync period.
+func (c *Cache) relist(ctx context.Context, namespace string, resync time.Duration, opened <-chan struct{}) {
+	var due <-chan time.Time
 	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-opened:
+		case <-due:
+		}
 		wait := resync
 		revisions, err := c.Refresh(ctx, PackageKey{Namespace: namespace})
 		if err != nil && ctx.Err() == nil {
@@ -77,10 +91,6 @@ func (c *Cache) relist(ctx context.Context, namespace string, resync time.Durati
 				wait = min(resync, 5*reconnectDelay)
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+		due = time.After(wait)
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -40,7 +42,10 @@ func TestDeletionNeverDestroysAPublishedRevision(t *testing.T) {
 			}
 			remove(s, "pv")
 			assert.Equal(t, c.want, s.Lifecycles())
-			assert.Equal(t, make([]string, len(c.want)), owners(s))
+			assert.Equal(t, c.want[0], s.Revision("edge.app.main").Spec.Lifecycle, "the branch head")
+			for _, revision := range s.Revisions() {
+				assert.Empty(t, revision.OwnerReferences)
+			}
 		})
 	}
 }
@@ -114,6 +119,7 @@ func TestMovingDownstreamAndBackReclaimsThePackage(t *testing.T) {
 			s.Change("pv", func(spec *Spec) { spec.Downstream.Package = "app" })
 			s.Ready("pv")
 			assert.Equal(t, lifecycles{porch.Published, porch.Draft}, s.Lifecycles())
+			assert.Equal(t, porch.Published, s.Revision("edge.app.main").Spec.Lifecycle)
 			assert.Equal(t, []string{"pv", "pv"}, owners(s))
 			assert.NotContains(t, owners(s.At("edge", "moved")), "pv")
 			s.Still("pv")
@@ -121,13 +127,35 @@ func TestMovingDownstreamAndBackReclaimsThePackage(t *testing.T) {
 	}
 }
 
-// This is the danger that the other tests guard against, and shows that the harness has it.
-func TestWithoutTheFinalizerTheCollectorDestroysEverything(t *testing.T) {
+func TestTheCollectorSparesWhatAVariantLeftUnreleased(t *testing.T) {
 	s := alone(t)
 	controller := env.RunController(t)
 	shipAndReopen(s, v1alpha1.DeletionOrphan)
+	// This is the danger, and shows that the harness has it.
+	unanchored := s.At("edge", "unanchored").NewRevision("draft", testenv.CloneTask("bp.app.v1"))
+	unanchored.OwnerReferences = []metav1.OwnerReference{*metav1.GetControllerOf(s.Newest())}
 	controller.Kill()
+	s.Create(unanchored)
+
 	require.NoError(t, s.Client.Patch(s.Context(), s.Variant("pv"), mergePatch(`{"metadata":{"finalizers":null}}`)))
 	remove(s, "pv")
-	testenv.Expect(s, nil, (*Space).Lifecycles)
+	testenv.Expect(s.At("edge", "unanchored"), nil, (*Space).Lifecycles)
+	assert.Equal(t, lifecycles{porch.Published, porch.Draft}, s.Lifecycles())
+
+	env.RunController(t)
+	s.CreateVariant("pv", Spec{AdoptionPolicy: v1alpha1.AdoptExisting})
+	s.Ready("pv")
+}
+
+func TestNoDeletionIsProposedWhileTheNamespaceIsDeleted(t *testing.T) {
+	s := together(t)
+	shipAndReopen(s, v1alpha1.DeletionDelete)
+	// Nothing empties a namespace here, so the test takes its kinds in turn.
+	require.NoError(t, env.Client.Delete(s.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}))
+	s.Delete(s.Variant("pv"))
+	s.NotReady("pv", v1alpha1.ReasonTerminating)
+	assert.Equal(t, lifecycles{porch.Published, porch.Draft}, s.Lifecycles())
+
+	s.Delete(&porch.Repository{ObjectMeta: metav1.ObjectMeta{Name: "edge"}})
+	testenv.Expect(s, nil, (*Space).Variants)
 }

@@ -36,6 +36,8 @@ func TestMetricsAndLogs(t *testing.T) {
 
 	awaitMetric(s, controller, `pkgvar_variants\{state="ready"\} 1`)
 	awaitMetric(s, controller, `pkgvar_variants\{state="stalled"\} 1`)
+	awaitMetric(s, controller, `pkgvar_queue_depth 0`)
+	awaitMetric(s, controller, `pkgvar_queue_wait_seconds_count [1-9]\d*`)
 	awaitMetric(s, controller, `pkgvar_time_to_ready_seconds_count 1`)
 	awaitMetric(s, controller, `pkgvar_porch_requests_total\{resource="packagerevisions",result="success",verb="create"\} 1`)
 	text, err := controller.Metrics()

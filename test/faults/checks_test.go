@@ -120,5 +120,5 @@ func (w *world) checkAtRest() {
 	w.variant.Annotations = map[string]string{v1alpha1.RequestedAtAnnotation: "now"}
 	w.reconcile()
 	require.Equal(w, "now", w.variant.Status.LastHandledReconcileAt)
-	require.Equal(w, writes, w.writes, "a full check of a settled variant wrote to Porch")
+	require.Equal(w, writes, w.writes, "a full check of a variant at rest wrote to Porch")
 }

@@ -39,7 +39,7 @@ func TestAnOwnerThatComesBackUnannouncedIsRemovedAgain(t *testing.T) {
 				c.leave(w)
 				w.reconcile()
 				w.resync()
-				require.NotNil(t, w.variant, "the finalizer stays until the release has settled")
+				require.NotNil(t, w.variant, "the finalizer stays until the release is confirmed")
 				released, err := w.store.Get(t.Context(), namespace, owned.Name)
 				require.NoError(t, err)
 				require.Empty(t, released.OwnerReferences)

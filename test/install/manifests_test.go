@@ -87,6 +87,7 @@ func TestRolesGrantExactlyThis(t *testing.T) {
 		"packagerevisions.porch.kpt.dev":                 "create delete get list patch watch",
 		"packagerevisionresources.porch.kpt.dev":         "get patch",
 
+		"namespaces":           "get",
 		"configmaps":           "get list watch",
 		"events":               "create patch",
 		"events.events.k8s.io": "create patch",

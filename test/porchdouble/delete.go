@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
 
 // Delete removes a revision and returns it. The package's branch head stays.
@@ -29,19 +30,35 @@ func (s *Store) Delete(ctx context.Context, namespace, name string) (*porch.Pack
 	return deleted, err
 }
 
-// CollectGarbage does what Kubernetes does once an owner is gone: it destroys
-// every revision that still names it, and returns their names.
+// CollectGarbage does what Kubernetes does once an owner is gone, or is deleted in the foreground:
+// it destroys every revision that still names it, and returns their names. It spares one with
+// an owner of a kind that it cannot look up, which here is any but PackageVariant.
 func (s *Store) CollectGarbage(owner types.UID) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var destroyed []string
 	for _, rev := range slices.SortedFunc(maps.Keys(s.dependents[owner]), byName) {
-		if !s.protected(rev) {
+		unknown := slices.ContainsFunc(rev.owners, func(other metav1.OwnerReference) bool { return other.UID != owner && other.Kind != v1alpha1.Kind })
+		if !unknown && !s.protected(rev) {
 			s.destroy(rev)
 			destroyed = append(destroyed, rev.name)
 		}
 	}
 	return destroyed
+}
+
+// Terminate does what the deletion of a namespace does to the objects in which Porch keeps metadata:
+// every revision becomes terminating, with no event, until its repository is unregistered.
+func (s *Store) Terminate(namespace string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, repo := range s.namespaces[namespace] {
+		for _, rev := range repo.revisions {
+			if repo.registered {
+				rev.terminating = new(metav1.Now().Rfc3339Copy())
+			}
+		}
+	}
 }
 
 func (s *Store) protected(rev *revision) bool {

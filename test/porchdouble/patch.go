@@ -2,9 +2,11 @@ package porchdouble
 
 import (
 	"encoding/json"
+	"net/http"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // edit turns the stored object into the one that a PUT or a PATCH asks for.
@@ -19,6 +21,13 @@ func patchWith[T any](patch []byte) edit[T] {
 		before, err := json.Marshal(stored)
 		if err != nil {
 			return nil, apierrors.NewInternalError(err)
+		}
+		if operations, err := jsonpatch.DecodePatch(patch); err == nil {
+			after, err := operations.Apply(before)
+			if err != nil {
+				return nil, apierrors.NewGenericServerResponse(http.StatusUnprocessableEntity, "", schema.GroupResource{}, "", err.Error(), 0, false)
+			}
+			return decode[T](after)
 		}
 		after, err := jsonpatch.MergePatch(before, patch)
 		if err != nil {

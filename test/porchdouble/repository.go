@@ -64,6 +64,7 @@ func (s *Store) RemoveRepository(namespace, name string) {
 	for _, rev := range repo.sorted() {
 		s.announce(watch.Deleted, rev)
 		s.setMetadata(rev, &metav1.ObjectMeta{})
+		rev.terminating = nil
 	}
 }
 

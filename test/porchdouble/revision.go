@@ -30,6 +30,7 @@ type revision struct {
 	labels      map[string]string
 	annotations map[string]string
 	owners      []metav1.OwnerReference
+	terminating *metav1.Time
 }
 
 func newRevision(repo *repository, pkg, workspace string) *revision {
@@ -126,6 +127,7 @@ func (r *revision) object() *porch.PackageRevision {
 		},
 	}
 	shared.Labels, shared.Annotations, shared.OwnerReferences = r.labels, r.annotations, r.owners
+	shared.DeletionTimestamp = r.terminating
 	if r.number > 0 && r.number == r.repo.highest(r.pkg) {
 		shared.Labels = map[string]string{porch.LatestLabel: "true"}
 		maps.Copy(shared.Labels, r.labels)

@@ -17,6 +17,8 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 )
 
+const maxRequestBytes = 6 << 20
+
 // Request is a kind of request to Porch.
 type Request struct {
 	// User is the name under which kube-apiserver knows the client.
@@ -105,9 +107,9 @@ type handler[T any] func(r *http.Request, body []byte) (*T, error)
 func route[T any](s *Server, pattern, verb, resource string, handle handler[T]) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		s.count(r, verb, resource)
-		body, err := io.ReadAll(r.Body)
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 		if err != nil {
-			fail(w, apierrors.NewBadRequest(err.Error()))
+			fail(w, apierrors.NewRequestEntityTooLargeError(err.Error()))
 			return
 		}
 		object, err := handle(r, body)
@@ -145,8 +147,8 @@ func withObject[T any, P interface {
 
 func withPatch[T any](call func(ctx context.Context, namespace, name string, patch []byte) (*T, error)) handler[T] {
 	return func(r *http.Request, body []byte) (*T, error) {
-		if kind := r.Header.Get("Content-Type"); kind != string(types.MergePatchType) {
-			return nil, apierrors.NewBadRequest("the Porch double takes JSON merge patches only, not " + kind)
+		if kind := r.Header.Get("Content-Type"); kind != string(types.MergePatchType) && kind != string(types.JSONPatchType) {
+			return nil, apierrors.NewBadRequest("the Porch double takes JSON patches and merge patches only, not " + kind)
 		}
 		return call(r.Context(), r.PathValue("namespace"), r.PathValue("name"), body)
 	}

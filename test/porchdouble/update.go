@@ -20,7 +20,8 @@ var (
 // rule says what is wrong with an update, or nil.
 type rule func(old, sent *porch.PackageRevision) *field.Error
 
-// Update replaces a revision. It cannot publish one. An update of a Draft renders and commits.
+// Update replaces a revision. It cannot publish one. An update of a Draft renders and commits,
+// and one of a terminating revision destroys it.
 func (s *Store) Update(ctx context.Context, sent *porch.PackageRevision) (*porch.PackageRevision, error) {
 	return s.update(ctx, sent.Namespace, sent.Name, replaceWith(sent.DeepCopy()), updateRule)
 }
@@ -30,12 +31,12 @@ func (s *Store) Approve(ctx context.Context, sent *porch.PackageRevision) (*porc
 	return s.update(ctx, sent.Namespace, sent.Name, replaceWith(sent.DeepCopy()), approvalRule)
 }
 
-// Patch is Update with a JSON merge patch.
+// Patch is Update with a JSON patch or merge patch.
 func (s *Store) Patch(ctx context.Context, namespace, name string, patch []byte) (*porch.PackageRevision, error) {
 	return s.update(ctx, namespace, name, patchWith[porch.PackageRevision](patch), updateRule)
 }
 
-// PatchApproval is Approve with a JSON merge patch.
+// PatchApproval is Approve with a JSON patch or merge patch.
 func (s *Store) PatchApproval(ctx context.Context, namespace, name string, patch []byte) (*porch.PackageRevision, error) {
 	return s.update(ctx, namespace, name, patchWith[porch.PackageRevision](patch), approvalRule)
 }
@@ -54,6 +55,11 @@ func (s *Store) update(ctx context.Context, namespace, name string, change edit[
 		}
 		if err := checkVersion(revisionsResource, rev, sent.ResourceVersion); err != nil {
 			return err
+		}
+		if rev.terminating != nil {
+			updated = old
+			s.destroy(rev)
+			return nil
 		}
 		if err := s.advance(ctx, rev, sent); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
@@ -66,4 +67,41 @@ func TestEmptiedSelectorIsHeldAcrossARestart(t *testing.T) {
 	s.Kubectl("", "label", "repository", "east", "fleet=a")
 	s.await(v1alpha2.ReasonReconciled)
 	assert.Equal(t, before.UID, s.Variant("set-east-app").UID)
+}
+
+func TestATargetThatComesBackTakesItsPackageBack(t *testing.T) {
+	t.Parallel()
+	s := begin(t)
+	head := func() porch.Lifecycle { return s.Revision("edge.app.main").Spec.Lifecycle }
+	s.apply("targets: [{repositories: [{name: edge, packageNames: [app, other]}]}]")
+	s.Ship("set-edge-app")
+
+	s.apply("targets: [{repositories: [{name: edge, packageNames: [other]}]}]")
+	s.expectChildren("set-edge-other")
+	require.Equal(t, porch.DeletionProposed, head())
+	s.CreateVariant("stranger", v1alpha1.PackageVariantSpec{})
+	s.Stalled("stranger", v1alpha1.ReasonDownstreamExists)
+
+	s.apply("targets: [{repositories: [{name: edge, packageNames: [app, other]}]}]")
+	s.await(v1alpha2.ReasonReconciled)
+	assert.Equal(t, []porch.Lifecycle{porch.Published}, s.Lifecycles())
+	assert.Equal(t, porch.Published, head())
+}
+
+func TestASetThatTracksItsOwnDescendantStalls(t *testing.T) {
+	t.Parallel()
+	s := begin(t)
+	s.apply("upstream: {repo: bp, package: app, track: latest}, targets: [{repositories: [{name: edge}]}]")
+	s.Ship("set-edge-app")
+	s.CreateVariant("back", v1alpha1.PackageVariantSpec{
+		Upstream:   &v1alpha1.Upstream{Repo: "edge", Package: "app", Track: v1alpha1.TrackLatest},
+		Downstream: &v1alpha1.Downstream{Repo: "bp", Package: "app"},
+	})
+	assert.Contains(t, s.Stalled("back", v1alpha1.ReasonUpstreamCycle), "back makes bp/app from edge/app, set-edge-app makes edge/app from bp/app")
+	s.Stalled("set-edge-app", v1alpha1.ReasonUpstreamCycle)
+
+	s.Change("back", func(spec *v1alpha1.PackageVariantSpec) {
+		spec.Upstream.Track, spec.Upstream.Revision = "", v1alpha1.RevisionNumber(1)
+	})
+	s.Ready("set-edge-app")
 }

@@ -8,6 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,7 +30,7 @@ func (e *Env) install() (*installation, error) {
 	binary := os.Getenv("PKGVAR_CONTROLLER_BIN")
 	if binary == "" {
 		binary = filepath.Join(e.dir, "pkgvar-controller")
-		build := exec.Command("go", "build", "-o", binary, "./cmd/pkgvar-controller")
+		build := exec.Command("go", "build", "-race="+strconv.FormatBool(hasRaceDetector()), "-o", binary, "./cmd/pkgvar-controller")
 		build.Dir = e.Root
 		if _, err := output(build); err != nil {
 			return nil, err
@@ -35,6 +38,12 @@ func (e *Env) install() (*installation, error) {
 	}
 	account, err := e.installAccount()
 	return &installation{binary: binary, account: account}, err
+}
+
+// hasRaceDetector reports whether the tests were built with -race. The controller then is too.
+func hasRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Controller is a running pkgvar-controller.
@@ -64,6 +73,12 @@ func (e *Env) StartController(flags ...string) (*Controller, error) {
 	if c.process, err = e.spawn("controller", command); err != nil {
 		return nil, err
 	}
+	e.onStop(func() error {
+		if _, report, found := strings.Cut(c.Log(), "WARNING: DATA RACE"); found {
+			return fmt.Errorf("the controller had a data race:%.8000s", report)
+		}
+		return nil
+	})
 	err = e.retry(func() error {
 		if !c.Running() {
 			return nil

@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"errors"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,10 +48,18 @@ func (e *Env) deleteDependents(owner client.Object, list client.ObjectList) erro
 		return err
 	}
 	return meta.EachListItem(list, func(item runtime.Object) error {
-		if dependent := item.(client.Object); metav1.IsControlledBy(dependent, owner) {
+		if dependent := item.(client.Object); metav1.IsControlledBy(dependent, owner) && e.knowsEveryOwner(dependent) {
 			return client.IgnoreNotFound(e.Client.Delete(e.ctx, dependent))
 		}
 		return nil
+	})
+}
+
+// knowsEveryOwner is false for an object that Kubernetes' collector gives up on.
+func (e *Env) knowsEveryOwner(dependent client.Object) bool {
+	return !slices.ContainsFunc(dependent.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		_, err := e.Client.RESTMapper().RESTMapping(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind())
+		return meta.IsNoMatchError(err)
 	})
 }
 

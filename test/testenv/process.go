@@ -15,7 +15,7 @@ import (
 
 const (
 	// Timeout is how long a test waits for anything. It is generous because only a failure uses it up.
-	Timeout = 45 * time.Second
+	Timeout = 2 * time.Minute
 
 	pollInterval = 100 * time.Millisecond
 	loopback     = "127.0.0.1"

@@ -730,6 +730,21 @@ spec:
                       type: object
                   type: object
                 type: array
+              draftMetadata:
+                description: DraftMetadata is what the variant may have put on its
+                  open revision, so that it can take off what leaves the spec.
+                properties:
+                  annotations:
+                    description: Annotations that came from spec.annotations.
+                    items:
+                      type: string
+                    type: array
+                  labels:
+                    description: Labels that came from spec.labels.
+                    items:
+                      type: string
+                    type: array
+                type: object
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt is the last value of the annotation

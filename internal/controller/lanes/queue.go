@@ -5,6 +5,9 @@ package lanes
 import (
 	"container/list"
 	"sync"
+	"time"
+
+	"github.com/pkgvar/pkgvar/internal/controller/metrics"
 )
 
 // Queue implements workqueue.TypedInterface. Lanes take turns, and urgent items go first.
@@ -34,6 +37,7 @@ type place struct {
 	lane    *lane
 	element *list.Element
 	urgent  bool
+	since   time.Time
 }
 
 type request struct {
@@ -70,7 +74,9 @@ func (q *Queue[T]) add(item T, r request) {
 }
 
 func (q *Queue[T]) enqueue(item T, r request) {
+	since := time.Now()
 	if old, queued := q.waiting[item]; queued {
+		since = old.since
 		r.urgent = r.urgent || old.urgent
 		if old.lane.name == r.lane && old.urgent == r.urgent {
 			return
@@ -83,7 +89,8 @@ func (q *Queue[T]) enqueue(item T, r request) {
 		l = &lane{name: r.lane}
 		q.lanes[r.lane] = l
 	}
-	q.waiting[item] = place{l, l.items(r.urgent).PushBack(item), r.urgent}
+	q.waiting[item] = place{l, l.items(r.urgent).PushBack(item), r.urgent, since}
+	metrics.SetQueueDepth(len(q.waiting))
 	q.schedule(l)
 }
 
@@ -129,7 +136,9 @@ func (q *Queue[T]) Get() (item T, shutdown bool) {
 	l := q.turns.Front().Value.(*lane)
 	items := l.items(l.urgent.Len() > 0)
 	item = items.Remove(items.Front()).(T)
+	metrics.ObserveQueueWait(time.Since(q.waiting[item].since))
 	delete(q.waiting, item)
+	metrics.SetQueueDepth(len(q.waiting))
 	q.running[item], l.busy = l, true
 	q.schedule(l)
 	return item, false

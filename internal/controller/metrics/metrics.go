@@ -32,6 +32,13 @@ var (
 		Name: "pkgvar_time_to_ready_seconds", Help: "Time from seeing a new spec, or losing Ready, to Ready.",
 		Buckets: prometheus.ExponentialBuckets(0.25, 2, 15),
 	})
+	queueDepth = factory.NewGauge(prometheus.GaugeOpts{
+		Name: "pkgvar_queue_depth", Help: "PackageVariants that wait for a worker.",
+	})
+	queueWait = factory.NewHistogram(prometheus.HistogramOpts{
+		Name: "pkgvar_queue_wait_seconds", Help: "Time that a PackageVariant waited for a worker.",
+		Buckets: prometheus.ExponentialBuckets(0.01, 4, 10),
+	})
 	porchRequests = factory.NewCounterVec(prometheus.CounterOpts{
 		Name: "pkgvar_porch_requests_total", Help: "Requests to Porch by verb, resource and result.",
 	}, []string{"verb", "resource", "result"})
@@ -59,6 +66,16 @@ func MoveVariant(from, to State) {
 // ObserveTimeToReady records how long a variant took to become Ready.
 func ObserveTimeToReady(took time.Duration) {
 	timeToReady.Observe(took.Seconds())
+}
+
+// SetQueueDepth records how many variants wait for a worker.
+func SetQueueDepth(depth int) {
+	queueDepth.Set(float64(depth))
+}
+
+// ObserveQueueWait records how long a variant waited for a worker.
+func ObserveQueueWait(took time.Duration) {
+	queueWait.Observe(took.Seconds())
 }
 
 // SetCRDsOutdated records whether the stock CRDs are installed.

@@ -1,0 +1,62 @@
+package variant
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+)
+
+// Surroundings is what the reconciler asks about a variant's namespace, set and fellow variants.
+type Surroundings interface {
+	// Terminating reports whether a namespace is being deleted.
+	Terminating(ctx context.Context, namespace string) (bool, error)
+	// Writers returns the variants whose spec.downstream is a package, by name. Callers must not change them.
+	Writers(ctx context.Context, namespace string, target v1alpha1.Downstream) ([]v1alpha1.PackageVariant, error)
+	// Tracks reports whether a variant moves to new upstream revisions, by itself or because its set moves it.
+	Tracks(ctx context.Context, variant *v1alpha1.PackageVariant) (bool, error)
+}
+
+type kubeSurroundings struct {
+	cache, live client.Reader
+}
+
+func (s kubeSurroundings) Terminating(ctx context.Context, name string) (bool, error) {
+	var namespace corev1.Namespace
+	err := s.live.Get(ctx, client.ObjectKey{Name: name}, &namespace)
+	if apierrors.IsForbidden(err) {
+		// Deletions must go on under a role that was written for an earlier version.
+		log.FromContext(ctx).Info("Cannot tell whether the namespace is being deleted; grant get on namespaces")
+		return false, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("reading the namespace: %w", err)
+	}
+	return namespace.DeletionTimestamp != nil, nil
+}
+
+func (s kubeSurroundings) Writers(ctx context.Context, namespace string, target v1alpha1.Downstream) ([]v1alpha1.PackageVariant, error) {
+	var writers v1alpha1.PackageVariantList
+	err := s.cache.List(ctx, &writers, client.InNamespace(namespace), client.UnsafeDisableDeepCopy, client.MatchingFields{referencesIndex: downstreamReference(target)})
+	slices.SortFunc(writers.Items, func(a, b v1alpha1.PackageVariant) int { return strings.Compare(a.Name, b.Name) })
+	return writers.Items, err
+}
+
+func (s kubeSurroundings) Tracks(ctx context.Context, variant *v1alpha1.PackageVariant) (bool, error) {
+	owner := metav1.GetControllerOfNoCopy(variant)
+	if tracks := variant.Spec.Upstream.Track != ""; tracks || owner == nil || owner.Kind != v1alpha2.Kind {
+		return tracks, nil
+	}
+	var set v1alpha2.PackageVariantSet
+	err := s.cache.Get(ctx, client.ObjectKey{Namespace: variant.Namespace, Name: owner.Name}, &set, client.UnsafeDisableDeepCopy)
+	return set.Spec.Upstream != nil && set.Spec.Upstream.Track != "" && !set.Spec.Suspend, client.IgnoreNotFound(err)
+}
