@@ -35,6 +35,13 @@ type GitRepository struct {
 	Repo      string `json:"repo"`
 	Branch    string `json:"branch,omitempty"`
 	Directory string `json:"directory,omitempty"`
+	// SecretRef names the credentials. Only Porch reads them.
+	SecretRef SecretRef `json:"secretRef,omitzero"`
+}
+
+// SecretRef names a Secret in the same namespace.
+type SecretRef struct {
+	Name string `json:"name"`
 }
 
 // RepositoryStatus says whether Porch can reach a repository.

@@ -85,6 +85,17 @@ type CloneTask struct {
 // CloneSource is the package that a CloneTask copies.
 type CloneSource struct {
 	Ref *RevisionRef `json:"upstreamRef,omitempty"`
+	// Type is "git" if Git is set.
+	Type string      `json:"type,omitempty"`
+	Git  *GitPackage `json:"git,omitempty"`
+}
+
+// GitPackage is a package by its git address. Ref may be a branch, a tag or a commit.
+type GitPackage struct {
+	Repo      string    `json:"repo"`
+	Ref       string    `json:"ref"`
+	Directory string    `json:"directory"`
+	SecretRef SecretRef `json:"secretRef,omitzero"`
 }
 
 // EditTask copies a published revision of the same package.

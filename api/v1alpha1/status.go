@@ -16,6 +16,9 @@ type PackageVariantStatus struct {
 	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
 	// Upstream is the revision that spec.upstream resolved to.
 	Upstream *ResolvedUpstream `json:"upstream,omitempty"`
+	// ClonedFrom is the path in git of the package that Porch cloned. Porch's own lock leaves out the
+	// Repository's directory, and so cannot tell two packages of one name apart.
+	ClonedFrom string `json:"clonedFrom,omitempty"`
 	// Resources counts, per kind, what spec.resources asks for and what the package has.
 	Resources []ResourceCount `json:"resources,omitempty"`
 	// Owned lists the revisions that the variant owns. A package is listed before the first write to it.
@@ -58,6 +61,10 @@ type ResolvedUpstream struct {
 	WorkspaceName string `json:"workspaceName,omitempty"`
 	// Commit is the commit that the downstream package is based on.
 	Commit string `json:"commit,omitempty"`
+	// Digest identifies the upstream's files at that commit, so that a commit which leaves them alone is no upgrade.
+	Digest string `json:"digest,omitempty"`
+	// Behind says what the upstream has that is newer and is not followed.
+	Behind string `json:"behind,omitempty"`
 }
 
 // ResourceCount counts the templated resources of one kind.

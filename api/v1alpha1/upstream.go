@@ -7,8 +7,13 @@ import (
 	"strings"
 )
 
-// TrackLatest makes a variant follow the highest published revision of its upstream.
-const TrackLatest = "latest"
+// The values of track that are no range.
+const (
+	// TrackLatest makes a variant follow the highest published revision of its upstream.
+	TrackLatest = "latest"
+	// TrackHead makes it follow the branch of the upstream's Repository.
+	TrackHead = "head"
+)
 
 // Upstream names the package revision that a variant derives from.
 type Upstream struct {
@@ -21,9 +26,11 @@ type Upstream struct {
 	Revision *Revision `json:"revision,omitempty"`
 	// WorkspaceName names the revision by its workspace. It wins over revision.
 	WorkspaceName string `json:"workspaceName,omitempty"`
-	// Track follows new releases: "latest", or a semver range over workspace names.
-	// It excludes revision and workspaceName.
+	// Track follows the upstream: "latest" for its highest revision, "head" for the Repository's branch,
+	// or a semver range over workspace names. It excludes revision and workspaceName.
 	Track string `json:"track,omitempty"`
+	// Commit pins the package as it is at a git commit, given in full. It excludes revision, workspaceName and track.
+	Commit string `json:"commit,omitempty"`
 }
 
 // Revision is an integer or a string, kept as the user wrote it.
@@ -85,7 +92,7 @@ type Upgrade struct {
 	// value is written and a gate holds the draft for a person. With upstream or local there is no gate.
 	OnConflict ConflictPolicy `json:"onConflict,omitempty"`
 	// Base is the upstream revision to merge from when the locked commit can no longer be read,
-	// written like upstream.revision.
+	// written like upstream.revision. It may also name a branch, and must be older than the target.
 	Base *Revision `json:"base,omitempty"`
 }
 

@@ -33,7 +33,7 @@ func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
 		return fanout.Plan{}, errCacheBehind
 	}
 	if caughtUp && !p.checkRequested() {
-		if m.targetsChanged.Load() || m.expansion == nil || m.expandedFor != upstreamIdentity(p.upstream) {
+		if m.targetsChanged.Load() || m.expansion == nil || m.expandedFor != p.upstreamIdentity() {
 			p.expand(ctx, p.Objects.List)
 		}
 		if plan := p.planWith(ctx, cached); !p.needsProof(plan) {
@@ -79,7 +79,7 @@ func (p *pass) expand(ctx context.Context, list func(context.Context, string, sc
 		lists[kind] = items
 		return items, nil
 	}})
-	m.expandedFor, m.verifiedWave = upstreamIdentity(p.upstream), 0
+	m.expandedFor, m.verifiedWave = p.upstreamIdentity(), 0
 }
 
 func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant) fanout.Plan {

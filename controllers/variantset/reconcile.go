@@ -44,6 +44,8 @@ type pass struct {
 	memory *memory
 
 	upstream *porch.PackageRevision
+	// behind names a newer version that the set does not follow.
+	behind string
 	// plan is nil when the pass ended before it could make one.
 	plan *fanout.Plan
 	// deleted names the children that the pass deleted.

@@ -39,7 +39,7 @@ func (p *pass) report(ctx context.Context, err error) error {
 	if p.plan != nil {
 		status.Counts, status.CurrentWave, status.Failures = p.plan.Counts, int32(p.plan.Wave), failures(p.plan)
 		status.HeldDeletions, status.IdleSelectors = p.plan.Deletions.Held, p.plan.Deletions.IdleSelectors
-		status.Upstream = &v1alpha1.ResolvedUpstream{Name: p.upstream.Name, Revision: p.upstream.Spec.Revision, WorkspaceName: p.upstream.Spec.WorkspaceName}
+		status.Upstream = p.upstreamStatus()
 	}
 	if p.plan != nil || reasonOf(err) != v1alpha2.ReasonError {
 		status.LastHandledReconcileAt = p.set.Annotations[v1alpha1.RequestedAtAnnotation]

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/origin"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
@@ -18,11 +19,12 @@ const upstreamTimeout = 30 * time.Second
 func (p *pass) resolveUpstream(ctx context.Context) error {
 	upstream, last := *p.set.Spec.Upstream, p.set.Status.Upstream
 	var expected []string
-	if last != nil && last.Name == plan.RevisionName(upstream.Repo, upstream.Package, last.WorkspaceName) {
+	if upstream.Commit == "" && last != nil && last.Name == plan.RevisionName(upstream.Repo, upstream.Package, last.WorkspaceName) {
 		expected = []string{last.Name}
 	}
 	if cached, err := p.Revisions.Package(p.set.Namespace, upstream.Repo, upstream.Package); err == nil && expected != nil && !p.checkRequested() {
-		if p.upstream, err = plan.ResolveUpstream(upstream, cached); err == nil && p.upstream.Name == last.Name {
+		if p.upstream, err = plan.ResolveUpstream(upstream, cached); err == nil && p.upstream.Name == last.Name && p.trackedCommit() == last.Commit {
+			p.behind = origin.NewerTag(upstream, cached)
 			return nil
 		}
 	}
@@ -34,10 +36,24 @@ func (p *pass) resolveUpstream(ctx context.Context) error {
 		return fmt.Errorf("reading the revisions of %s: %w", key, err)
 	}
 	p.upstream, err = plan.ResolveUpstream(upstream, live)
+	p.behind = origin.NewerTag(upstream, live)
 	return err
 }
 
+// trackedCommit returns the commit that a set which tracks the head pins its children to, or "".
+func (p *pass) trackedCommit() string {
+	if p.set.Spec.Upstream.Track != v1alpha1.TrackHead {
+		return ""
+	}
+	return plan.SelfLock(p.upstream).Commit
+}
+
+func (p *pass) upstreamStatus() *v1alpha1.ResolvedUpstream {
+	spec := p.upstream.Spec
+	return &v1alpha1.ResolvedUpstream{Name: p.upstream.Name, Revision: spec.Revision, WorkspaceName: spec.WorkspaceName, Commit: p.trackedCommit(), Behind: p.behind}
+}
+
 // upstreamIdentity changes when anything that children take from the upstream does.
-func upstreamIdentity(revision *porchapi.PackageRevision) string {
-	return fmt.Sprintf("%q %q %q", revision.Name, revision.Labels, revision.Annotations)
+func (p *pass) upstreamIdentity() string {
+	return fmt.Sprintf("%q %q %q %s", p.upstream.Name, p.upstream.Labels, p.upstream.Annotations, p.trackedCommit())
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // Expansion holds the children that a set wants and the targets that it cannot serve.
@@ -66,6 +67,10 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 	scope := expander{c, c.spec.Upstream, objectVariable(&in.Upstream.ObjectMeta), repositories}
 	if given := c.spec.Upstream; given.Track != "" {
 		scope.upstream = &v1alpha1.Upstream{Repo: given.Repo, Package: given.Package, WorkspaceName: in.Upstream.Spec.WorkspaceName}
+		// Files in a folder have no commit to pin.
+		if commit := plan.SelfLock(in.Upstream).Commit; given.Track == v1alpha1.TrackHead && commit != "" {
+			scope.upstream.WorkspaceName, scope.upstream.Commit = "", commit
+		}
 	}
 	for _, entry := range c.entries {
 		targets, err := entry.targets(in.List, c.spec.Upstream.Package)

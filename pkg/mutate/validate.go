@@ -45,6 +45,9 @@ func validateUpstream(at *field.Path, upstream *v1alpha1.Upstream) field.ErrorLi
 		// An upstream may have been pushed with git, under a name that Porch would not create.
 		validatePackagePath(at.Child("package"), upstream.Package, isFolderName),
 	)
+	if upstream.Commit != "" {
+		return append(errs, validateCommit(at.Child("commit"), upstream)...)
+	}
 	if upstream.Track == "" {
 		if upstream.WorkspaceName == "" {
 			errs = append(errs, validateRevision(at.Child("revision"), upstream.Revision)...)
@@ -54,10 +57,20 @@ func validateUpstream(at *field.Path, upstream *v1alpha1.Upstream) field.ErrorLi
 	if upstream.Revision != nil || upstream.WorkspaceName != "" {
 		errs = append(errs, field.Forbidden(at.Child("track"), "cannot be combined with revision or workspaceName"))
 	}
-	if upstream.Track != v1alpha1.TrackLatest {
+	if upstream.Track != v1alpha1.TrackLatest && upstream.Track != v1alpha1.TrackHead {
 		if _, err := semver.NewConstraint(upstream.Track); err != nil {
-			errs = append(errs, field.Invalid(at.Child("track"), upstream.Track, `must be "latest" or a semver range such as "^1.2"`))
+			errs = append(errs, field.Invalid(at.Child("track"), upstream.Track, `must be "latest", "head" or a semver range such as "^1.2"`))
 		}
+	}
+	return errs
+}
+
+func validateCommit(at *field.Path, upstream *v1alpha1.Upstream) (errs field.ErrorList) {
+	if upstream.Revision != nil || upstream.WorkspaceName != "" || upstream.Track != "" {
+		errs = append(errs, field.Forbidden(at, "cannot be combined with revision, workspaceName or track"))
+	}
+	if len(upstream.Commit) != 40 || strings.Trim(upstream.Commit, "0123456789abcdef") != "" {
+		errs = append(errs, field.Invalid(at, upstream.Commit, "must be all 40 digits of a commit, as git rev-parse prints them"))
 	}
 	return errs
 }

@@ -21,13 +21,13 @@ func IsPublished(r *porch.PackageRevision) bool {
 	return r.Spec.Lifecycle == porch.Published || r.Spec.Lifecycle == porch.DeletionProposed
 }
 
-// IsBranchHead tells the branch head from tags that are not vN, which Porch also numbers -1.
+// IsBranchHead tells the branch head from a pinned commit and from tags that are not vN, which are also numbered -1.
 func IsBranchHead(r *porch.PackageRevision) bool {
 	if r.Spec.Revision != porch.BranchHead {
 		return false
 	}
-	self := r.Status.SelfLock
-	return self == nil || self.Git == nil || self.Git.Ref == "" || !strings.HasSuffix(self.Git.Ref, r.Spec.PackageName+"/"+r.Spec.WorkspaceName)
+	self := SelfLock(r)
+	return self.Ref == "" || (self.Ref != self.Commit && !strings.HasSuffix(self.Ref, r.Spec.PackageName+"/"+r.Spec.WorkspaceName))
 }
 
 // UnmetGates returns the readiness gates of a revision whose condition is not True.

@@ -2,21 +2,26 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/versions"
 )
 
 // ErrUpstreamNotFound means that no published revision matches.
 var ErrUpstreamNotFound = errors.New("no published revision matches the upstream")
 
 // ResolveUpstream picks the revision that upstream names from those of its package.
+// For a commit it makes one up, which Porch does not list and which is the same whatever Porch does list.
 func ResolveUpstream(upstream v1alpha1.Upstream, revisions []porch.PackageRevision) (*porch.PackageRevision, error) {
+	if upstream.Commit != "" {
+		return pinned(upstream, revisions), nil
+	}
 	choice, err := choiceOf(upstream)
 	if err != nil {
 		return nil, err
@@ -34,17 +39,38 @@ func ResolveUpstream(upstream v1alpha1.Upstream, revisions []porch.PackageRevisi
 	return best, nil
 }
 
+func pinned(upstream v1alpha1.Upstream, revisions []porch.PackageRevision) *porch.PackageRevision {
+	lock := &porch.GitLock{Directory: upstream.Package, Ref: upstream.Commit, Commit: upstream.Commit}
+	revision := &porch.PackageRevision{
+		Spec: porch.RevisionSpec{
+			Repository: upstream.Repo, PackageName: upstream.Package, WorkspaceName: upstream.Commit,
+			Revision: porch.BranchHead, Lifecycle: porch.Published,
+		},
+		Status: porch.RevisionStatus{SelfLock: &porch.Lock{Type: "git", Git: lock}},
+	}
+	revision.Name = RevisionName(upstream.Repo, upstream.Package, upstream.Commit)
+	if len(revisions) > 0 {
+		sibling := SelfLock(&revisions[0])
+		revision.Namespace, lock.Repo, lock.Directory = revisions[0].Namespace, sibling.Repo, cmp.Or(sibling.Directory, upstream.Package)
+	}
+	return revision
+}
+
 type choice struct {
 	description string
 	matches     func(*porch.PackageRevision) bool
 	prefers     func(a, b *porch.PackageRevision) bool
 }
 
+var branchHead = choice{"the branch head", IsBranchHead, func(a, b *porch.PackageRevision) bool { return a.Name < b.Name }}
+
 func choiceOf(upstream v1alpha1.Upstream) (choice, error) {
 	number, numeric := upstream.Revision.Number()
 	switch {
 	case upstream.Track == v1alpha1.TrackLatest:
 		return choice{"the latest revision", isRelease, higherNumber}, nil
+	case upstream.Track == v1alpha1.TrackHead:
+		return branchHead, nil
 	case upstream.Track != "":
 		return inRange(upstream.Track)
 	case upstream.WorkspaceName != "":
@@ -52,7 +78,7 @@ func choiceOf(upstream v1alpha1.Upstream) (choice, error) {
 	case !numeric:
 		return inWorkspace(upstream.Revision.Text), nil
 	case number == porch.BranchHead:
-		return choice{"the branch head", IsBranchHead, func(a, b *porch.PackageRevision) bool { return a.Name < b.Name }}, nil
+		return branchHead, nil
 	}
 	hasNumber := func(r *porch.PackageRevision) bool { return r.Spec.Revision == number }
 	return choice{fmt.Sprintf("revision %d", number), hasNumber, higherNumber}, nil
@@ -70,24 +96,17 @@ func inRange(text string) (choice, error) {
 	return choice{
 		description: fmt.Sprintf("a workspace in the range %q", text),
 		matches: func(r *porch.PackageRevision) bool {
-			version, err := versionOf(r)
+			version, err := versions.OfWorkspace(r.Spec.WorkspaceName)
 			return err == nil && !IsBranchHead(r) && constraint.Check(version)
 		},
 		prefers: func(a, b *porch.PackageRevision) bool {
 			// Only revisions that match are compared, so both parse.
-			first, _ := versionOf(a)
-			second, _ := versionOf(b)
+			first, _ := versions.OfWorkspace(a.Spec.WorkspaceName)
+			second, _ := versions.OfWorkspace(b.Spec.WorkspaceName)
 			order := first.Compare(second)
 			return order > 0 || (order == 0 && higherNumber(a, b))
 		},
 	}, nil
-}
-
-var dashedVersion = regexp.MustCompile(`^(v?\d+)-(\d+)-(\d+)(-|$)`)
-
-// versionOf reads the workspace v1-2-3 as v1.2.3, because Porch creates none with a dot in its name.
-func versionOf(r *porch.PackageRevision) (*semver.Version, error) {
-	return semver.NewVersion(dashedVersion.ReplaceAllString(r.Spec.WorkspaceName, "$1.$2.$3$4"))
 }
 
 func isRelease(r *porch.PackageRevision) bool { return r.Spec.Revision > 0 }

@@ -488,7 +488,7 @@ spec:
                   base:
                     description: |-
                       Base is the upstream revision to merge from when the locked commit can no longer be read,
-                      written like upstream.revision.
+                      written like upstream.revision. It may also name a branch, and must be older than the target.
                     x-kubernetes-int-or-string: true
                   onConflict:
                     description: |-
@@ -513,6 +513,10 @@ spec:
                 description: Upstream is the published package revision to derive
                   from.
                 properties:
+                  commit:
+                    description: Commit pins the package as it is at a git commit,
+                      given in full. It excludes revision, workspaceName and track.
+                    type: string
                   package:
                     description: Package is the package's path in that repository.
                     type: string
@@ -527,8 +531,8 @@ spec:
                     x-kubernetes-int-or-string: true
                   track:
                     description: |-
-                      Track follows new releases: "latest", or a semver range over workspace names.
-                      It excludes revision and workspaceName.
+                      Track follows the upstream: "latest" for its highest revision, "head" for the Repository's branch,
+                      or a semver range over workspace names. It excludes revision and workspaceName.
                     type: string
                   workspaceName:
                     description: WorkspaceName names the revision by its workspace.
@@ -544,6 +548,11 @@ spec:
                 description: |-
                   Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
                   at the last complete check. It lets the controller skip a package while none of them changes.
+                type: string
+              clonedFrom:
+                description: |-
+                  ClonedFrom is the path in git of the package that Porch cloned. Porch's own lock leaves out the
+                  Repository's directory, and so cannot tell two packages of one name apart.
                 type: string
               conditions:
                 description: Conditions are Ready, Stalled, Published and, while they
@@ -854,6 +863,10 @@ spec:
                     description: Upstream is spec.upstream as it was at the takeover.
                       Changing the spec ends the exception.
                     properties:
+                      commit:
+                        description: Commit pins the package as it is at a git commit,
+                          given in full. It excludes revision, workspaceName and track.
+                        type: string
                       package:
                         description: Package is the package's path in that repository.
                         type: string
@@ -868,8 +881,8 @@ spec:
                         x-kubernetes-int-or-string: true
                       track:
                         description: |-
-                          Track follows new releases: "latest", or a semver range over workspace names.
-                          It excludes revision and workspaceName.
+                          Track follows the upstream: "latest" for its highest revision, "head" for the Repository's branch,
+                          or a semver range over workspace names. It excludes revision and workspaceName.
                         type: string
                       workspaceName:
                         description: WorkspaceName names the revision by its workspace.
@@ -883,9 +896,17 @@ spec:
                 description: Upstream is the revision that spec.upstream resolved
                   to.
                 properties:
+                  behind:
+                    description: Behind says what the upstream has that is newer and
+                      is not followed.
+                    type: string
                   commit:
                     description: Commit is the commit that the downstream package
                       is based on.
+                    type: string
+                  digest:
+                    description: Digest identifies the upstream's files at that commit,
+                      so that a commit which leaves them alone is no upgrade.
                     type: string
                   name:
                     description: Name of the PackageRevision.

@@ -853,7 +853,7 @@ spec:
                             base:
                               description: |-
                                 Base is the upstream revision to merge from when the locked commit can no longer be read,
-                                written like upstream.revision.
+                                written like upstream.revision. It may also name a branch, and must be older than the target.
                               x-kubernetes-int-or-string: true
                             onConflict:
                               description: |-
@@ -882,6 +882,10 @@ spec:
                   Upstream is the revision that every child derives from. With track, the set resolves
                   the revision and pins its children to it.
                 properties:
+                  commit:
+                    description: Commit pins the package as it is at a git commit,
+                      given in full. It excludes revision, workspaceName and track.
+                    type: string
                   package:
                     description: Package is the package's path in that repository.
                     type: string
@@ -896,8 +900,8 @@ spec:
                     x-kubernetes-int-or-string: true
                   track:
                     description: |-
-                      Track follows new releases: "latest", or a semver range over workspace names.
-                      It excludes revision and workspaceName.
+                      Track follows the upstream: "latest" for its highest revision, "head" for the Repository's branch,
+                      or a semver range over workspace names. It excludes revision and workspaceName.
                     type: string
                   workspaceName:
                     description: WorkspaceName names the revision by its workspace.
@@ -1057,9 +1061,17 @@ spec:
                 description: Upstream is the revision that spec.upstream resolved
                   to.
                 properties:
+                  behind:
+                    description: Behind says what the upstream has that is newer and
+                      is not followed.
+                    type: string
                   commit:
                     description: Commit is the commit that the downstream package
                       is based on.
+                    type: string
+                  digest:
+                    description: Digest identifies the upstream's files at that commit,
+                      so that a commit which leaves them alone is no upgrade.
                     type: string
                   name:
                     description: Name of the PackageRevision.
