@@ -114,6 +114,10 @@ func (f folder) checkWritable() error {
 }
 
 func readPackage(root *os.Root, access Access) (*Package, error) {
+	return readPackageWithout(root, access, nil)
+}
+
+func readPackageWithout(root *os.Root, access Access, ignores ignoreFunc) (*Package, error) {
 	if err := recoverUpdate(root, access); err != nil {
 		return nil, err
 	}
@@ -122,7 +126,7 @@ func readPackage(root *os.Root, access Access) (*Package, error) {
 		return nil, errNoKptfile
 	}
 	files := newCollector()
-	files.dirs = map[string]fs.FileMode{}
+	files.dirs, files.ignores = map[string]fs.FileMode{}, ignores
 	if err := files.addFolder(root, "."); err != nil {
 		return nil, err
 	}
@@ -147,7 +151,7 @@ func (c *collector) addFolder(root *os.Root, dir string) error {
 			name = dir + "/" + name
 		}
 		switch {
-		case isReserved(info.Name()):
+		case isReserved(info.Name()), c.ignores != nil && c.ignores(name, info.IsDir()):
 			c.hasExtras = true
 		case info.IsDir():
 			err = c.addFolder(root, name)

@@ -16,6 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -23,6 +24,7 @@ import (
 const (
 	objectCacheSize = 8 * cache.MiByte
 	maxTreeDepth    = 100
+	defaultRemote   = "origin"
 )
 
 // checkout is the git data of a repository's folder.
@@ -32,34 +34,57 @@ type checkout struct {
 	storage *filesystem.Storage
 	// tags has the tags by what comes before their last slash, which for Porch is the package.
 	tags map[string][]*plumbing.Reference
+	// branches has the commit of each branch: of the local one, or else of a remote's.
+	branches map[string]plumbing.Hash
+	// head is a reference to the branch that is checked out, or a commit. It may be nil.
+	head *plumbing.Reference
+	// top is the folder of the work tree.
+	top string
 }
 
-// checkout returns nil for a plain folder.
+// checkout returns the git data of a folder that is a clone, or nil.
 func (r *Repos) checkout(name string) (*checkout, error) {
-	opened, err := r.checkouts.Get(name, func() (*checkout, error) { return r.openCheckout(name) })
+	opened, err := r.checkouts.Get(name, func() (*checkout, error) {
+		own, common, err := r.findGitDirs(name)
+		if own == "" || err != nil {
+			return nil, err
+		}
+		top := r.root.Name()
+		return openCheckout(filepath.Join(top, name), filepath.Join(top, own), filepath.Join(top, common))
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read the git data of %s: %w", name, err)
 	}
 	return opened, nil
 }
 
-func (r *Repos) openCheckout(name string) (*checkout, error) {
-	dir, err := r.findGitDir(name)
-	if dir == "" || err != nil {
-		return nil, err
-	}
-	bound := osfs.New(filepath.Join(r.root.Name(), dir), osfs.WithBoundOS())
+// openCheckout takes two git folders, which differ for a linked work tree: its own has only HEAD.
+func openCheckout(top, own, common string) (*checkout, error) {
+	bound := osfs.New(common, osfs.WithBoundOS())
 	storage := filesystem.NewStorageWithOptions(bound, cache.NewObjectLRU(objectCacheSize),
 		filesystem.Options{AlternatesFS: bound, LargeObjectThreshold: krm.MaxFileBytes})
 	references, err := storage.IterReferences()
 	if err != nil {
 		return nil, err
 	}
-	opened := &checkout{storage: storage, tags: map[string][]*plumbing.Reference{}}
+	opened := &checkout{storage: storage, tags: map[string][]*plumbing.Reference{}, branches: map[string]plumbing.Hash{}, top: top}
+	if opened.head, err = dotgit.New(osfs.New(own, osfs.WithBoundOS())).Ref(plumbing.HEAD); err != nil && !errors.Is(err, plumbing.ErrReferenceNotFound) {
+		return nil, err
+	}
 	return opened, references.ForEach(func(reference *plumbing.Reference) error {
-		if reference.Name().IsTag() {
+		switch name := reference.Name(); {
+		case reference.Type() != plumbing.HashReference:
+		case name.IsTag():
 			dir := path.Dir(tagName(reference))
 			opened.tags[dir] = append(opened.tags[dir], reference)
+		case name.IsBranch():
+			opened.branches[strings.TrimPrefix(name.String(), "refs/heads/")] = reference.Hash()
+		case name.IsRemote():
+			remote, branch, _ := strings.Cut(strings.TrimPrefix(name.String(), "refs/remotes/"), "/")
+			_, known := opened.branches[branch]
+			if _, err := storage.Reference(plumbing.NewBranchReferenceName(branch)); err != nil && (!known || remote == defaultRemote) {
+				opened.branches[branch] = reference.Hash()
+			}
 		}
 		return nil
 	})
@@ -69,26 +94,27 @@ func tagName(tag *plumbing.Reference) string {
 	return strings.TrimPrefix(tag.Name().String(), "refs/tags/")
 }
 
-// findGitDir follows the pointers of a submodule or a linked work tree, as long as they stay
+// findGitDirs follows the pointers of a submodule or a linked work tree, as long as they stay
 // inside the folder of repositories.
-func (r *Repos) findGitDir(name string) (string, error) {
+func (r *Repos) findGitDirs(name string) (own, common string, err error) {
 	dir := path.Join(name, gitDir)
 	info, err := r.root.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if exists(r.root, name+"/HEAD") && exists(r.root, name+"/objects") {
-			return "", errors.New("it is a bare repository; clone it to get a checkout")
+			return "", "", errors.New("it is a bare repository; clone it to get a checkout")
 		}
-		return "", nil
+		return "", "", nil
 	case err != nil:
-		return "", err
+		return "", "", err
 	case info.IsDir():
-		return dir, nil
+		return dir, dir, nil
 	}
-	if dir, err = r.followPointer(dir); err == nil && exists(r.root, dir+"/commondir") {
-		return r.followPointer(dir + "/commondir")
+	if own, err = r.followPointer(dir); err == nil && exists(r.root, own+"/commondir") {
+		common, err = r.followPointer(own + "/commondir")
+		return own, common, err
 	}
-	return dir, err
+	return own, own, err
 }
 
 func (r *Repos) followPointer(file string) (string, error) {

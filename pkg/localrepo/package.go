@@ -108,6 +108,8 @@ func isReserved(name string) bool {
 type collector struct {
 	Package
 	bytes int64
+	// ignores, if set, names the files and folders to pass over.
+	ignores ignoreFunc
 }
 
 func newCollector() *collector {

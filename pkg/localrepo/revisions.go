@@ -22,23 +22,49 @@ func (r *Repository) Head(pkg string) porch.PackageRevision {
 	return r.revision(pkg, porch.BranchHead, r.Branch, r.Branch, "")
 }
 
+// Revisions lists a package as Porch would: its head, then its tags. The head is the files as they
+// stand if its branch is checked out, and else is read from git. With an error it returns what it could list.
+func (r *Repository) Revisions(pkg string) ([]porch.PackageRevision, error) {
+	tagged, err := r.tagged(pkg)
+	if r.IsCheckedOut() {
+		return append([]porch.PackageRevision{r.Head(pkg)}, tagged...), err
+	}
+	head, headErr := r.OnBranch(pkg, r.Branch)
+	if headErr != nil {
+		return tagged, cmp.Or(err, headErr)
+	}
+	return append([]porch.PackageRevision{head}, tagged...), err
+}
+
 // Published lists a package's tags <package>/vN in order, as Porch would list them.
-// A folder that is not a git checkout has none.
+// A folder that is not in a git checkout has none.
 func (r *Repository) Published(pkg string) ([]porch.PackageRevision, error) {
-	git, err := r.repos.checkout(r.Name)
-	if git == nil || err != nil {
+	tagged, err := r.tagged(pkg)
+	return slices.DeleteFunc(tagged, func(revision porch.PackageRevision) bool { return revision.Spec.Revision == porch.BranchHead }), err
+}
+
+// tagged lists a package's tags. One that is not vN has no number, and is its own workspace.
+func (r *Repository) tagged(pkg string) ([]porch.PackageRevision, error) {
+	git, err := r.repos.placeOf(r.Folder)
+	if git.checkout == nil || err != nil {
 		return nil, err
 	}
 	git.mutex.Lock()
 	defer git.mutex.Unlock()
-	dir := path.Join(r.directory, pkg)
+	dir := path.Join(git.prefix, r.directory, pkg)
+	tags := git.tags[dir]
+	// In a checkout that holds the folder of repositories, a tag may also start at the repository's folder.
+	if short := path.Join(r.Folder, r.directory, pkg); git.prefix != "" && short != dir {
+		tags = slices.Concat(tags, git.tags[short])
+	}
 	var revisions []porch.PackageRevision
-	for _, tag := range git.tags[dir] {
-		version := path.Base(tagName(tag))
-		number, isNumber := (&v1alpha1.Revision{Text: version}).Number()
-		if !isNumber || version[0] != 'v' {
+	seen := map[string]bool{r.Branch: true}
+	for _, tag := range tags {
+		workspace := path.Base(tagName(tag))
+		if seen[workspace] {
 			continue
 		}
+		seen[workspace] = true
 		commit, err := git.commit(tag.Hash())
 		if err == nil {
 			_, err = packageTree(commit, dir)
@@ -47,37 +73,55 @@ func (r *Repository) Published(pkg string) ([]porch.PackageRevision, error) {
 			continue
 		}
 		if err != nil {
-			return nil, fmt.Errorf("read the tag %s of %s: %w", tagName(tag), r.Name, err)
+			return nil, fmt.Errorf("read the tag %s of %s: %w", tagName(tag), r.Folder, err)
 		}
-		workspace := cmp.Or(workspaceOf(commit.Message, dir), version)
+		number, isNumber := (&v1alpha1.Revision{Text: workspace}).Number()
+		if isNumber && workspace[0] == 'v' {
+			workspace = cmp.Or(workspaceOf(commit.Message, dir), workspace)
+		} else {
+			number = porch.BranchHead
+		}
 		revisions = append(revisions, r.revision(pkg, number, workspace, tagName(tag), commit.Hash.String()))
 	}
-	slices.SortFunc(revisions, func(a, b porch.PackageRevision) int { return cmp.Compare(a.Spec.Revision, b.Spec.Revision) })
+	slices.SortFunc(revisions, func(a, b porch.PackageRevision) int {
+		return cmp.Or(cmp.Compare(a.Spec.Revision, b.Spec.Revision), cmp.Compare(a.Name, b.Name))
+	})
 	return revisions, nil
 }
 
 // ReadCommit returns the package that a lock names, if this repository has its commit.
 func (r *Repository) ReadCommit(lock porch.GitLock) (*Package, error) {
-	git, err := r.repos.checkout(r.Name)
+	git, err := r.repos.placeOf(r.Folder)
 	switch {
 	case err != nil:
 		return nil, err
-	case git == nil:
-		return nil, fmt.Errorf("%s is not a git checkout", r.Name)
+	case git.checkout == nil:
+		return nil, fmt.Errorf("%s is not a git checkout", r.Folder)
 	case !plumbing.IsHash(lock.Commit):
 		return nil, fmt.Errorf("%q is not a commit", lock.Commit)
 	}
-	dir := strings.Trim(lock.Directory, "/")
-	// Porch's own locks leave the repository's directory out.
-	full := path.Join(r.directory, dir)
-	if path.Dir(lock.Ref) == full || !strings.HasPrefix(dir, r.directory+"/") {
-		dir = full
+	// Porch's own locks leave the repository's directory out, and those of kpt and pkgvar do not.
+	dir, tagged := strings.Trim(lock.Directory, "/"), path.Dir(lock.Ref)
+	paths := []string{path.Join(git.prefix, r.directory, dir), path.Join(git.prefix, dir), dir}
+	switch {
+	case strings.HasSuffix("/"+tagged, "/"+dir):
+		paths = []string{path.Join(git.prefix, tagged), tagged, paths[1]}
+	case strings.HasPrefix(dir, r.directory+"/"):
+		paths[0], paths[1] = paths[1], paths[0]
 	}
-	pkg, err := git.read(lock.Commit, dir)
-	if err != nil {
-		return nil, fmt.Errorf("read %s at commit %.12s of %s: %w", dir, lock.Commit, r.Name, err)
+	for _, at := range paths {
+		var pkg *Package
+		if pkg, err = git.read(lock.Commit, at); err == nil {
+			return pkg, nil
+		}
+		if !errors.Is(err, errNoKptfile) {
+			break
+		}
 	}
-	return pkg, nil
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
+		err = fmt.Errorf("%w; run pkgvar fetch", err)
+	}
+	return nil, fmt.Errorf("read %s at commit %.12s of %s: %w", paths[0], lock.Commit, r.Folder, err)
 }
 
 func (r *Repository) revision(pkg string, number int64, workspace, ref, commit string) porch.PackageRevision {

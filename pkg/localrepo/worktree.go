@@ -14,7 +14,9 @@ import (
 
 // Read returns the package at a path from Repository.Path, or nil if its place is free.
 // A place inside another package, or one that holds other files, is an error.
-func (r *Repos) Read(dir string) (*Package, error) {
+func (r *Repos) Read(dir string) (*Package, error) { return r.readWithout(dir, nil) }
+
+func (r *Repos) readWithout(dir string, ignores ignoreFunc) (*Package, error) {
 	if err := checkNoSymlink(r.root, dir); err != nil {
 		return nil, err
 	}
@@ -31,7 +33,7 @@ func (r *Repos) Read(dir string) (*Package, error) {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }()
-	pkg, err := readPackage(root, r.access)
+	pkg, err := readPackageWithout(root, r.access, ignores)
 	if errors.Is(err, errNoKptfile) {
 		if entries, err := fs.ReadDir(root.FS(), "."); err == nil && len(entries) == 0 {
 			return nil, nil
