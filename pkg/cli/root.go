@@ -76,6 +76,7 @@ Exit codes: 0 for success, 1 when a check finds a difference, 2 for an error.`,
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newFetchCommand(streams),
 		newBuildCommand(streams),
 		newDiffCommand(streams),
 		newMutateCommand(streams),
