@@ -1,5 +1,5 @@
-# Syncs a folder of variants and sets. Argo CD deletes in the foreground by default, which lets the
-# garbage collector destroy a variant's revisions before the controller applies its deletionPolicy.
+# Syncs a folder of variants and sets. Argo CD deletes in the foreground by default. Background
+# propagation also keeps the garbage collector from the revisions that a variant took over.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
