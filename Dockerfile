@@ -1,11 +1,12 @@
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+ARG GO_IMAGE=docker.io/library/golang:1.26
+FROM --platform=$BUILDPLATFORM $GO_IMAGE AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags='-s -w' -o /pkgvar-controller ./cmd/pkgvar-controller
+    go build -ldflags='-s -w' -o /pkgvar-controller ./cmd/pkgvar-controller
 
 # The controller talks only to the API server, whose certificate Kubernetes mounts.
 FROM scratch

@@ -17,7 +17,7 @@ PACKAGES ?= ./...
 # The code that shares memory between goroutines, and the tests that run the controller as a process.
 RACE_PACKAGES := ./controllers/... ./internal/controller/... ./internal/cli/fleet ./pkg/porch ./test/cli ./test/e2e ./test/sets
 
-.PHONY: help demo build test test-race test-rest faults bench lint generate check-generated check-api dist
+.PHONY: help demo build test test-race test-rest faults containers bench lint generate check-generated check-api dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
@@ -41,6 +41,9 @@ test-rest: ## Run the tests that test-race leaves out
 
 faults: ## Run the fault test on FAULT_SEEDS seeds
 	FAULT_SEEDS=$(FAULT_SEEDS) go test -count 1 -timeout 0 ./test/faults
+
+containers: ## Test container functions and the controller's image; needs podman
+	assets=$$(hack/kube-assets.sh); KUBEBUILDER_ASSETS=$$assets PKGVAR_TEST_CONTAINERS=1 go test -count 1 -timeout 30m $(TESTFLAGS) ./test/containers
 
 bench: ## Measure the CLI and the controller on large fleets
 	assets=$$(hack/kube-assets.sh); KUBEBUILDER_ASSETS=$$assets go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./test/bench

@@ -87,7 +87,7 @@ func TestContainersRunWithoutNetworkOnTheEngineThatWorks(t *testing.T) {
 	rendered := mustRender(t, render.Options{}, withMutator(`{image: "kubeconform:v1"}`))
 
 	assert.Equal(t, movedConfigMap, rendered["cm.yaml"])
-	assert.Regexp(t, `^run --rm --interactive --name \S+ --network none --user nobody --security-opt no-new-privileges ghcr.io/kptdev/krm-functions-catalog/kubeconform:v1\n$`, readFile(t, dir, "args"))
+	assert.Regexp(t, `^run --rm --interactive --name \S+ --network none --stop-timeout 0 --user 65534:65534 --security-opt no-new-privileges ghcr.io/kptdev/krm-functions-catalog/kubeconform:v1\n$`, readFile(t, dir, "args"))
 }
 
 func TestTimeLimitRemovesTheContainer(t *testing.T) {

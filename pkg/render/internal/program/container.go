@@ -13,7 +13,11 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
 )
 
-const engineTimeout = 20 * time.Second
+const (
+	engineTimeout = 20 * time.Second
+	// nobody is given by number, because an image built from scratch has no names of users.
+	nobody = "65534:65534"
+)
 
 // Containers runs images on the first container engine that works.
 type Containers struct {
@@ -50,7 +54,7 @@ func (c *Containers) Image(image string) (function.Func, error) {
 	return func(ctx context.Context, in function.Input) (function.Output, error) {
 		name := "pkgvar-" + strings.ToLower(rand.Text())
 		output, err := Command(engine, "run", "--rm", "--interactive", "--name", name, "--network", "none",
-			"--user", "nobody", "--security-opt", "no-new-privileges", image)(ctx, in)
+			"--stop-timeout", "0", "--user", nobody, "--security-opt", "no-new-privileges", image)(ctx, in)
 		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !exit.Exited()) {
 			// Killing the client does not stop the container.
 			err = errors.Join(err, runBriefly(engine, "rm", "--force", name))
