@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -15,7 +14,7 @@ import (
 )
 
 func main() {
-	// kpt's renderer logs each step, users' text included, through klog and has no switch for it.
+	// The Kubernetes client logs through klog, and its errors are reported anyway.
 	klog.SetLogger(logr.Discard())
 	collectGarbageLazily()
 	// A closed pipe is then an error like any other, and cuts no build short.
@@ -26,11 +25,14 @@ func main() {
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }
 
-// collectGarbageLazily halves the time of a build, which keeps little but throws much YAML away.
+// ballast counts as live memory, and takes none because nothing touches it.
+var ballast []byte //nolint:unused // only its size matters
+
+// collectGarbageLazily lets a build, which keeps little but throws much YAML away, make more
+// garbage between collections. Unlike a memory limit, this costs nothing when much is kept.
 // The user's own GOGC or GOMEMLIMIT wins.
 func collectGarbageLazily() {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(1600)
-		debug.SetMemoryLimit(320 << 20)
+		ballast = make([]byte, 128<<20)
 	}
 }

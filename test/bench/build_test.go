@@ -23,9 +23,11 @@ import (
 
 // The goals that BenchmarkBuild holds pkgvar build to.
 const (
-	minSpeedup    = 20
-	maxPeakMiB    = 512
-	maxCostGrowth = 1.5
+	minOverKptLoop          = 20
+	minBuildOverKustomize   = 5
+	minUpgradeOverKustomize = 4
+	maxPeakMiB              = 512
+	maxCostGrowth           = 1.5
 )
 
 const kptLoopSample = 20
@@ -47,13 +49,17 @@ func (u *usage) add(b *testing.B, cmd *exec.Cmd) string {
 	out, err := cmd.CombinedOutput()
 	u.wall += time.Since(start)
 	require.NoError(b, err, "%s: %.2000s", cmd, out)
-	u.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	u.count(cmd.ProcessState)
+	return string(out)
+}
+
+func (u *usage) count(ended *os.ProcessState) {
+	u.cpu += ended.UserTime() + ended.SystemTime()
+	peak := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	if runtime.GOOS == "darwin" {
 		peak /= 1024 // bytes there, KiB elsewhere
 	}
 	u.peakMiB = max(u.peakMiB, peak)
-	return string(out)
 }
 
 func (u usage) report(b *testing.B) {
@@ -64,20 +70,23 @@ func (u usage) report(b *testing.B) {
 }
 
 // BenchmarkBuild measures the pkgvar binary on fleets of a ten-resource package with one function,
-// against a loop of kpt, which is KPT_BIN or else on the PATH. Run it with -benchtime 1x.
+// against kustomize and a loop of kpt. Those are KUSTOMIZE_BIN and KPT_BIN, or else on the PATH.
+// Run it with -benchtime 1x.
 func BenchmarkBuild(b *testing.B) {
-	binary := filepath.Join(b.TempDir(), "pkgvar")
-	out, err := exec.Command("go", "build", "-o", binary, "../../cmd/pkgvar").CombinedOutput()
-	require.NoError(b, err, "%s", out)
-
-	var loop, thousand usage
+	binary := buildBinary(b)
+	var loop, kustomize, thousand usage
 	b.Run("kpt-loop", func(b *testing.B) { loop = measureKptLoop(b) })
+	b.Run("kustomize-1000", func(b *testing.B) { kustomize = measureKustomize(b, 1000) })
 	b.Run("create-1000", func(b *testing.B) {
 		thousand = measureBuild(b, binary, newFleet(b, 1000, ownNames), 1000, "created")
-		if loop.variants > 0 {
-			b.ReportMetric(loop.wallEach()/thousand.wallEach(), "x-kpt-loop")
-			assert.GreaterOrEqual(b, loop.wallEach()/thousand.wallEach(), float64(minSpeedup), "speed-up over the kpt loop")
-		}
+		thousand.compare(b, "kpt-loop", loop, minOverKptLoop)
+		thousand.compare(b, "kustomize", kustomize, minBuildOverKustomize)
+	})
+	b.Run("upgrade-1000", func(b *testing.B) {
+		dir := newFleet(b, 1000, ownNames)
+		new(usage).add(b, buildCommand(binary, dir))
+		releaseBlueprint(b, filepath.Join(dir, "repos/catalog"), 2)
+		measureBuild(b, binary, dir, 1000, "upgraded").compare(b, "kustomize", kustomize, minUpgradeOverKustomize)
 	})
 	b.Run("create-10000", func(b *testing.B) {
 		large := measureBuild(b, binary, newFleet(b, 10_000, ownNames), 10_000, "created")
@@ -91,12 +100,21 @@ func BenchmarkBuild(b *testing.B) {
 		new(usage).add(b, buildCommand(binary, dir))
 		measureBuild(b, binary, dir, 1000, "unchanged")
 	})
-	b.Run("upgrade-1000", func(b *testing.B) {
-		dir := newFleet(b, 1000, ownNames)
-		new(usage).add(b, buildCommand(binary, dir))
-		releaseBlueprint(b, filepath.Join(dir, "repos/catalog"), 2)
-		measureBuild(b, binary, dir, 1000, "upgraded")
-	})
+}
+
+// compare holds a run to a multiple of another tool's speed, if that was measured.
+func (u usage) compare(b *testing.B, tool string, other usage, atLeast float64) {
+	if other.variants > 0 {
+		b.ReportMetric(other.wallEach()/u.wallEach(), "x-"+tool)
+		assert.GreaterOrEqual(b, other.wallEach()/u.wallEach(), atLeast, "speed-up over %s", tool)
+	}
+}
+
+func buildBinary(b *testing.B) string {
+	binary := filepath.Join(b.TempDir(), "pkgvar")
+	out, err := exec.Command("go", "build", "-o", binary, "../../cmd/pkgvar").CombinedOutput()
+	require.NoError(b, err, "%s", out)
+	return binary
 }
 
 func buildCommand(binary, dir string) *exec.Cmd {
