@@ -25,7 +25,7 @@ func Parse(text string) ([]*yaml.Node, error) {
 	return nodes, err
 }
 
-func parseDocuments(text string) ([]*yaml.Node, error) {
+func decodeDocuments(text string) ([]*yaml.Node, error) {
 	if !utf8.ValidString(text) {
 		at := strings.IndexRune(text, utf8.RuneError)
 		return nil, errorAt(lineAt(text, at), "the text is not UTF-8")

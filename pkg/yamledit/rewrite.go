@@ -36,7 +36,10 @@ func (f *File) Rewrite(doc int, edited *yaml.Node) error {
 	}
 	d := f.documents[doc]
 	before := *d
-	err := d.rewriteValues(edited, f.lineBreak)
+	var err error
+	if !d.swapWords(edited) {
+		err = d.rewriteValues(edited, f.lineBreak)
+	}
 	if gained := gainedComments(before.root, edited); err == nil && len(gained) > 0 {
 		p := d.newPatch(nil, f.lineBreak)
 		p.writeComments(d.root, edited, gained)

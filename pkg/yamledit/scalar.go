@@ -29,6 +29,9 @@ var numberOrDate = regexp.MustCompile(
 // looksTyped reports whether s, unquoted, is anything but a string to some YAML reader.
 func looksTyped(s string) bool {
 	bare := yaml.Node{Kind: yaml.ScalarNode, Value: s}
+	if s != "" && !strings.Contains("0123456789+-.~=<yYnNoOtTfF", s[:1]) {
+		return false // Nothing typed starts with any other character.
+	}
 	return yamlnode.IsOldBool(s) || s == "=" || s == "<<" || bare.ShortTag() != yaml.NodeTagString || numberOrDate.MatchString(s)
 }
 

@@ -1,0 +1,91 @@
+package yamledit_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+)
+
+const (
+	withAliases = "a: &a\n  k: &k v\n  l: [*k, w]\nb: *a\nc:\n  <<: *a\n  m: *k\nd:\n- &i\n  x: z\n- *i\n- {<<: [*a, *i]}\n"
+	withWords   = "a: one # c\r\né: two\r\nb:\r\n  - three\r\n  - k: four\r\n    l: [five, six]\r\nc: ! seven\r\nd: !!str eight\r\nnine: ten"
+)
+
+func TestRewriteTakesAnyEditOfACopy(t *testing.T) {
+	texts := append([]string{withAliases, withAliases, withAliases}, layouts...)
+	for seed := range uint64(1000) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		text := texts[r.IntN(len(texts))]
+		file, err := yamledit.Open(text)
+		require.NoError(t, err)
+		edited := yamlnode.Copy(file.Get(0))
+		for range 1 + r.IntN(3) {
+			switch n := yamlnode.Lookup(edited, randomPath(r, edited)...); {
+			case n == nil || n == edited:
+			case yamlnode.IsList(n) && r.IntN(2) == 0:
+				n.Content = slices.Insert(n.Content, r.IntN(len(n.Content)+1), randomValue(r, 2))
+				r.Shuffle(r.IntN(len(n.Content)+1), func(i, j int) { n.Content[i], n.Content[j] = n.Content[j], n.Content[i] })
+			default:
+				*n = *randomValue(r, 2)
+			}
+		}
+
+		require.NoError(t, file.Rewrite(0, edited), "seed %d: %s", seed, yamlnode.OneLine(edited))
+
+		roots, err := yamledit.Parse(file.Text())
+		require.NoError(t, err)
+		require.True(t, yamlnode.Equal(edited, roots[0]), "seed %d:\n%s", seed, file.Text())
+	}
+}
+
+func TestSwappingWordsGivesWhatParsingGives(t *testing.T) {
+	words := append([]string{"site-7", "a.b/c_d", "x"}, "no", "null", "1e3", "a b", "a:", "True", "")
+	texts, swapped := append([]string{withWords, withWords, withWords, withAliases}, layouts...), 0
+	for seed := range uint64(2000) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		short, err := yamledit.Open(texts[r.IntN(len(texts))])
+		require.NoError(t, err)
+		general, before, edited := short.Clone(), short.Text(), yamlnode.Copy(short.Get(0))
+		yamlnode.Walk(edited, func(n *yaml.Node) {
+			if n.Tag == yaml.NodeTagString && r.IntN(10) == 0 {
+				n.Value = words[r.IntN(1+r.IntN(len(words)))]
+			}
+		})
+		if !short.SwapWords(0, edited) {
+			require.Equal(t, before, short.Text())
+			continue
+		}
+		require.NoError(t, general.RewriteWithoutShortcut(0, edited))
+		require.Equal(t, general.Text(), short.Text(), "seed %d", seed)
+		require.Equal(t, general.Roots(), short.Roots(), "seed %d", seed)
+		if short.Text() != before {
+			swapped++
+		}
+	}
+	assert.Greater(t, swapped, 20)
+}
+
+func TestRememberedTextsParseAlikeAndShareNothing(t *testing.T) {
+	t.Cleanup(func() { yamledit.Remember(0) })
+	for _, text := range append([]string{withAliases + "---\n" + withAliases, "", "a: [\n"}, layouts...) {
+		yamledit.Remember(0)
+		want, wantErr := yamledit.Parse(text)
+		yamledit.Remember(1 << 20)
+		for range 3 {
+			got, err := yamledit.Parse(text)
+			require.Equal(t, wantErr, err)
+			require.Equal(t, want, got)
+			for _, root := range got {
+				yamlnode.Walk(root, func(n *yaml.Node) { yamlnode.Resolve(n).Value = "changed" })
+				root.Content = append(root.Content, root)
+			}
+		}
+	}
+}
