@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -57,11 +56,10 @@ func (r *Renderer) find(declared v1alpha1.Function) (function.Func, time.Duratio
 		return program.Command(instead.executable), DefaultProgramTimeout, nil
 	}
 	wanted = image{cmp.Or(instead.builtIn.name, wanted.name), cmp.Or(instead.builtIn.version, wanted.version)}
-	tags := builtin.Tags(wanted.name)
 	if allowed := tagRange(declared.Tag); allowed != nil && instead.builtIn.version == "" {
-		if wanted.version = highest(tags, allowed); wanted.version == "" {
+		if wanted.version = highest(builtin.Tags(wanted.name), allowed); wanted.version == "" {
 			return nil, 0, fmt.Errorf("%w: tag: no built-in version is in the range %q, and any other needs the registry's list of tags; give one tag, %s",
-				ErrCannotRun, declared.Tag, otherChoices(declared.Image, tags))
+				ErrCannotRun, declared.Tag, otherChoices(declared.Image, wanted.name))
 		}
 	}
 	if run := r.builtIns.Find(wanted.name, wanted.version); run != nil {
@@ -73,18 +71,19 @@ func (r *Renderer) find(declared v1alpha1.Function) (function.Func, time.Duratio
 	}
 	run, err := r.containers.Image(pullable(name))
 	if err != nil {
-		return nil, 0, fmt.Errorf("%w: the image is not built in, and %w; start docker or podman, %s", ErrCannotRun, err, otherChoices(name, tags))
+		return nil, 0, fmt.Errorf("%w: the image is not built in, and %w; start docker or podman, %s", ErrCannotRun, err, otherChoices(name, wanted.name))
 	}
 	return run, DefaultProgramTimeout, nil
 }
 
-func otherChoices(name string, builtInTags []string) string {
+func otherChoices(name, builtIn string) string {
+	builtInTags := builtin.Tags(builtIn)
 	choices := fmt.Sprintf("give --fn %s=EXECUTABLE, or skip rendering with --no-render", name)
 	if len(builtInTags) == 0 {
 		return choices
 	}
 	return fmt.Sprintf("use a built-in version (%s) in the Kptfile or with --fn %s=builtin:%s:%s, %s",
-		strings.Join(builtInTags, ", "), name, path.Base(parseImage(name).name), builtInTags[len(builtInTags)-1], choices)
+		strings.Join(builtInTags, ", "), name, builtIn, builtInTags[len(builtInTags)-1], choices)
 }
 
 // tagRange returns nil for a tag that is no range.

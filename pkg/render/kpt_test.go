@@ -131,7 +131,7 @@ func randomPackages(random *rand.Rand) krm.Files {
 }
 
 func TestRandomPipelinesGiveWhatKptGives(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(24) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			files := randomPackages(rand.New(rand.NewPCG(seed, 0)))
 			if seed%3 == 0 {

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	kptfilev1 "github.com/kptdev/kpt/pkg/api/kptfile/v1"
 	"github.com/kptdev/krm-functions-sdk/go/fn"
@@ -122,7 +121,7 @@ func (r *run) apply(ctx context.Context, s *step, of *subpackage, items []*funct
 		}
 	}
 	config, folder := r.configOf(s, of, items)
-	output, err := callWithin(ctx, cmp.Or(r.renderer.options.Timeout, timeout), call, function.Input{Items: selected, Config: config})
+	output, err := callSafely(ctx, call, function.Input{Items: selected, Config: config, TimeLimit: cmp.Or(r.renderer.options.Timeout, timeout)})
 	if err == nil {
 		err = locate(output.Items, of.folder, folder)
 	}
@@ -143,14 +142,9 @@ func (r *run) apply(ctx context.Context, s *step, of *subpackage, items []*funct
 	return output.Items, nil
 }
 
-func callWithin(ctx context.Context, timeout time.Duration, call function.Func, in function.Input) (output function.Output, err error) {
+func callSafely(ctx context.Context, call function.Func, in function.Input) (_ function.Output, err error) {
 	defer function.Recover(&err)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	if output, err = call(ctx, in); err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf("stopped at the time limit of %v; --fn-timeout raises it", timeout)
-	}
-	return output, err
+	return call(ctx, in)
 }
 
 // locate checks what a function returned. A new resource goes to the function's package, in a

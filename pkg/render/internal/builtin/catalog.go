@@ -17,39 +17,39 @@ import (
 // standIn is code that behaves as some versions of one of the catalog's images.
 type standIn struct {
 	name   string
-	tags   string
+	tags   []string
 	digest string // the one that Porch also runs in process
 	edit   editor // nil for starlark
 }
 
 // Other versions behave differently, and "latest" may come to. docs/rendering.md lists these.
 var standIns = []standIn{
-	{name: "set-namespace", tags: "v0.1 v0.1.4", edit: setNamespaceV1},
-	{name: "set-namespace", tags: "v0.2 v0.2.0", edit: setNamespaceV2},
-	{name: "set-namespace", tags: "v0.3.0 v0.3.1", edit: setNamespaceV3("ClusterRoleBinding")},
-	{name: "set-namespace", tags: "v0.3 v0.3.2 v0.3.3 v0.3.4", edit: setNamespaceV3(bindingKinds...)},
-	{name: "set-namespace", tags: "v0.4.0", edit: setEveryNamespace},
+	{name: "set-namespace", tags: []string{"v0.1", "v0.1.4"}, edit: setNamespaceV1},
+	{name: "set-namespace", tags: []string{"v0.2", "v0.2.0"}, edit: setNamespaceV2},
+	{name: "set-namespace", tags: []string{"v0.3.0", "v0.3.1"}, edit: setNamespaceV3("ClusterRoleBinding")},
+	{name: "set-namespace", tags: []string{"v0.3", "v0.3.2", "v0.3.3", "v0.3.4"}, edit: setNamespaceV3(bindingKinds...)},
+	{name: "set-namespace", tags: []string{"v0.4.0"}, edit: setEveryNamespace},
 	{
-		name: "set-namespace", tags: "v0.4 v0.4.1 v0.4.5", edit: setNamespaceV4,
+		name: "set-namespace", tags: []string{"v0.4", "v0.4.1", "v0.4.5"}, edit: setNamespaceV4,
 		digest: "sha256:f930d9248001fa763799cc81cf2d89bbf83954fc65de0db20ab038a21784f323",
 	},
 	{
-		name: "apply-replacements", tags: "v0.1 v0.1.0 v0.1.1", edit: applyReplacements(presentTargets),
+		name: "apply-replacements", tags: []string{"v0.1", "v0.1.0", "v0.1.1"}, edit: applyReplacements(presentTargets),
 		digest: "sha256:85913d4ec8db62053eb060ff1b7e26d13ff8853b75cae4d0461b8a1c7ddd4947",
 	},
-	{name: "apply-replacements", tags: "v0.1.2 v0.1.5", edit: applyReplacements(allTargets)},
+	{name: "apply-replacements", tags: []string{"v0.1.2", "v0.1.5"}, edit: applyReplacements(allTargets)},
 	{
-		name: "starlark", tags: "v0.2 v0.2.1 v0.2.2 v0.3 v0.3.0 v0.4 v0.4.0 v0.4.1 v0.4.2 v0.4.3 v0.5 v0.5.0 v0.5.1 v0.5.5",
+		name: "starlark", tags: []string{"v0.2", "v0.2.1", "v0.2.2", "v0.3", "v0.3.0", "v0.4", "v0.4.0", "v0.4.1", "v0.4.2", "v0.4.3", "v0.5", "v0.5.0", "v0.5.1", "v0.5.5"},
 		digest: "sha256:6ba3971c64abcd6c3d93039d45721bb5ab496c7fbbc9ac1e685b11577f368ce0",
 	},
-	{name: "apply-setters", tags: "v0.1.0", edit: setters{skipFlowAndEmpty: true}.apply},
-	{name: "apply-setters", tags: "v0.1 v0.1.1", edit: setters{mustMatch: true}.apply},
-	{name: "apply-setters", tags: "v0.2 v0.2.0 v0.2.1 v0.2.2", edit: setters{}.apply},
-	{name: "search-replace", tags: "v0.1 v0.1.0 v0.1.1", edit: searchReplaceV1},
-	{name: "search-replace", tags: "v0.2 v0.2.0", edit: searchReplaceV2},
-	{name: "set-annotations", tags: "v0.1 v0.1.4", edit: setAnnotations},
-	{name: "set-labels", tags: "v0.1 v0.1.5", edit: setLabelsV1},
-	{name: "set-labels", tags: "v0.2 v0.2.0 v0.2.1", edit: setLabelsV2},
+	{name: "apply-setters", tags: []string{"v0.1.0"}, edit: setters{skipFlowAndEmpty: true}.apply},
+	{name: "apply-setters", tags: []string{"v0.1", "v0.1.1"}, edit: setters{mustMatch: true}.apply},
+	{name: "apply-setters", tags: []string{"v0.2", "v0.2.0", "v0.2.1", "v0.2.2"}, edit: setters{}.apply},
+	{name: "search-replace", tags: []string{"v0.1", "v0.1.0", "v0.1.1"}, edit: searchReplaceV1},
+	{name: "search-replace", tags: []string{"v0.2", "v0.2.0"}, edit: searchReplaceV2},
+	{name: "set-annotations", tags: []string{"v0.1", "v0.1.4"}, edit: setAnnotations},
+	{name: "set-labels", tags: []string{"v0.1", "v0.1.5"}, edit: setLabelsV1},
+	{name: "set-labels", tags: []string{"v0.2", "v0.2.0", "v0.2.1"}, edit: setLabelsV2},
 }
 
 // Catalog holds the stand-ins. Its zero value is ready, and it is safe for concurrent use.
@@ -61,12 +61,10 @@ type Catalog struct {
 func (c *Catalog) Find(name, version string) function.Func {
 	tag, isTag := strings.CutPrefix(version, ":")
 	for _, s := range standIns {
-		switch {
-		case s.name != name:
-		case (!isTag || !slices.Contains(strings.Fields(s.tags), tag)) && version != "@"+s.digest:
-		case s.edit == nil:
-			return c.scripts.Run
-		default:
+		if s.name == name && (isTag && slices.Contains(s.tags, tag) || s.digest != "" && version == "@"+s.digest) {
+			if s.edit == nil {
+				return c.scripts.Run
+			}
 			return s.edit.run
 		}
 	}
@@ -78,7 +76,7 @@ func Tags(name string) []string {
 	var tags []string
 	for _, s := range standIns {
 		if s.name == name {
-			tags = append(tags, strings.Fields(s.tags)...)
+			tags = append(tags, s.tags...)
 		}
 	}
 	slices.Sort(tags)

@@ -28,8 +28,6 @@ func RestoreForm(from, to *yaml.Node) {
 	case yaml.ScalarNode:
 		if readsTheSame(from, to) {
 			to.Value, to.Tag, to.Style = from.Value, from.Tag, from.Style
-		} else if to.Line == 0 && to.Style == 0 && yamlnode.IsOldBool(to.Value) {
-			to.Style = yaml.DoubleQuotedStyle
 		}
 	case yaml.MappingNode:
 		restoreEntries(from.Content, to.Content)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -18,6 +19,13 @@ type Input struct {
 	Items []*Item
 	// Config is nil for a function that has none. It is not one of the items' nodes.
 	Config *yaml.Node
+	// TimeLimit is how long a script or a program may run.
+	TimeLimit time.Duration
+}
+
+// StartClock returns a context that ends at the time limit, with a cause that says so.
+func (in Input) StartClock(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, in.TimeLimit, fmt.Errorf("stopped at the time limit of %v; --fn-timeout raises it", in.TimeLimit))
 }
 
 // Output is what a function gave back.

@@ -32,7 +32,7 @@ func Command(name string, args ...string) function.Func {
 		if err != nil {
 			return function.Output{}, err
 		}
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, cancel := in.StartClock(ctx)
 		defer cancel()
 		stdout := &boundedBuffer{onOverflow: cancel}
 		var stderr function.Tail
@@ -47,6 +47,9 @@ func Command(name string, args ...string) function.Func {
 		output := function.Output{Stderr: stderr.String()}
 		if stdout.overflowed {
 			return output, fmt.Errorf("printed more than %d MiB", maxOutputBytes>>20)
+		}
+		if runErr != nil && ctx.Err() != nil {
+			return output, context.Cause(ctx)
 		}
 		nodes, results, err := readOutput(stdout.data.String())
 		if output.Results = results; runErr != nil {

@@ -27,7 +27,7 @@ type Runner struct {
 	history history
 }
 
-// Run runs the script in a function's config on its items, until ctx ends.
+// Run runs the script in a function's config on its items.
 func (r *Runner) Run(ctx context.Context, in function.Input) (function.Output, error) {
 	var config catalog.StarlarkRun
 	if err := config.Config(function.Object(in.Config)); err != nil {
@@ -48,6 +48,9 @@ func (r *Runner) attempt(ctx context.Context, in function.Input, config *catalog
 	if err != nil {
 		return function.Output{}, err
 	}
+	// Only now, so that waiting for another script is not held against this one.
+	ctx, cancel := in.StartClock(ctx)
+	defer cancel()
 	var printed function.Tail
 	thread := &starlark.Thread{Load: load, Print: func(_ *starlark.Thread, message string) { fmt.Fprintln(&printed, message) }}
 	guard := newGuard(thread, r.history.allowance(config.Source), alone)
@@ -60,7 +63,7 @@ func (r *Runner) attempt(ctx context.Context, in function.Input, config *catalog
 	case <-ctx.Done():
 		// The script ends at its next step. Do not wait, in case it is inside a slow built-in.
 		thread.Cancel("stopped")
-		if err = ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
+		if err = context.Cause(ctx); errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			r.history.timedOut(config.Source, guard.steps.Load())
 		}
 	}
