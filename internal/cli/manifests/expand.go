@@ -169,7 +169,7 @@ func (in *Inputs) overlay(others []metav1.PartialObjectMetadata, of objectKey) (
 		byName[object.Name] = object
 	}
 	for key := range in.objects {
-		if key.kind != of.kind || key.apiVersion != of.apiVersion {
+		if key.kind != of.kind || key.apiVersion != of.apiVersion || len(visible(in.objects, key, of.namespace)) == 0 {
 			continue
 		}
 		object, err := in.Sources(of.namespace).Get(v1alpha1.ObjectReference{APIVersion: key.apiVersion, Kind: key.kind, Name: key.name})

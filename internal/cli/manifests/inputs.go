@@ -31,6 +31,8 @@ type Inputs struct {
 
 	repositories map[objectKey]*porch.Repository
 	objects      map[objectKey][]document
+	// localObjects are marked local-config. They never reach a cluster, so any other object of their name wins.
+	localObjects map[objectKey][]document
 	claims       map[objectKey]claim
 }
 
@@ -74,11 +76,7 @@ func Load(paths []string, stdin io.Reader) (*Inputs, error) {
 // Read is Load for a caller that goes on with the good variants. In a folder it reads the files
 // *.yaml, *.yml and *.json at any depth, apart from hidden ones and the subfolders in skip.
 func Read(paths []string, stdin io.Reader, skip ...string) *Inputs {
-	inputs := &Inputs{
-		repositories: map[objectKey]*porch.Repository{},
-		objects:      map[objectKey][]document{},
-		claims:       map[objectKey]claim{},
-	}
+	inputs := newInputs()
 	files := reader{inputs: inputs, stdin: stdin, seen: map[string]bool{}}
 	for _, dir := range skip {
 		if info, err := os.Stat(dir); err == nil {
@@ -92,6 +90,15 @@ func Read(paths []string, stdin io.Reader, skip ...string) *Inputs {
 		inputs.checkInjected(variant)
 	}
 	return inputs
+}
+
+func newInputs() *Inputs {
+	return &Inputs{
+		repositories: map[objectKey]*porch.Repository{},
+		objects:      map[objectKey][]document{},
+		localObjects: map[objectKey][]document{},
+		claims:       map[objectKey]claim{},
+	}
 }
 
 // ID returns "namespace/name". An object with no namespace is in default.
@@ -136,8 +143,13 @@ func (in *Inputs) addRepository(doc document) {
 		return nil
 	})
 	in.Unreadable = append(in.Unreadable, mistakes...)
-	in.claim(doc, repositoryKind, repository.Namespace, &in.Unreadable)
-	in.repositories[objectKey{namespace: repository.Namespace, name: repository.Name}] = repository
+	key := objectKey{namespace: repository.Namespace, name: repository.Name}
+	if !isLocalConfig(doc.node) {
+		in.claim(doc, repositoryKind, repository.Namespace, &in.Unreadable)
+	} else if in.repositories[key] != nil {
+		return
+	}
+	in.repositories[key] = repository
 }
 
 // claim reports a name that is used twice to both users, since neither is the right one.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/kustomize/kyaml/kio/filters"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/porch"
@@ -26,8 +27,26 @@ func (in *Inputs) addObject(doc document) {
 		yamlnode.Text(doc.node, "metadata", "namespace"), yamlnode.Text(doc.node, "metadata", "name"),
 	}
 	if key.name != "" && !isSecret(key.apiVersion, key.kind) {
-		in.objects[key] = append(in.objects[key], document{doc.Position, standalone(doc.node)})
+		objects := in.objects
+		if isLocalConfig(doc.node) {
+			objects = in.localObjects
+		}
+		objects[key] = append(objects[key], document{doc.Position, standalone(doc.node)})
 	}
+}
+
+// isLocalConfig holds for any value but "false", as in kpt.
+func isLocalConfig(object *yaml.Node) bool {
+	value := yamlnode.Lookup(object, "metadata", "annotations", filters.LocalConfigAnnotation)
+	return value != nil && yamlnode.Text(value) != "false"
+}
+
+// definitions returns the copies of an object that a variant may read.
+func (in *Inputs) definitions(key objectKey, namespace string) []document {
+	if docs := visible(in.objects, key, namespace); len(docs) > 0 {
+		return docs
+	}
+	return visible(in.localObjects, key, namespace)
 }
 
 // visible finds what a namespace sees under a name. An object that names no namespace is in every
@@ -61,7 +80,7 @@ func (s sources) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
 	if isSecret(ref.APIVersion, ref.Kind) {
 		return nil, errSecret
 	}
-	docs := visible(s.inputs.objects, objectKey{apiVersion: ref.APIVersion, kind: ref.Kind, name: ref.Name}, s.namespace)
+	docs := s.inputs.definitions(objectKey{apiVersion: ref.APIVersion, kind: ref.Kind, name: ref.Name}, s.namespace)
 	if len(docs) == 0 {
 		return nil, nil
 	}
@@ -80,7 +99,7 @@ func (in *Inputs) checkInjected(variant *Variant) {
 		if ptr.Deref(injector.Kind, "ConfigMap") != "ConfigMap" || ptr.Deref(injector.Group, "") != "" {
 			continue
 		}
-		for _, doc := range visible(in.objects, objectKey{apiVersion: "v1", kind: "ConfigMap", name: injector.Name}, variant.Namespace) {
+		for _, doc := range in.definitions(objectKey{apiVersion: "v1", kind: "ConfigMap", name: injector.Name}, variant.Namespace) {
 			for _, e := range kpt.NotText(doc.node) {
 				message := fmt.Sprintf("must be a string: write %q with the quotes", e.Value.Value)
 				if e.Value.Kind != yaml.ScalarNode {
