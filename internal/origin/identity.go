@@ -54,24 +54,34 @@ func WithFullLock(revision *porch.PackageRevision, repository *porch.Repository,
 	return &full
 }
 
-// ClonedFrom returns status.clonedFrom for a variant whose package has this lock, or has none yet.
-// Where it was not recorded, the revision in status tells, and else spec.upstream.
+// ClonedFrom returns status.clonedFrom for a variant whose package has this lock, or has none yet. Where it was
+// not recorded, the revision in status tells, or else the only Repository with the lock's address, or else spec.upstream.
 func ClonedFrom(variant *v1alpha1.PackageVariant, lock *kptfile.Lock, repositories []porch.Repository) string {
 	status, spec := &variant.Status, variant.Spec.Upstream
 	if lock != nil && status.ClonedFrom != "" {
 		return status.ClonedFrom
 	}
 	var ofSpec string
+	var atAddress []string
 	for i := range repositories {
 		repository := &repositories[i]
-		if last := status.Upstream; lock != nil && last != nil {
-			if pkg := strings.Trim(lock.Directory, "/"); last.Name == plan.RevisionName(repository.Name, pkg, last.WorkspaceName) {
-				return PathIn(repository, pkg)
-			}
-		}
 		if repository.Name == spec.Repo {
 			ofSpec = PathIn(repository, spec.Package)
 		}
+		if lock == nil {
+			continue
+		}
+		pkg := strings.Trim(lock.Directory, "/")
+		if last := status.Upstream; last != nil && last.Commit == lock.Commit && last.Name == plan.RevisionName(repository.Name, pkg, last.WorkspaceName) {
+			return PathIn(repository, pkg)
+		}
+		if SameAddress(gitOf(repository).Repo, lock.Repo) {
+			// A lock that is not Porch's starts with the directory already.
+			atAddress = append(atAddress, PathIn(repository, strings.TrimPrefix(pkg, PathIn(repository, "")+"/")))
+		}
+	}
+	if len(atAddress) == 1 {
+		return atAddress[0]
 	}
 	return ofSpec
 }
@@ -79,19 +89,6 @@ func ClonedFrom(variant *v1alpha1.PackageVariant, lock *kptfile.Lock, repositori
 // SamePath reports whether a package's lock and a revision's full one name one path in git.
 func SamePath(lock kptfile.Lock, wanted *porch.PackageRevision, clonedFrom string) bool {
 	return Path(lock, clonedFrom) == Path(plan.SelfLock(wanted), "")
-}
-
-// Showing returns the published revision that has exactly the locked content, or nil. Their locks must be full.
-func Showing(lock kptfile.Lock, clonedFrom string, revisions []porch.PackageRevision) *porch.PackageRevision {
-	var found *porch.PackageRevision
-	for i := range revisions {
-		r := &revisions[i]
-		// A tag is preferred because it cannot move before it is read.
-		if plan.IsPublished(r) && plan.SelfLock(r).Commit == lock.Commit && SamePath(lock, r, clonedFrom) && (found == nil || !plan.IsBranchHead(r)) {
-			found = r
-		}
-	}
-	return found
 }
 
 // SameAddress reports whether two locks name one git server and repository.

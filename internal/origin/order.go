@@ -77,6 +77,6 @@ func HeadToWatch(spec v1alpha1.Upstream, revisions []porch.PackageRevision) *por
 
 // HeadMoved says that a package stays behind a branch head.
 func HeadMoved(head *porch.PackageRevision, taken string) string {
-	return fmt.Sprintf("the branch %s has moved on to %.12s, and the package stays on %.12s; spec.upstream.track: head follows it",
+	return fmt.Sprintf("the head of the branch %s has moved: it is at %.12s, and the package stays on %.12s; spec.upstream.track: head follows it",
 		head.Spec.WorkspaceName, plan.SelfLock(head).Commit, taken)
 }

@@ -1,7 +1,6 @@
 package localrepo
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -42,23 +41,13 @@ func (r *Repository) OnBranch(pkg, branch string) (porch.PackageRevision, error)
 	return r.revision(pkg, porch.BranchHead, branch, branch, git.branches[branch].String()), nil
 }
 
-// CommitOf returns the commit that is checked out, if it has the package exactly as files are, and else "".
-func (r *Repository) CommitOf(pkg string, files *Package) (string, error) {
-	git, err := r.repos.placeOf(r.Folder)
-	if git.checkout == nil || err != nil || git.headCommit().IsZero() {
-		return "", err
+// CheckedOut returns the lock of a package at the commit that is checked out. It has no commit if there is none.
+func (r *Repository) CheckedOut(pkg string) porch.GitLock {
+	git, _ := r.repos.placeOf(r.Folder)
+	if git.checkout == nil || git.headCommit().IsZero() {
+		return porch.GitLock{}
 	}
-	commit := git.headCommit().String()
-	committed, err := git.read(commit, path.Join(git.prefix, r.directory, pkg))
-	switch {
-	case errors.Is(err, errNoKptfile):
-		return "", nil
-	case err != nil:
-		return "", fmt.Errorf("read %s at commit %.12s of %s: %w", pkg, commit, r.Folder, err)
-	case len(committed.ChangedPaths(files)) > 0:
-		return "", nil
-	}
-	return commit, nil
+	return porch.GitLock{Repo: r.URL, Directory: path.Join(git.prefix, r.directory, pkg), Ref: r.Branch, Commit: git.headCommit().String()}
 }
 
 // headCommit returns the commit that is checked out, which is zero before the first.

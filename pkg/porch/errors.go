@@ -22,6 +22,8 @@ var (
 	ErrPackageInTheWay = errors.New("another package is in the way")
 	// ErrRender means that the pipeline failed and nothing was stored.
 	ErrRender = errors.New("the render failed")
+	// ErrNotInGit means that a clone by git address found no such commit, or no package at it.
+	ErrNotInGit = errors.New("git has no such package")
 	// ErrRejected means that Porch will never accept the request as it is.
 	ErrRejected = errors.New("the request was refused")
 	// ErrTerminating means that a write was not sent because Porch would delete the revision from git.
@@ -42,6 +44,8 @@ var errorsByMessage = []struct {
 	{"workspaceNames must be unique", ErrWorkspaceTaken},
 	{"already exists in repo", ErrPackageInTheWay},
 	{"cannot be nested", ErrPackageInTheWay},
+	{":: cannot find ", ErrNotInGit},
+	{":: cannot resolve git reference", ErrNotInGit},
 }
 
 // classified keeps Porch's own words, and matches both its class and its cause.

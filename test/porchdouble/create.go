@@ -161,6 +161,11 @@ func (s *Store) prepareTask(rev *revision, task porch.Task) (func() (krm.Files, 
 		files, lock, deployment := source.content.files, source.selfLock(), rev.repo.deployment
 		return func() (krm.Files, error) { return clone(files, rev.pkg, lock, deployment) }, nil
 
+	case task.Type == porch.TaskClone && task.Clone != nil && task.Clone.Upstream.Git != nil:
+		files, lock, err := s.readByAddress(namespace, task.Clone.Upstream.Git)
+		deployment := rev.repo.deployment
+		return func() (krm.Files, error) { return clone(files, rev.pkg, lock, deployment) }, err
+
 	case task.Type == porch.TaskEdit && task.Edit != nil && task.Edit.Source != nil:
 		name := task.Edit.Source.Name
 		source, err := s.find(namespace, name)

@@ -25,6 +25,9 @@ type repository struct {
 	// which is all that Porch's checks and selectors compare.
 	bySegment map[string][]*revision
 
+	// history has what was ever published, which stays in git when its revision goes.
+	history map[gitPlace]*content
+
 	writing  map[string]bool
 	overlaps int
 
@@ -80,6 +83,7 @@ func (s *Store) repository(namespace, name string) *repository {
 			name:      name,
 			revisions: map[string]*revision{},
 			bySegment: map[string][]*revision{},
+			history:   map[gitPlace]*content{},
 			writing:   map[string]bool{},
 		}
 		s.namespaces[namespace][name] = repo

@@ -117,6 +117,7 @@ func (s *Store) publish(rev *revision) {
 		repo.add(head)
 	}
 	head.commit, head.content, head.tasks = rev.commit, rev.content, rev.tasks
+	repo.history[gitPlace{rev.pkg, rev.commit}] = rev.content
 }
 
 func updateRule(old, sent *porch.PackageRevision) *field.Error {
