@@ -13,6 +13,10 @@ const (
 	ConditionPublished = "Published"
 	// ConditionUpstreamMismatch is True while a package that was taken over is not based on spec.upstream.
 	ConditionUpstreamMismatch = "UpstreamMismatch"
+	// ConditionOverridden is True while the package's pipeline undoes a change of the variant.
+	ConditionOverridden = "Overridden"
+	// ConditionNotice is True when the variant's last write kept, dropped or overwrote something that a person should know of.
+	ConditionNotice = "Notice"
 )
 
 // The reasons of a variant's conditions. docs/troubleshooting.md says what to do about each.
@@ -49,4 +53,6 @@ const (
 
 	ReasonLockedToBranchHead = "LockedToBranchHead"
 	ReasonNoUpstreamLock     = "NoUpstreamLock"
+	ReasonUndoneByPipeline   = "UndoneByPipeline"
+	ReasonLastWrite          = "LastWrite"
 )

@@ -10,7 +10,7 @@ type PackageVariantStatus struct {
 	// ObservedGeneration is the generation of the spec that this status describes, or -1 before the first check.
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-	// Conditions are Ready, Stalled, Published and, while they are True, Reconciling and UpstreamMismatch.
+	// Conditions are Ready, Stalled, Published and, while they are True, Reconciling, UpstreamMismatch, Overridden and Notice.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// DownstreamTargets holds the variant's open revision, or else the package's highest published one.
 	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
@@ -36,6 +36,10 @@ type PackageVariantStatus struct {
 	// Overridden is a digest of the changes that the pipeline undoes on every render,
 	// so that they are not written again and again.
 	Overridden string `json:"overridden,omitempty"`
+	// Derived describes the open and the published revision as the variant left them.
+	Derived []DerivedRevision `json:"derived,omitempty"`
+	// Adopted is true once the variant has adopted a revision of its package.
+	Adopted bool `json:"adopted,omitempty"`
 	// LastHandledReconcileAt is the last value of the annotation
 	// reconcile.porch.kpt.dev/requestedAt that led to a full check.
 	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`

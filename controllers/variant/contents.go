@@ -2,7 +2,6 @@ package variant
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,6 +11,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
@@ -22,29 +22,14 @@ import (
 type contents struct {
 	*porchapi.PackageRevisionResources
 	kptfile *kptfile.Kptfile
-	// justWritten is true when these are what the render made of this pass's write.
-	justWritten bool
-	// intact is true when that render is known to have left the variant's changes alone.
-	intact bool
 }
 
 func contentsOf(resources *porchapi.PackageRevisionResources) (*contents, error) {
-	parsed, err := parseKptfile(resources.Spec.Resources)
+	parsed, err := kptfiles.Parse(resources.Spec.Resources)
 	if err != nil {
 		return nil, invalidPackage(fmt.Errorf("%s: %w", resources.Name, err))
 	}
 	return &contents{PackageRevisionResources: resources, kptfile: parsed}, nil
-}
-
-func parseKptfile(files krm.Files) (*kptfile.Kptfile, error) {
-	if err := krm.CheckLimits(files); err != nil {
-		return nil, err
-	}
-	text, found := files[krm.KptfileName]
-	if !found {
-		return nil, errors.New("the package has no Kptfile")
-	}
-	return kptfile.Parse(text)
 }
 
 func (c *contents) files() krm.Files {
@@ -53,10 +38,6 @@ func (c *contents) files() krm.Files {
 
 func (c *contents) isPending() bool {
 	return slices.Contains(c.kptfile.Gates, v1alpha1.PendingGate)
-}
-
-func (c *contents) isHeld() bool {
-	return c.kptfile.Condition(v1alpha1.PendingGate).Type != ""
 }
 
 func (p *pass) readCurrent(ctx context.Context) (*contents, error) {
@@ -70,6 +51,10 @@ func (p *pass) readCurrent(ctx context.Context) (*contents, error) {
 		}
 		return nil, fmt.Errorf("%s was half-made: %w", resources.Name, porch.ErrConflict)
 	}
+	if p.pkg.Open == nil {
+		// The draft that may follow is derived from these files again.
+		p.published.keep(publishedKey(p.pkg.Current()), resources.Spec.Resources)
+	}
 	return contentsOf(resources)
 }
 
@@ -82,19 +67,19 @@ func (p *pass) readAsSeen(ctx context.Context, revision *porchapi.PackageRevisio
 	return resources, err
 }
 
-// filesOf returns the files of a published revision, which are known to parse. They are shared: do not change them.
+// filesOf returns the files of a published revision. They are shared: do not change them.
 func (p *pass) filesOf(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {
-	key := fmt.Sprintln(revision.Namespace, revision.Name, revision.ResourceVersion, plan.SelfLock(revision).Commit)
-	return p.published.get(key, func() (krm.Files, error) {
+	return p.published.get(publishedKey(revision), func() (krm.Files, error) {
 		resources, err := p.readAsSeen(ctx, revision)
 		if err != nil {
 			return nil, err
 		}
-		if _, err := krm.Resources(resources.Spec.Resources); err != nil {
-			return nil, invalidPackage(fmt.Errorf("%s: %w", revision.Name, err))
-		}
 		return resources.Spec.Resources, nil
 	})
+}
+
+func publishedKey(revision *porchapi.PackageRevision) string {
+	return fmt.Sprintln(revision.Namespace, revision.Name, revision.ResourceVersion, plan.SelfLock(revision).Commit)
 }
 
 // publishedBudget bounds the files kept, so that a fleet reads its upstream once and memory stays flat.
@@ -126,7 +111,7 @@ func (c *publishedFiles) lookup(key string) (krm.Files, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.recent == nil {
-		c.recent = lru.NewWithEvictionFunc(0, func(_ lru.Key, files any) { c.bytes -= sizeOf(files.(krm.Files)) })
+		return nil, false
 	}
 	files, found := c.recent.Get(key)
 	if !found {
@@ -138,6 +123,10 @@ func (c *publishedFiles) lookup(key string) (krm.Files, bool) {
 func (c *publishedFiles) keep(key string, files krm.Files) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.recent == nil {
+		c.recent = lru.NewWithEvictionFunc(0, func(_ lru.Key, files any) { c.bytes -= sizeOf(files.(krm.Files)) })
+	}
+	c.recent.Remove(key)
 	c.recent.Add(key, files)
 	for c.bytes += sizeOf(files); c.bytes > publishedBudget; {
 		c.recent.RemoveOldest()

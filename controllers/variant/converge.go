@@ -9,6 +9,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
@@ -21,6 +22,9 @@ func (p *pass) converge(ctx context.Context) error {
 	if err := p.checkRepositories(ctx); err != nil {
 		return err
 	}
+	if err := p.deleteLeftScratch(ctx); err != nil {
+		return err
+	}
 	if err := p.releaseFormerTargets(ctx); err != nil {
 		return err
 	}
@@ -28,45 +32,46 @@ func (p *pass) converge(ctx context.Context) error {
 		return err
 	}
 	p.sources = &sources{ctx: ctx, objects: p.Objects, namespace: p.variant.Namespace}
-	p.upstream = nil
-	if p.pkg.Current() == nil {
-		if err := p.clone(ctx); err != nil {
-			return err
-		}
-	}
+	p.upstream, p.upstreamIsCurrent = nil, false
 	var stored *contents
 	for range maxSteps {
 		var err error
-		if current := p.pkg.Current(); stored == nil || stored.Name != current.Name || stored.ResourceVersion != current.ResourceVersion {
-			if stored, err = p.readCurrent(ctx); err != nil {
-				return err
-			}
+		switch current := p.pkg.Current(); {
+		case current == nil:
+			stored, err = p.createFirst(ctx)
+		case stored == nil || stored.Name != current.Name || stored.ResourceVersion != current.ResourceVersion:
+			stored, err = p.readCurrent(ctx)
 		}
-		var done bool
-		if done, err = p.step(ctx, stored); done || err != nil {
+		if err != nil {
+			return err
+		}
+		if done, err := p.step(ctx, stored); done || err != nil {
 			return err
 		}
 	}
 	return fmt.Errorf("%s keeps changing; does a function edit the Kptfile?", p.pkg.Current().Name)
 }
 
+// step takes one step with the current revision, whose files are stored. After a write, stored is what Porch made of it.
 func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error) {
 	wanted, err := p.derive(ctx, stored)
 	if err != nil {
-		return false, err
+		return false, p.holdIfUnrenderable(ctx, stored, err)
 	}
 	open := p.pkg.Open
-	facts := plan.Facts{Differs: wanted.differs(), Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish}
-	step := plan.Next(p.pkg, facts)
-	if !facts.Differs && len(wanted.conflicts) > 0 {
+	facts := plan.Facts{Differs: wanted.Action != derive.Stay, Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish}
+	if !facts.Differs && len(wanted.Conflicts) > 0 {
 		return false, fmt.Errorf("%w in %s; review them, then set its condition %s to True: %s",
-			errMergeConflict, open.Name, v1alpha1.MergeConflictGate, strings.Join(wanted.conflicts, "; "))
+			errMergeConflict, open.Name, v1alpha1.MergeConflictGate, strings.Join(wanted.Conflicts, "; "))
 	}
-	switch step {
+	switch plan.Next(p.pkg, facts) {
 	case plan.WriteDraft:
+		if wanted.Action == derive.Revert {
+			return false, p.discardOpen(ctx)
+		}
 		return false, p.write(ctx, stored, wanted)
 	case plan.OpenDraft:
-		return false, p.edit(ctx, stored, wanted)
+		return false, p.openDraft(ctx, stored, wanted)
 	case plan.Withdraw:
 		return false, p.move(ctx, "withdrew", porchapi.Draft)
 	case plan.AwaitReview:
@@ -148,6 +153,7 @@ func (p *pass) claim(ctx context.Context) error {
 		names := slices.Clone(p.pkg.Owned)
 		for _, change := range changes {
 			names = append(names, change.Read.Name)
+			p.status.Adopted = p.status.Adopted || plan.Adopts(change)
 		}
 		if err := p.requireRecorded(names...); err != nil {
 			return err

@@ -1,114 +1,107 @@
 package variant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/kptfile"
-	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
-	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
 
 // maxWorkspaceSkips bounds the search for a workspace that no package with the same last path segment has.
 const maxWorkspaceSkips = 100
 
-// clone creates the package's first draft. It rehearses the changes first, so that a mistake
-// creates nothing and a package that needs none is not rewritten.
-func (p *pass) clone(ctx context.Context) error {
+// createFirst creates the package's first draft. It derives the files first, so that a mistake creates
+// nothing and a package that needs no change is not rewritten.
+func (p *pass) createFirst(ctx context.Context) (*contents, error) {
 	if err := p.resolveUpstream(ctx, true); err != nil {
-		return err
+		return nil, err
 	}
 	if err := p.requireRecorded(); err != nil {
-		return err
+		return nil, err
 	}
-	files, err := p.filesOf(ctx, p.upstream)
+	step, err := p.derive(ctx, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, p.target().Repo)
+	if err := porch.CheckWritable(step.Files); err != nil && !step.CloneSuffices {
+		return nil, err
+	}
+	parsed, err := kptfiles.Parse(step.Files)
 	if err != nil {
-		return err
+		return nil, invalidPackage(err)
 	}
-	parsed, err := parseKptfile(files)
-	if err != nil {
-		return invalidPackage(fmt.Errorf("%s: %w", p.upstream.Name, err))
+	err = p.create(ctx, p.upstream, parsed.Gates, !step.CloneSuffices)
+	if errors.Is(err, porch.ErrRender) && !step.CloneSuffices {
+		// Porch renders a clone before it has the variant's inputs, which the pipeline may demand.
+		err = p.create(ctx, nil, parsed.Gates, true)
 	}
-	changed, err := p.rehearseClone(files, repository != nil && repository.Spec.Deployment)
-	if err != nil {
-		return invalidPackage(err)
-	}
-	if err := porch.CheckWritable(files); changed && err != nil {
-		return err
-	}
-	err = p.create(ctx, p.upstream, parsed, changed)
 	if errors.Is(err, porch.ErrPackageInTheWay) && !p.distrustCaches {
-		return fmt.Errorf("%w: %s", porch.ErrConflict, err.Error())
+		return nil, fmt.Errorf("%w: %s", porch.ErrConflict, err.Error())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.fill(ctx, step)
+}
+
+// openDraft opens a draft from the current revision, and makes stored the draft's files.
+func (p *pass) openDraft(ctx context.Context, stored *contents, step *derive.Step) error {
+	if err := porch.CheckWritable(step.Files); err != nil {
+		return err
+	}
+	if err := p.create(ctx, p.pkg.Current(), stored.kptfile.Gates, true); err != nil {
+		return err
+	}
+	filled, err := p.fill(ctx, step)
+	if err == nil {
+		*stored = *filled
 	}
 	return err
 }
 
-func (p *pass) rehearseClone(upstream krm.Files, deployment bool) (changed bool, err error) {
-	if p.onlyAddsFunctions(upstream) {
-		return true, nil
-	}
-	// Most variants plainly change the upstream, and imitating the clone would cost more than all else.
-	if mutated, err := mutate.ApplyToParsed(upstream, p.variant, p.sources); err == nil && len(mutated.Changes) > 0 {
-		return true, nil
-	}
-	cloned, err := upgrade.Clone(upstream, upgrade.CloneOptions{Package: p.target().Package, Lock: plan.SelfLock(p.upstream), Deployment: deployment})
+// fill gives the draft that was just created for a step its files.
+func (p *pass) fill(ctx context.Context, step *derive.Step) (*contents, error) {
+	stored, err := p.readCurrent(ctx)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	restored, changes, err := mutate.RestoreContext(cloned, upstream)
+	if step.CloneSuffices {
+		// Whatever is left to change, the next step finds.
+		outcome, err := p.finish(stored, step)
+		if len(outcome.Undone) > 0 {
+			p.status.Overridden = ""
+		}
+		return stored, err
+	}
+	unwritten, err := step.Unwritten(stored.files())
 	if err != nil {
-		return false, err
+		return nil, invalidPackage(err)
 	}
-	mutated, err := mutate.Apply(restored, p.variant, p.sources)
-	return len(changes)+len(mutated.Changes) > 0, err
+	derive.Remember(p.status, stored.Name, unwritten)
+	return stored, p.write(ctx, stored, step)
 }
 
-// onlyAddsFunctions reports whether the variant surely changes the upstream, and refers to nothing that could be missing.
-func (p *pass) onlyAddsFunctions(upstream krm.Files) bool {
-	spec := p.variant.Spec
-	if spec.Pipeline == nil || len(spec.Injectors)+len(spec.Resources)+len(spec.NamespaceLabels) > 0 {
-		return false
-	}
-	functions := slices.Concat(spec.Pipeline.Mutators, spec.Pipeline.Validators)
-	return len(functions) > 0 && !slices.ContainsFunc(functions, func(f v1alpha1.Function) bool { return f.ConfigPath != "" }) &&
-		!strings.Contains(upstream[krm.KptfileName], "."+p.variant.Name+".")
-}
-
-// edit opens a draft from the highest published revision.
-func (p *pass) edit(ctx context.Context, stored *contents, wanted *draft) error {
-	if err := porch.CheckWritable(wanted.files); err != nil {
-		return err
-	}
-	return p.create(ctx, p.pkg.Current(), stored.kptfile, true)
-}
-
-func (p *pass) create(ctx context.Context, source *porchapi.PackageRevision, sourceKptfile *kptfile.Kptfile, pending bool) error {
+// create makes a draft from source, or with nil an empty one.
+func (p *pass) create(ctx context.Context, source *porchapi.PackageRevision, gates []string, pending bool) error {
 	if err := p.requireRecorded(p.pkg.Owned...); err != nil {
 		return err
 	}
 	target := p.target()
 	for skip := range maxWorkspaceSkips {
-		request := plan.NewDraft(p.variant, p.pkg.NextWorkspace(skip), source, sourceKptfile.Gates, pending)
+		request := plan.NewDraft(p.variant, p.pkg.NextWorkspace(skip), source, gates, pending)
 		name := plan.RevisionName(target.Repo, target.Package, request.Spec.WorkspaceName)
 		// Recorded first, because the draft may exist even if the create seems to fail.
 		remember(&p.status.Owned, target, append([]string{name}, p.pkg.Owned...))
 		created, err := p.Porch.Create(ctx, request)
 		if err == nil {
-			p.did("created %s from %s", name, source.Name)
+			p.did("created %s from %s", name, cmp.Or(source, p.upstream).Name)
 			p.updateRevision(name, created)
-			p.rendered = created.ResourceVersion
 			if !plan.OwnedBy(created, p.variant.UID) {
 				return fmt.Errorf("%s lost its owner: %w", name, porch.ErrConflict)
 			}

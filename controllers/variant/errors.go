@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
@@ -67,7 +68,6 @@ func suspended(deleting bool) error {
 
 var (
 	errAwaitingReview    = errors.New("a change waits for the review")
-	errBaseNotFound      = errors.New("no base to merge from")
 	errMergeConflict     = errors.New("merge conflicts wait for a person")
 	errPublishNotAllowed = errors.New("spec.approvalPolicy is publish, but the controller may not publish")
 )
@@ -94,7 +94,7 @@ var knownFailures = []struct {
 	{plan.ErrForeignPackage, failure{class: terminal, reason: v1alpha1.ReasonDownstreamExists, retry: slowly}},
 	{plan.ErrOwnedByOther, failure{class: terminal, reason: v1alpha1.ReasonDownstreamOwned, retry: slowly}},
 	{errUpstreamCycle, failure{class: terminal, reason: v1alpha1.ReasonUpstreamCycle, retry: slowly}},
-	{errBaseNotFound, failure{class: terminal, reason: v1alpha1.ReasonBaseNotFound, retry: slowly}},
+	{derive.ErrBaseNotFound, failure{class: terminal, reason: v1alpha1.ReasonBaseNotFound, retry: slowly}},
 	{upgrade.ErrLocalChanges, failure{class: terminal, reason: v1alpha1.ReasonLocalChanges}},
 	{errMergeConflict, failure{class: terminal, reason: v1alpha1.ReasonMergeConflict}},
 	{errPublishNotAllowed, failure{class: terminal, reason: v1alpha1.ReasonPublishNotAllowed, retry: slowly}},
@@ -125,6 +125,9 @@ func classify(err error) *failure {
 
 // unreadable marks a failed read, so that the core's wrapping does not make it look like a bad package.
 func unreadable(cause error) error {
+	if _, marked := errors.AsType[*failure](cause); cause == nil || marked {
+		return cause
+	}
 	return &failure{class: transient, reason: v1alpha1.ReasonError, retry: promptly, cause: cause}
 }
 

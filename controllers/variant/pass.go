@@ -38,8 +38,13 @@ type pass struct {
 	// mismatch is the reason why the package is not based on spec.upstream, if it is left so.
 	mismatch string
 	actions  []string
-	// rendered is the version of the draft that this pass last had Porch render, which parses every file.
-	rendered string
+	// upstreamIsCurrent is true once upstream has been checked for having moved.
+	upstreamIsCurrent bool
+	// undone are the variant's changes that the pipeline undoes.
+	undone []string
+	// notes are what a person should know of this pass's writes, if it wrote.
+	wrote bool
+	notes []string
 }
 
 func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {

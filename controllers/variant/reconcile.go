@@ -10,6 +10,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
@@ -55,7 +56,7 @@ func (p *pass) run(ctx context.Context) error {
 	spec := p.variant.Spec
 	deleting := p.variant.DeletionTimestamp != nil
 	pruned := crdguard.Pruned(p.variant.Generation, p.status.ObservedGeneration, p.status.Conditions, p.forced)
-	p.noteTakeover()
+	derive.NoteTakeover(spec, p.status)
 	if !deleting && !p.hasFinalizer() {
 		if err := p.Cluster.SetFinalizer(ctx, p.variant, true); err != nil {
 			return err
@@ -80,11 +81,4 @@ func (p *pass) run(ctx context.Context) error {
 
 func (p *pass) hasFinalizer() bool {
 	return slices.Contains(p.variant.Finalizers, v1alpha1.Finalizer)
-}
-
-// noteTakeover must run on the first pass, which overwrites the conditions that give Porch's own controller away.
-func (p *pass) noteTakeover() {
-	if p.status.ObservedGeneration < 0 && len(p.status.Conditions) > 0 && p.variant.Spec.Upstream != nil {
-		p.status.Takeover = &v1alpha1.Takeover{Upstream: *p.variant.Spec.Upstream}
-	}
 }

@@ -33,6 +33,9 @@ func (p *pass) finalize(ctx context.Context) error {
 	if _, err := p.Revisions.Package(p.variant.Namespace, "", ""); err != nil {
 		return err
 	}
+	if err := p.deleteLeftScratch(ctx); err != nil {
+		return err
+	}
 	if err := p.releaseFormerTargets(ctx); err != nil {
 		return err
 	}
@@ -70,7 +73,7 @@ func (p *pass) formerTargets() []v1alpha1.Downstream {
 	}
 	for _, key := range p.Revisions.ClaimedBy(p.variant.UID) {
 		target := v1alpha1.Downstream{Repo: key.Repo, Package: key.Package}
-		if !isNew(target) {
+		if !isNew(target) || plan.IsScratch(key.Package) {
 			continue
 		}
 		if cached, _ := p.cached(&target); len(plan.Release(p.withStatus(), cached)) > 0 {

@@ -17,6 +17,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
@@ -41,7 +42,7 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 	inputs := p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx))
 	checked := digest(inputs, p.revisionsDigest(downstream, p.affectsVariant))
 	cycle := p.checkCycle(ctx)
-	if unchanged && p.status.Checked == checked && cycle == nil && len(p.formerTargets()) == 0 && !p.stalledBeforeStart() {
+	if unchanged && p.status.Checked == checked && cycle == nil && len(p.formerTargets())+len(p.leftScratch()) == 0 && !p.stalledBeforeStart() {
 		return reconcile.Result{}, true
 	}
 
@@ -69,7 +70,7 @@ func (p *pass) cached(target *v1alpha1.Downstream) ([]porchapi.PackageRevision, 
 // cachedUpstream returns nil when there is none, which no complete check's digest has, unless it needs none.
 func (p *pass) cachedUpstream() *porchapi.PackageRevision {
 	upstream := p.variant.Spec.Upstream
-	if upstream == nil || p.takenOverAsIs() {
+	if upstream == nil || derive.FoundAsIs(p.variant.Spec, p.status) {
 		return nil
 	}
 	revisions, err := p.Revisions.Package(p.variant.Namespace, upstream.Repo, upstream.Package)

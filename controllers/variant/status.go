@@ -11,6 +11,7 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
@@ -40,12 +41,7 @@ func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
 	} else {
 		meta.RemoveStatusCondition(&p.status.Conditions, v1alpha1.ConditionReconciling)
 	}
-	if p.mismatch != "" {
-		conditions = append(conditions, p.mismatchCondition())
-	} else if failed == nil {
-		meta.RemoveStatusCondition(&p.status.Conditions, v1alpha1.ConditionUpstreamMismatch)
-	}
-	for _, c := range conditions {
+	for _, c := range append(conditions, p.remarks(failed)...) {
 		c.ObservedGeneration, c.Message = p.variant.Generation, reporting.Truncate(c.Message, maxMessageBytes)
 		meta.SetStatusCondition(&p.status.Conditions, c)
 	}
@@ -103,10 +99,25 @@ func (p *pass) publishedCondition(failed *failure) metav1.Condition {
 	return condition(v1alpha1.ConditionPublished, metav1.ConditionFalse, v1alpha1.ReasonDraft, open.Name+" waits to be proposed")
 }
 
-func (p *pass) mismatchCondition() metav1.Condition {
-	message := "Porch's own controller based the package on the branch head, not on spec.upstream.revision; it stays so until spec.upstream changes"
-	if p.mismatch == v1alpha1.ReasonNoUpstreamLock {
-		message = "the package's Kptfile has no upstreamLock, so nothing from spec.upstream is merged into it; set spec.upgrade.base to start"
+// remarks returns the conditions that a variant has only while they are True, and removes those that no longer are.
+func (p *pass) remarks(failed *failure) []metav1.Condition {
+	var remarks []metav1.Condition
+	remark := func(conditionType, reason, message string, known bool) {
+		if message != "" {
+			remarks = append(remarks, condition(conditionType, metav1.ConditionTrue, reason, message))
+		} else if known {
+			meta.RemoveStatusCondition(&p.status.Conditions, conditionType)
+		}
 	}
-	return condition(v1alpha1.ConditionUpstreamMismatch, metav1.ConditionTrue, p.mismatch, message)
+	var mismatch, undone string
+	if p.mismatch != "" {
+		mismatch = derive.MismatchMessage(p.mismatch)
+	}
+	if len(p.undone) > 0 {
+		undone = "the package's pipeline undoes these changes: " + strings.Join(p.undone, "; ")
+	}
+	remark(v1alpha1.ConditionUpstreamMismatch, p.mismatch, mismatch, failed == nil)
+	remark(v1alpha1.ConditionOverridden, v1alpha1.ReasonUndoneByPipeline, undone, failed == nil)
+	remark(v1alpha1.ConditionNotice, v1alpha1.ReasonLastWrite, strings.Join(p.notes, "; "), p.wrote)
+	return remarks
 }

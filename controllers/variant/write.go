@@ -4,36 +4,70 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-// write puts the wanted files into the open draft, and makes stored what Porch rendered of them.
-func (p *pass) write(ctx context.Context, stored *contents, wanted *draft) error {
-	if needless, err := p.isNeedless(ctx, stored, wanted); err != nil || needless {
-		if err == nil {
-			err = p.discardOpen(ctx)
-		}
-		return err
+// write puts a step's files into the open draft, and makes stored what Porch rendered of them.
+func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) error {
+	markers := maps.Clone(stored.kptfile.Annotations)
+	if p.pkg.Latest != nil {
+		markers = withKey(markers, v1alpha1.RebasedAnnotation, stored.Name+"/"+p.pkg.Latest.Name)
 	}
-	err := p.store(ctx, stored, wanted.files)
-	if errors.Is(err, porch.ErrRender) {
-		return errors.Join(err, p.hold(ctx, stored))
+	files, err := derive.Marked(step.Files, markers)
+	first := files
+	if err == nil && step.MayWriteTwice {
+		first, err = derive.Gated(files, v1alpha1.ReasonProgressing, "the variant has yet to change what the pipeline generates")
+	}
+	if err != nil {
+		return invalidPackage(err)
+	}
+	outcome, err := p.storeStep(ctx, stored, step, first)
+	if err == nil && outcome.Again != nil {
+		files = outcome.Again
+	}
+	if err == nil && (step.MayWriteTwice || outcome.Again != nil) {
+		outcome, err = p.storeStep(ctx, stored, step, files)
 	}
 	if err != nil {
 		return err
 	}
-	stored.justWritten, stored.intact = true, mutate.SurvivedRender(wanted.files, stored.files(), p.variant)
-	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(wanted.changes, ", "), ": "))
+	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(append(step.Changes, outcome.Notes...), ", "), ": "))
+	p.wrote, p.notes = true, append(p.notes, outcome.Notes...)
 	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: stored.Name, RenderStatus: abridged(stored.Status.RenderStatus)}}
 	return nil
+}
+
+func withKey(values map[string]string, key, value string) map[string]string {
+	if values == nil {
+		values = map[string]string{}
+	}
+	values[key] = value
+	return values
+}
+
+func (p *pass) storeStep(ctx context.Context, stored *contents, step *derive.Step, files krm.Files) (derive.Outcome, error) {
+	if err := p.store(ctx, stored, files); err != nil {
+		return derive.Outcome{}, p.holdIfUnrenderable(ctx, stored, err)
+	}
+	return p.finish(stored, step)
+}
+
+// finish remembers what the render made of a step.
+func (p *pass) finish(stored *contents, step *derive.Step) (derive.Outcome, error) {
+	outcome, err := step.Finish(stored.files())
+	if err == nil {
+		derive.Remember(p.status, stored.Name, outcome.Derivation)
+		p.status.Overridden = outcome.Overridden
+	}
+	return outcome, invalidPackage(err)
 }
 
 func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) error {
@@ -45,71 +79,36 @@ func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) err
 	if err != nil {
 		return err
 	}
-	*stored, p.rendered = *updated, rendered.ResourceVersion
+	*stored = *updated
 	p.updateRevision(stored.Name, porch.Mirror(p.pkg.Open, rendered.ResourceVersion, stored.kptfile))
 	return nil
 }
 
-// hold gates a draft that now lacks changes which do not render. The condition beside
-// the gate tells it from a first clone that has never been written.
-func (p *pass) hold(ctx context.Context, stored *contents) error {
-	if stored.isPending() {
-		return nil
+// holdIfUnrenderable gates an open draft that now lacks changes which do not render, and returns the cause.
+func (p *pass) holdIfUnrenderable(ctx context.Context, stored *contents, cause error) error {
+	if !errors.Is(cause, porch.ErrRender) || p.pkg.Open == nil || p.pkg.Open.Spec.Lifecycle != porchapi.Draft || stored.isPending() {
+		return cause
 	}
-	files := stored.files().Clone()
-	text, err := kptfile.AddGate(files[krm.KptfileName], v1alpha1.PendingGate)
-	if err != nil {
-		return err
+	files, err := derive.Gated(stored.files(), v1alpha1.ReasonRenderFailed, fmt.Sprintf("the changes of PackageVariant %s do not render", p.variant.Name))
+	if err == nil {
+		err = p.store(ctx, stored, files)
 	}
-	files[krm.KptfileName], err = kptfile.SetCondition(text, kptfile.Condition{
-		Type: v1alpha1.PendingGate, Status: "False", Reason: v1alpha1.ReasonRenderFailed,
-		Message: fmt.Sprintf("the changes of PackageVariant %s do not render", p.variant.Name),
-	})
-	if err != nil {
-		return err
+	if err == nil {
+		p.did("gated %s", stored.Name)
 	}
-	if err := p.store(ctx, stored, files); err != nil {
-		return err
-	}
-	p.did("gated %s", stored.Name)
-	return nil
+	return errors.Join(cause, err)
 }
 
-// isNeedless reports whether the change that a draft was opened for has been taken back,
-// and nobody has edited it. Kept, it would be an empty revision to review.
-func (p *pass) isNeedless(ctx context.Context, stored *contents, wanted *draft) (bool, error) {
-	latest := p.pkg.Latest
-	if !stored.isPending() || len(wanted.changes) > 0 || latest == nil || plan.StartedFrom(p.pkg.Open) != latest.Name {
-		return false, nil
-	}
-	published, err := p.filesOf(ctx, latest)
-	if err != nil {
-		return false, err
-	}
-	return sameApartFromMarkers(published, wanted.files), nil
-}
-
-func sameApartFromMarkers(a, b krm.Files) bool {
-	unmarked := []krm.Files{a.Clone(), b.Clone()}
-	for _, files := range unmarked {
-		for _, annotation := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation} {
-			text, err := kptfile.SetAnnotation(files[krm.KptfileName], annotation, "ignored")
-			if err != nil {
-				return false
-			}
-			files[krm.KptfileName] = text
-		}
-	}
-	return krm.Equal(unmarked[0], unmarked[1])
-}
-
+// discardOpen deletes a draft that holds nothing that is wanted. Kept, it would be an empty revision to review.
 func (p *pass) discardOpen(ctx context.Context) error {
 	open := p.pkg.Open
 	if _, err := p.apply(ctx, plan.Change{Verb: "deleted the needless", Read: open}); err != nil {
 		return err
 	}
 	p.updateRevision(open.Name, nil)
+	derive.Forget(p.status, open.Name)
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
+	p.wrote, p.notes = true, nil
 	return nil
 }
 

@@ -20,7 +20,9 @@ const (
 	// ContextNameKey and ContextPathKey are the keys that Porch writes.
 	ContextNameKey = "name"
 	ContextPathKey = "package-path"
-	EmptyContext   = `apiVersion: v1
+	// ContextNamespaceKey is the key that set-namespace prefers to the name.
+	ContextNamespaceKey = "namespace"
+	EmptyContext        = `apiVersion: v1
 kind: ConfigMap
 metadata:
   name: ` + ContextName + `

@@ -10,6 +10,8 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
+const reposUsage = "the folder `DIR` that holds one folder for each repository"
+
 // fleetFlags are the flags that build and diff share.
 type fleetFlags struct {
 	*inputFlags
@@ -19,7 +21,7 @@ type fleetFlags struct {
 }
 
 func addFleetFlags(cmd *cobra.Command) *fleetFlags {
-	f := &fleetFlags{inputFlags: addInputFlags(cmd, "the folder `DIR` that holds one folder for each repository"), render: addRenderFlags(cmd)}
+	f := &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)}
 	cmd.Flags().BoolVar(&f.prune, "prune", false, "remove the packages that build made and that no variant in the input wants")
 	cmd.Flags().StringSliceVar(&f.confirmed, "confirm-deletions", nil, "let --prune remove the one list of held packages that `TOKEN` was printed for")
 	return f

@@ -11,11 +11,18 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
-type diffFlags struct {
+// previewFlags are the flags of the commands that read packages in folders or in a cluster, and write nothing.
+type previewFlags struct {
 	*fleetFlags
 	cluster bool
 	kube    clusterFlags
 	format  *outputFormat
+}
+
+func addPreviewFlags(cmd *cobra.Command, fleet *fleetFlags) *previewFlags {
+	f := &previewFlags{fleetFlags: fleet, kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, "text", "json", "markdown")}
+	cmd.Flags().BoolVar(&f.cluster, "cluster", false, "read the packages of a live Porch")
+	return f
 }
 
 func newDiffCommand(streams Streams) *cobra.Command {
@@ -38,9 +45,8 @@ Exit codes: 0 for no difference, 1 for a difference, 2 for an error.`,
   # What would applying this set do?
   pkgvar diff -f set.yaml --cluster -n fleet`,
 	}
-	flags := &diffFlags{fleetFlags: addFleetFlags(cmd), kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, "text", "json", "markdown")}
-	cmd.Flags().BoolVar(&flags.cluster, "cluster", false, "compare with a live Porch")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return flags.run(cmd.Context(), streams) }
+	flags := addPreviewFlags(cmd, addFleetFlags(cmd))
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runDiff(cmd.Context(), flags, streams) }
 	return cmd
 }
 
@@ -53,14 +59,15 @@ func addRenamedClusterFlags(cmd *cobra.Command) clusterFlags {
 	return kube
 }
 
-func (f *diffFlags) run(ctx context.Context, streams Streams) error {
-	if f.cluster == (f.repos != "") {
-		return errors.New("give either --repos DIR or --cluster")
-	}
+func runDiff(ctx context.Context, f *previewFlags, streams Streams) error {
 	report := &diffReport{Packages: []fleet.Result{}}
 	progress, differs := newProgress(streams), false
 	var changes textdiff.Grouper
-	err := f.compute(ctx, streams, func(result fleet.Result, total int) {
+	withDiff := func(options fleet.Options) fleet.Options {
+		options.Diff = true
+		return options
+	}
+	err := f.compute(ctx, streams, withDiff, func(result fleet.Result, total int) {
 		changes.Add(result.Target, result.Diff)
 		result.Diff = nil
 		report.Packages = append(report.Packages, result)
@@ -86,12 +93,16 @@ func (f *diffFlags) run(ctx context.Context, streams Streams) error {
 	return progress.outcome(err, differs)
 }
 
-func (f *diffFlags) compute(ctx context.Context, streams Streams, report func(fleet.Result, int)) error {
+func (f *previewFlags) compute(ctx context.Context, streams Streams, adjust func(fleet.Options) fleet.Options, report func(fleet.Result, int)) error {
+	if f.cluster == (f.repos != "") {
+		return errors.New("give either --repos DIR or --cluster")
+	}
 	inputs, options, err := f.load(streams)
 	if err != nil {
 		return err
 	}
-	options.Diff, options.Report = true, report
+	options = adjust(options)
+	options.Report = report
 	if !f.cluster {
 		return fleet.Build(ctx, inputs, f.repos, localrepo.ReadOnly, options)
 	}

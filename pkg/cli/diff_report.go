@@ -70,8 +70,13 @@ func (r *diffReport) writeMarkdown(w io.Writer) error {
 			listTargets(group.Targets, textdiff.MarkdownCode), textdiff.MarkdownBlock("diff", group.Unified(group.Targets[0]))))
 	}
 
+	return writeMarkdownSections(w, r.tally.String(), sections, "pkgvar diff")
+}
+
+// writeMarkdownSections leaves out the sections that do not fit in a comment, and names the command that shows them.
+func writeMarkdownSections(w io.Writer, title string, sections []string, command string) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "### %s\n", r.tally)
+	fmt.Fprintf(&out, "### %s\n", title)
 	omitted := 0
 	for _, section := range sections {
 		if out.Len()+len(section) > markdownLimit {
@@ -81,7 +86,7 @@ func (r *diffReport) writeMarkdown(w io.Writer) error {
 		out.WriteString("\n" + section)
 	}
 	if omitted > 0 {
-		fmt.Fprintf(&out, "\n**Left out for length: %s.** `pkgvar diff` shows everything.\n", count(omitted, "more section"))
+		fmt.Fprintf(&out, "\n**Left out for length: %s.** `%s` shows everything.\n", count(omitted, "more section"), command)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

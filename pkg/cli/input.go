@@ -20,11 +20,11 @@ type inputFlags struct {
 	repos string
 }
 
-func addInputFlags(cmd *cobra.Command, reposUsage string) *inputFlags {
+func addInputFlags(cmd *cobra.Command, usage string) *inputFlags {
 	f := &inputFlags{}
 	addFilenameFlag(cmd, &f.paths)
 	cmd.Args = moreFiles(&f.paths)
-	cmd.Flags().StringVar(&f.repos, "repos", "", reposUsage)
+	cmd.Flags().StringVar(&f.repos, "repos", "", usage)
 	cobra.CheckErr(cmd.MarkFlagDirname("repos"))
 	return f
 }

@@ -24,13 +24,14 @@ var digestPattern = regexp.MustCompile(`^` + digestPrefix + `[0-9a-f]{64}$`)
 // IsDigest reports whether a lock's commit is a Package.Digest, and so names a base.
 func IsDigest(commit string) bool { return digestPattern.MatchString(commit) }
 
-func basePath(repository, digest string) string {
+// BasePath returns where KeepBase stores a package.
+func BasePath(repository, digest string) string {
 	return path.Join(repository, basesDir, digest+baseExtension)
 }
 
 // KeepBase stores pkg in a repository under its digest, unless it is there already.
 func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
-	name := basePath(repository, digest)
+	name := BasePath(repository, digest)
 	if exists(r.root, name) {
 		return nil
 	}
@@ -51,7 +52,7 @@ func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 	if !IsDigest(digest) {
 		return nil, fmt.Errorf("%q is not the digest of a base", digest)
 	}
-	name := basePath(repository, digest)
+	name := BasePath(repository, digest)
 	if info, err := r.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("the file %s is missing", name)
 	}
@@ -95,8 +96,8 @@ func (r *Repos) RemoveUnusedBases(repository string) error {
 	}
 	for _, entry := range entries {
 		if digest, ok := strings.CutSuffix(entry.Name(), baseExtension); ok && IsDigest(digest) && !used[digest] {
-			err = errors.Join(err, r.root.Remove(basePath(repository, digest)))
-			removeEmptyParents(r.root, basePath(repository, digest), repository)
+			err = errors.Join(err, r.root.Remove(BasePath(repository, digest)))
+			removeEmptyParents(r.root, BasePath(repository, digest), repository)
 		}
 	}
 	return err

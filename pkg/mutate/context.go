@@ -8,47 +8,10 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 // reservedContextKeys are the keys that Porch writes.
 var reservedContextKeys = []string{kpt.ContextNameKey, kpt.ContextPathKey}
-
-// RestoreContext puts back the upstream's context defaults, which Porch erases when it clones into
-// a deployment repository, and lists what it changed. It is for a first clone only: later, a
-// missing key may be one that somebody removed.
-func RestoreContext(cloned, upstream krm.Files) (krm.Files, []string, error) {
-	narrowed, _ := narrow(upstream)
-	from, err := openDraft(narrowed)
-	if err != nil {
-		return nil, nil, fmt.Errorf("upstream: %w", err)
-	}
-	defaults, err := from.contextData()
-	if err != nil {
-		return nil, nil, fmt.Errorf("upstream: %w", err)
-	}
-	for _, key := range reservedContextKeys {
-		delete(defaults, key)
-	}
-	if len(defaults) == 0 {
-		return cloned, nil, nil
-	}
-	d, err := openDraft(cloned)
-	if err != nil {
-		return nil, nil, err
-	}
-	present, err := d.contextData()
-	if err != nil {
-		return nil, nil, err
-	}
-	for key := range present {
-		delete(defaults, key)
-	}
-	if err := d.updateContext(defaults, nil, "restored the upstream's context key %q"); err != nil {
-		return nil, nil, err
-	}
-	return d.files, d.changes, nil
-}
 
 // editContext applies spec.packageContext. A key in both data and removeKeys is removed.
 func (m *mutation) editContext() error {
@@ -60,11 +23,11 @@ func (m *mutation) editContext() error {
 	for _, key := range spec.RemoveKeys {
 		delete(data, key)
 	}
-	return m.updateContext(data, spec.RemoveKeys, "set context key %q")
+	return m.updateContext(data, spec.RemoveKeys)
 }
 
 // updateContext edits the package context, which it creates if there is a key to set.
-func (d *draft) updateContext(data map[string]string, unwanted []string, setFormat string) error {
+func (d *draft) updateContext(data map[string]string, unwanted []string) error {
 	context, err := d.findContext()
 	if err == nil && context == nil && len(data) > 0 {
 		context, err = d.add(kpt.ContextStem, yaml.MustParse(kpt.EmptyContext).YNode())
@@ -74,7 +37,7 @@ func (d *draft) updateContext(data map[string]string, unwanted []string, setForm
 	}
 	set, removed, err := d.update(context, data, unwanted, "data")
 	for _, key := range set {
-		d.note(context.path, setFormat, key)
+		d.note(context.path, "set context key %q", key)
 	}
 	for _, key := range removed {
 		d.note(context.path, "removed context key %q", key)

@@ -17,6 +17,8 @@ var signsOfInterest = []string{v1alpha1.InjectionAnnotation, kpt.ContextName, v1
 
 // ApplyToParsed is Apply for a package whose files are known to parse. It is several times
 // faster, because it does not read the files that the variant cannot change.
+//
+// Deprecated: it guesses from a file's text what the variant can change. Use Apply.
 func ApplyToParsed(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (Result, error) {
 	if readsEveryFile(variant) {
 		return Apply(files, variant, sources)
@@ -34,6 +36,8 @@ func ApplyToParsed(files krm.Files, variant *v1alpha1.PackageVariant, sources So
 
 // SurvivedRender reports, without parsing, that a render touched no file that the variant reads,
 // so that applying it again would change nothing. False means only that it may.
+//
+// Deprecated: it guesses from a file's text what the variant reads. Use Apply on the rendered package.
 func SurvivedRender(applied, rendered krm.Files, variant *v1alpha1.PackageVariant) bool {
 	if readsEveryFile(variant) {
 		return false

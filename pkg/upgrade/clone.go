@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -35,7 +36,7 @@ func Clone(upstream krm.Files, o CloneOptions) (krm.Files, error) {
 		return nil, err
 	}
 	files := upstream.Clone()
-	err := editKptfile(files,
+	err := kptfiles.Edit(files,
 		func(text string) (string, error) { return kptfile.SetName(text, o.Package) },
 		func(text string) (string, error) { return kptfile.SetLock(text, o.Lock) })
 	if err != nil {

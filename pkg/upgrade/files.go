@@ -36,20 +36,6 @@ func checkKptfile(role string, files krm.Files) error {
 	return nil
 }
 
-type kptfileEdit func(text string) (string, error)
-
-// editKptfile applies edits to the root Kptfile of files.
-func editKptfile(files krm.Files, edits ...kptfileEdit) error {
-	for _, edit := range edits {
-		text, err := edit(files[krm.KptfileName])
-		if err != nil {
-			return err
-		}
-		files[krm.KptfileName] = text
-	}
-	return nil
-}
-
 // rewrite passes each YAML file to change, and drops a file that this leaves with no documents.
 func rewrite(files krm.Files, change func(name string, file *document.File)) error {
 	for _, name := range files.Paths() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
@@ -42,7 +43,7 @@ func (r Request) match(options merge.Options) (*merge.Set, error) {
 
 func (r Request) prepare(stored krm.Files, variant *v1alpha1.PackageVariant, regenerate bool) (krm.Files, error) {
 	files := stored.Clone()
-	if err := editKptfile(files, func(text string) (string, error) { return kptfile.SetPipeline(text, variant.Name, nil) }); err != nil {
+	if err := kptfiles.Edit(files, func(text string) (string, error) { return kptfile.SetPipeline(text, variant.Name, nil) }); err != nil {
 		return nil, err
 	}
 	// Each step may fail for a package that the spec was not written for, and is then left out.

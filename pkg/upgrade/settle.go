@@ -1,10 +1,7 @@
 package upgrade
 
 import (
-	"slices"
-
-	"github.com/pkgvar/pkgvar/internal/escape"
-	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/conflicts"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -12,39 +9,17 @@ import (
 // function or a person wrote it again, and lifts the gate if none is left. It describes the
 // conflicts that still wait for a person. Unless changed is true, files is rendered itself.
 func Settle(rendered krm.Files) (files krm.Files, open []string, changed bool, err error) {
-	records, err := openRecords(rendered)
+	records, err := conflicts.Open(rendered)
 	if err != nil {
 		return nil, nil, false, err
 	}
-	parsed := map[string][]*document.Document{}
-	remaining := slices.DeleteFunc(slices.Clone(records), func(r record) bool {
-		if _, done := parsed[r.File]; !done {
-			parsed[r.File] = nil
-			if file, ok := document.Parse(r.File, rendered[r.File]); ok {
-				parsed[r.File] = file.Documents
-			}
-		}
-		return r.restoredIn(parsed[r.File])
-	})
-	for _, text := range texts(remaining) {
-		open = append(open, escape.Line(text))
-	}
+	remaining := conflicts.Unsettled(rendered, records)
 	if len(remaining) == len(records) {
-		return rendered, open, false, nil
+		return rendered, conflicts.Texts(remaining), false, nil
 	}
 	files = rendered.Clone()
-	if err := writeRecords(files, remaining); err != nil {
+	if err := conflicts.Write(files, remaining); err != nil {
 		return nil, nil, false, err
 	}
-	return files, open, true, nil
-}
-
-// restoredIn reports whether the local value is there. A place that cannot be found for certain is not.
-func (r record) restoredIn(documents []*document.Document) bool {
-	candidates := slices.DeleteFunc(slices.Clone(documents), func(doc *document.Document) bool { return doc.OriginID() != r.Resource })
-	if len(candidates) != 1 {
-		return false
-	}
-	value, found := r.Path.Lookup(candidates[0].Root())
-	return found && digest(value) == r.Digest
+	return files, conflicts.Texts(remaining), true, nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/conflicts"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -29,6 +31,9 @@ type Request struct {
 	Variant *v1alpha1.PackageVariant
 	// Sources reads the objects that the mutations refer to.
 	Sources mutate.Sources
+	// Exact says that no function's output sets Local apart from Base, so every difference is an edit.
+	// Without it, what five well-known functions write is recognised, and what any other writes counts as an edit.
+	Exact bool
 }
 
 // Result is a merged package that is ready to write and render.
@@ -61,7 +66,10 @@ func Upgrade(r Request) (Result, error) {
 		return Result{}, err
 	}
 	r.Sources = remember(r.Sources)
-	detector := generated.New(r.Local, r.Variant.Name)
+	detector := generated.New(nil, r.Variant.Name)
+	if !r.Exact {
+		detector = generated.New(r.Local, r.Variant.Name)
+	}
 	set, err := r.match(merge.Options{LocalWins: policy.OnConflict == v1alpha1.ConflictLocal, Generated: detector.Wrote})
 	if err != nil {
 		return Result{}, err
@@ -74,7 +82,7 @@ func Upgrade(r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if err := editKptfile(merged.Files, func(text string) (string, error) { return kptfile.SetLock(text, r.Lock) }); err != nil {
+	if err := kptfiles.Edit(merged.Files, func(text string) (string, error) { return kptfile.SetLock(text, r.Lock) }); err != nil {
 		return Result{}, err
 	}
 	mutated, err := mutate.Apply(merged.Files, r.Variant, r.Sources)
@@ -115,7 +123,7 @@ func mergeChecked(set *merge.Set) (merge.Outcome, error) {
 // is set, adds the new ones to them.
 func conclude(merged merge.Outcome, rebase, review bool) (Result, error) {
 	result := Result{Files: merged.Files.Clone(), Kept: printable(merged.Kept)}
-	open, err := openRecords(result.Files)
+	open, err := conflicts.Open(result.Files)
 	if err != nil {
 		return Result{}, err
 	}
@@ -123,11 +131,13 @@ func conclude(merged merge.Outcome, rebase, review bool) (Result, error) {
 		conflict := describe(c, rebase)
 		result.Conflicts = append(result.Conflicts, conflict)
 		if review {
-			open = append(open, newRecord(c, conflict))
+			record := conflicts.NewRecord(c, conflict.String(), isSecret(c))
+			record.Manual = rebase
+			open = append(open, record)
 		}
 	}
 	result.Gated = len(open) > 0
-	if err := writeRecords(result.Files, open); err != nil {
+	if err := conflicts.Write(result.Files, open); err != nil {
 		return Result{}, err
 	}
 	return result, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
 func publishable(r *porchapi.PackageRevision) bool {
@@ -44,7 +45,7 @@ func (w *world) checkNotAPersons(name string) {
 func (w *world) checkDeletion(deleted *porchapi.PackageRevision) {
 	require.False(w, w.released[deleted.Name], "the controller deleted the published %s", deleted.Name)
 	leaving := w.served.DeletionTimestamp != nil || *w.served.Spec.Downstream != targetOf(deleted)
-	if leaving {
+	if leaving && !plan.IsScratch(deleted.Spec.PackageName) {
 		require.Equal(w, v1alpha1.DeletionDelete, w.served.Spec.DeletionPolicy, "the controller deleted %s", deleted.Name)
 		w.edits = slices.DeleteFunc(w.edits, func(e edit) bool { return e.revision == deleted.Name })
 	}
@@ -105,6 +106,11 @@ func (w *world) checkHoldings(current *porchapi.PackageRevision) {
 }
 
 func (w *world) checkNothingLost() {
+	all, err := w.store.List(w.Context(), porchdouble.Filter{Namespace: namespace})
+	require.NoError(w, err)
+	for _, r := range all {
+		require.False(w, plan.IsScratch(r.Spec.PackageName), "the scratch draft %s is left", r.Name)
+	}
 	for name := range w.released {
 		_, err := w.store.Get(w.Context(), namespace, name)
 		require.NoError(w, err, "a published revision is gone")

@@ -544,6 +544,10 @@ spec:
             default: {}
             description: Status is what the controller last saw and did.
             properties:
+              adopted:
+                description: Adopted is true once the variant has adopted a revision
+                  of its package.
+                type: boolean
               checked:
                 description: |-
                   Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
@@ -556,7 +560,7 @@ spec:
                 type: string
               conditions:
                 description: Conditions are Ready, Stalled, Published and, while they
-                  are True, Reconciling and UpstreamMismatch.
+                  are True, Reconciling, UpstreamMismatch, Overridden and Notice.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -610,6 +614,41 @@ spec:
                   - reason
                   - status
                   - type
+                  type: object
+                type: array
+              derived:
+                description: Derived describes the open and the published revision
+                  as the variant left them.
+                items:
+                  description: DerivedRevision is what the variant remembers of a
+                    revision that it wrote.
+                  properties:
+                    digest:
+                      description: Digest identifies the files. While it matches,
+                        nobody has touched them since.
+                      type: string
+                    edits:
+                      description: 'Edits says whether those files held anybody''s
+                        edits: None, Some or Unknown.'
+                      type: string
+                    name:
+                      description: Name of the PackageRevision.
+                      type: string
+                    replaced:
+                      description: |-
+                        Replaced names the context keys, and as "<namespace>:<key>" the labels, whose upstream
+                        values the variant has ever replaced. Those values do not come back with an upgrade.
+                      items:
+                        type: string
+                      type: array
+                    reworked:
+                      description: Reworked is true if a draft held work that the
+                        published revision and the spec do not give.
+                      type: boolean
+                  required:
+                  - digest
+                  - edits
+                  - name
                   type: object
                 type: array
               downstreamTargets:

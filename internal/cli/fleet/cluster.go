@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -16,6 +15,8 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -42,7 +43,7 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 		c.identify(variant)
 	}
 	jobs := r.runAll(ctx, variants, mistakes, live.sources(ctx))
-	if !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
+	if !r.edits && !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
 		c.reportRemovals(ctx, r, jobs)
 	}
 	return ctx.Err()
@@ -59,11 +60,19 @@ func (c *cluster) identify(variant *manifests.Variant) {
 		if child := namespace.children[childKey{variant.Set.Name, *variant.Spec.Downstream}]; child != nil {
 			variant.Name = child.Name
 			variant.Spec.Suspend = variant.Spec.Suspend || fanout.SuspendedByPerson(child)
+			if variant.Set.Spec.Suspend {
+				// A suspended set changes no child, and each carries on with the spec that it has.
+				resumed := *variant.Set
+				resumed.PackageVariantSet = resumed.DeepCopy()
+				resumed.Spec.Suspend = false
+				variant.Set, variant.Spec = &resumed, child.Spec
+			}
 		}
 	}
 	variant.UID = "not created yet"
 	if existing := namespace.variants[variant.Name]; existing != nil {
 		variant.UID, variant.Status = existing.UID, existing.Status
+		derive.NoteTakeover(existing.Spec, &variant.Status)
 	}
 }
 
@@ -115,6 +124,15 @@ func (c *cluster) readBase(ctx context.Context, j *job, lock kptfile.Lock) (*loc
 	return nil, fmt.Errorf("no revision in the cluster has the commit %.12s", lock.Commit)
 }
 
+func (c *cluster) revisionsAt(_ context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error) {
+	for _, revisions := range c.namespaces[j.variant.Namespace].revisions {
+		if slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return lock.SameSource(plan.SelfLock(&r)) }) {
+			return slices.Clone(revisions), nil
+		}
+	}
+	return nil, nil
+}
+
 func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
 	at := j.downstreamRef()
 	repo, err := c.repository(at)
@@ -128,15 +146,24 @@ func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
 	}
 	for _, claim := range claims {
 		*claim.Read = *claim.Wanted
+		variant.Status.Adopted = variant.Status.Adopted || plan.Adopts(claim)
 	}
-	t := &target{deployment: repo.Spec.Deployment}
-	t.takenOver = variant.Status.Takeover != nil && equality.Semantic.DeepEqual(&variant.Status.Takeover.Upstream, variant.Spec.Upstream)
-	current := plan.Survey(variant, revisions).Current()
-	if current == nil {
+	t := &target{request: derive.Request{Variant: variant, Deployment: repo.Spec.Deployment}}
+	err = t.request.SetPackages(revisions, func(revision *porch.PackageRevision) (krm.Files, error) {
+		pkg, err := c.read(ctx, at, revision)
+		if err != nil {
+			return nil, err
+		}
+		return pkg.Files, nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case t.request.Current == nil:
 		return t, c.confirmAbsent(ctx, at, revisions)
 	}
-	t.current, err = c.read(ctx, at, current)
-	return t, err
+	t.current = &localrepo.Package{Files: t.request.Current.Files}
+	return t, nil
 }
 
 // confirmAbsent asks by name, because a list leaves out a repository that Porch cannot reach.
@@ -155,10 +182,23 @@ func (c *cluster) confirmAbsent(ctx context.Context, at packageRef, listed []por
 }
 
 // finish hides differences of formatting, which Porch would not keep.
-func (c *cluster) finish(_ *job, t *target, wanted *draft) (before, after *localrepo.Package, err error) {
-	after = &localrepo.Package{Files: wanted.files.Clone()}
+func (c *cluster) finish(_ *job, t *target, wanted *derived) (before, after *localrepo.Package, err error) {
+	if wanted.Action != derive.Stay && wanted.Action != derive.Revert && !wanted.CloneSuffices {
+		if err := porchclient.CheckWritable(wanted.Files); err != nil {
+			return nil, nil, err
+		}
+	}
 	if t.current == nil {
-		return nil, after, nil
+		return nil, &localrepo.Package{Files: wanted.Files}, nil
+	}
+	// The markers are the revision's, and no part of the change.
+	parsed, err := kptfiles.Parse(t.current.Files)
+	if err != nil {
+		return nil, nil, err
+	}
+	after = &localrepo.Package{}
+	if after.Files, err = derive.Marked(wanted.Files, parsed.Annotations); err != nil {
+		return nil, nil, err
 	}
 	for _, path := range t.current.ChangedPaths(after) {
 		if text, existed := t.current.Files[path]; existed && krm.Equal(only(t.current.Files, path), only(after.Files, path)) {

@@ -1,180 +1,151 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/mutate"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/render"
 )
 
 // target is a variant's package as a store has it.
 type target struct {
 	// current is nil when there is no package yet.
-	current    *localrepo.Package
-	deployment bool
+	current *localrepo.Package
+	// request has what the store knows of the package.
+	request derive.Request
 	// record is nil unless a build made the package.
 	record *record
-	// takenOver is set while the controller leaves the package on the base that it was found on.
-	takenOver bool
+	// previous is the package as it was before the upgrade whose conflicts are open, or nil.
+	previous *localrepo.Package
 }
 
-// draft is a package on its way from what it is to what its variant wants.
-type draft struct {
-	files krm.Files
-	modes map[string]fs.FileMode
-	from  release
-	renderState
-
-	action           Action
-	conflicts, notes []string
+// derived is what a variant wants its package to be.
+type derived struct {
+	*derive.Result
+	modes  map[string]fs.FileMode
+	from   version
+	action Action
+	notes  []string
 }
 
-func (d *draft) note(prefix string, texts ...string) {
-	for _, text := range texts {
-		d.notes = append(d.notes, prefix+text)
+// shareClones lets the variants that give one upstream the same package name share its clone.
+func shareClones(jobs []*job) {
+	type key struct {
+		from *upstream
+		name string
+	}
+	shared := map[key]*derive.Clones{}
+	for _, j := range jobs {
+		if j.upstream != nil {
+			k := key{j.upstream, j.variant.Spec.Downstream.Package}
+			shared[k] = cmp.Or(shared[k], &derive.Clones{})
+			j.clones = shared[k]
+		}
 	}
 }
 
-// derivation is the scope of deriving one package.
-type derivation struct {
-	*runner
-	*job
-	draft *draft
-}
-
-// derive takes the steps that the controller and Porch take between them, and writes nothing.
-func (r *runner) derive(ctx context.Context, j *job, t *target) (*draft, error) {
+// request completes what the store knows of a package with the job's side.
+func (r *runner) request(ctx context.Context, j *job, t *target) (derive.Request, *upstreams, error) {
 	from, err := j.upstream.load()
+	request, found := t.request, &upstreams{ctx: ctx, store: r.store, job: j, wanted: from}
+	request.Sources, request.Upstreams, request.Clones, request.FollowsFiles = j.sources, found, j.clones, j.follows != ""
+	if r.Renderer != nil {
+		request.Renderer = renderer{ctx, r.Renderer}
+	}
+	return request, found, err
+}
+
+// derive asks the engine, and writes nothing.
+func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error) {
+	request, found, err := r.request(ctx, j, t)
 	if err != nil {
 		return nil, err
 	}
-	d := derivation{r, j, &draft{from: from}}
-	if t.current == nil {
-		err = d.create(ctx, t)
-	} else {
-		err = d.maintain(ctx, t)
-	}
+	result, err := derive.Build(request)
 	if err != nil {
 		return nil, err
 	}
-	return d.draft, d.draft.noteGates()
-}
-
-func (d derivation) maintain(ctx context.Context, t *target) error {
-	current, err := withoutRecord(t.current)
-	if err != nil {
-		return err
+	d := &derived{Result: result, from: found.wanted, notes: slices.Clone(result.Notes)}
+	switch result.Action {
+	case derive.Create:
+		d.action, d.modes = Created, d.from.Modes
+	case derive.Upgrade:
+		d.action, d.modes = Upgraded, mergeModes(func() *localrepo.Package { return found.baseOf(t.current) }, d.from.Package, t.current)
+	case derive.Revert:
+		d.action, d.modes = Upgraded, cmp.Or(t.previous, t.current).Modes
+	case derive.Update:
+		d.action, d.modes = Updated, t.current.Modes
+	case derive.Stay:
+		d.action, d.modes = Unchanged, t.current.Modes
 	}
-	d.draft.files, d.draft.modes, d.draft.action = current.Files, current.Modes, Unchanged
-	if t.record != nil {
-		d.draft.renderState = t.record.renderState
-		if err := d.takeOver(t.record.Variant); err != nil {
-			return err
-		}
+	if result.Mismatch != "" {
+		d.notes = append(d.notes, "not upgraded: "+derive.MismatchMessage(result.Mismatch))
 	}
-	parsed, err := kptfile.Parse(current.Files[krm.KptfileName])
-	if err != nil {
-		return krm.InFile(d.path+"/"+krm.KptfileName, err)
+	for _, change := range result.Undone {
+		d.notes = append(d.notes, "the package's pipeline reverts this: "+change)
 	}
-	if d.staysOn(parsed.Lock, t) {
-		return d.update(ctx)
-	}
-	return d.upgrade(ctx, current, parsed.Lock)
-}
-
-// staysOn reports whether the package keeps its base. Unlike the controller, which stays on the
-// commit that it took from a branch head, it follows files as they stand.
-func (d derivation) staysOn(lock *kptfile.Lock, t *target) bool {
-	spec := d.variant.Spec
-	switch {
-	case lock == nil && (spec.Upgrade == nil || spec.Upgrade.Base == nil):
-		d.draft.note("not upgraded: ", "the Kptfile has no upstreamLock; name the revision that it was made from in spec.upgrade.base")
-		return true
-	case lock == nil:
-		return false
-	case d.follows != "":
-		return lock.Same(d.draft.from.lock)
-	}
-	return (t.takenOver && plan.StockIgnoredRevision(*lock, *spec.Upstream)) || plan.UpToDate(*lock, d.upstream.revision, nil)
-}
-
-// takeOver removes the functions and resources of the variant that built the package before.
-func (d derivation) takeOver(formerID string) error {
-	former := &v1alpha1.PackageVariant{}
-	if _, former.Name, _ = strings.Cut(formerID, "/"); former.Name == d.name() {
-		return nil
-	}
-	former.Spec = v1alpha1.PackageVariantSpec{Upstream: d.variant.Spec.Upstream, Downstream: d.variant.Spec.Downstream, Injectors: d.variant.Spec.Injectors}
-	released, err := mutate.Apply(d.draft.files, former, d.sources)
-	if len(released.Changes) > 0 {
-		d.draft.files, d.draft.action, d.draft.Unrendered = released.Files, Updated, true
-	}
-	return err
-}
-
-// update renders only on a change, because a pipeline need not be idempotent.
-func (d derivation) update(ctx context.Context) error {
-	applied, err := d.apply(d.draft.files)
-	if err != nil {
-		return err
-	}
-	changed := len(applied.Changes) > 0 && (d.draft.Undone == "" || d.draft.Undone != krm.DigestOfChange(d.draft.files, applied.Files))
-	if changed || (d.draft.Unrendered && d.Renderer != nil) {
-		d.draft.action = Updated
-		if err := d.renderChanges(ctx, applied.WithBookkeeping); err != nil {
-			return err
-		}
-	}
-	return d.settle()
-}
-
-func (d derivation) apply(files krm.Files) (mutate.Result, error) {
-	return mutate.Apply(files, d.variant.PackageVariant, d.sources)
-}
-
-func (d derivation) render(ctx context.Context, files krm.Files) (err error) {
-	d.draft.files, d.draft.renderState = files, renderState{Unrendered: d.Renderer == nil}
-	if d.Renderer != nil {
-		d.draft.files, err = d.Renderer.Render(ctx, files)
-	}
-	return err
-}
-
-// renderChanges renders files that carry the variant's changes, and notes any that the pipeline
-// reverts. The next run would otherwise make them, and render, again.
-func (d derivation) renderChanges(ctx context.Context, files krm.Files) error {
-	if err := d.render(ctx, files); err != nil || maps.Equal(files, d.draft.files) {
-		return err
-	}
-	again, err := d.apply(d.draft.files)
-	if err == nil && len(again.Changes) > 0 {
-		d.draft.Undone = krm.DigestOfChange(d.draft.files, again.Files)
-		d.draft.note("the package's pipeline reverts this: ", again.Changes...)
-	}
-	return err
+	return d, d.noteGates()
 }
 
 // noteGates names the readiness gates that would keep the package from being published.
-func (d *draft) noteGates() error {
-	text := d.files[krm.KptfileName]
-	if !strings.Contains(text, "readinessGates") {
+func (d *derived) noteGates() error {
+	if !strings.Contains(d.Files[krm.KptfileName], "readinessGates") {
 		return nil
 	}
-	parsed, err := kptfile.Parse(text)
+	parsed, err := kptfiles.Parse(d.Files)
 	if err != nil {
-		return krm.InFile(krm.KptfileName, err)
+		return err
 	}
 	for _, gate := range parsed.UnmetGates() {
 		if gate != v1alpha1.MergeConflictGate {
-			d.note("readiness gate not met: ", gate)
+			d.notes = append(d.notes, "readiness gate not met: "+gate)
 		}
 	}
 	return nil
+}
+
+// mergeModes keeps local permissions, unless upstream changed whether a file is executable.
+// The base is read only to tell that, and without one upstream's word holds.
+func mergeModes(readBase func() *localrepo.Package, upstream, local *localrepo.Package) map[string]fs.FileMode {
+	modes, readBase := map[string]fs.FileMode{}, sync.OnceValue(readBase)
+	maps.Copy(modes, local.Modes)
+	changedUpstream := func(path string) bool {
+		base := readBase()
+		if base == nil {
+			return true
+		}
+		_, inBase := base.Files[path]
+		return inBase && base.Executable(path) != upstream.Executable(path)
+	}
+	for path, mode := range upstream.Modes {
+		if _, isLocal := local.Files[path]; !isLocal || (local.Executable(path) != upstream.Executable(path) && changedUpstream(path)) {
+			modes[path] = mode
+		}
+	}
+	return modes
+}
+
+// renderer is the local renderer as the engine wants one.
+type renderer struct {
+	ctx context.Context // the engine is pure, and takes none
+	*render.Renderer
+}
+
+func (r renderer) Render(files krm.Files) (krm.Files, error) {
+	rendered, err := r.Renderer.Render(r.ctx, files)
+	if err != nil && !errors.Is(err, r.ctx.Err()) {
+		err = derive.PipelineError(err)
+	}
+	return rendered, err
 }

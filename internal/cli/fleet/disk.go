@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 const adoptAdvice = "set adoptionPolicy: adoptExisting to take it over"
@@ -120,19 +123,30 @@ func (d *disk) readBase(_ context.Context, j *job, lock kptfile.Lock) (*localrep
 	return nil, firstErr
 }
 
+func (d *disk) revisionsAt(ctx context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error) {
+	for _, name := range append([]string{j.variant.Spec.Upstream.Repo}, d.names...) {
+		// A repository that cannot be listed does not show the package.
+		revisions, _ := d.revisions(ctx, packageRef{Namespace: j.variant.Namespace, Repo: name, Package: strings.Trim(lock.Directory, "/")})
+		if len(revisions) > 0 && lock.SameSource(plan.SelfLock(&revisions[0])) {
+			return revisions, nil
+		}
+	}
+	return nil, nil
+}
+
 func (d *disk) open(_ context.Context, j *job) (*target, error) {
 	repo, err := d.repository(j.variant.Namespace, j.variant.Spec.Downstream.Repo)
 	if err != nil {
 		return nil, err
 	}
-	t := &target{deployment: repo.Deployment}
+	t := &target{request: derive.Request{Variant: j.variant.PackageVariant, Deployment: repo.Deployment, InFolder: true}}
 	if t.current, err = d.repos.Read(j.path); t.current == nil {
 		return t, err
 	}
 	if t.record, err = readRecord(t.current.Files[krm.KptfileName], j.path); err != nil {
 		return nil, err
 	}
-	own := recordFor(j, renderState{})
+	own := recordFor(j, memory{})
 	switch {
 	case j.variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting:
 	case t.record == nil:
@@ -140,13 +154,14 @@ func (d *disk) open(_ context.Context, j *job) (*target, error) {
 	case t.record.Variant != own.Variant && (own.Set == "" || t.record.Set != own.Set):
 		return nil, fmt.Errorf("the package belongs to the variant %s; %s", t.record.Variant, adoptAdvice)
 	}
-	return t, nil
+	return t, d.recall(j, t)
 }
 
-func (d *disk) finish(j *job, t *target, wanted *draft) (before, after *localrepo.Package, err error) {
+func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *localrepo.Package, err error) {
 	after = t.current
-	if record := recordFor(j, wanted.renderState); wanted.action != Unchanged || t.record == nil || *t.record != record {
-		if after, err = withRecord(&localrepo.Package{Files: wanted.files, Modes: wanted.modes}, record); err != nil {
+	known, archives := memorize(j, t, wanted)
+	if record := recordFor(j, known); wanted.action != Unchanged || t.record == nil || t.record.String() != record.String() {
+		if after, err = withRecord(&localrepo.Package{Files: wanted.Files, Modes: wanted.modes}, record); err != nil {
 			return nil, nil, err
 		}
 		if err := after.Check(); err != nil {
@@ -158,14 +173,20 @@ func (d *disk) finish(j *job, t *target, wanted *draft) (before, after *localrep
 		wanted.action = Unchanged
 	case wanted.action == Unchanged:
 		wanted.action = Updated
+	case wanted.action == Updated && maps.Equal(wanted.Files, t.request.Current.Files) && len(wanted.Changes) == 0:
+		wanted.notes = append(wanted.notes, "edited since the last build; only the record in the Kptfile changes")
 	}
 	if d.access == localrepo.ReadOnly {
 		return t.current, after, nil
 	}
-	// The base first, so that no package is ever locked to one that is not there.
+	// The archives first, so that no package ever names one that is not there.
 	if digest := wanted.from.lock.Commit; localrepo.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest) {
-		err = d.repos.KeepBase(j.variant.Spec.Downstream.Repo, digest, wanted.from.Package)
+		archives[digest] = wanted.from.Package
 	}
+	for digest, pkg := range archives {
+		err = cmp.Or(err, d.repos.KeepBase(j.variant.Spec.Downstream.Repo, digest, pkg))
+	}
+	j.dropsArchives = wanted.action == Upgraded || (t.record != nil && t.record.Source+t.record.Previous != known.Source+known.Previous)
 	if err == nil && wanted.action != Unchanged {
 		err = d.repos.Write(j.path, t.current, after)
 	}
@@ -179,7 +200,7 @@ func (d *disk) removeUnusedBases(jobs []*job, all bool) error {
 	}
 	upgraded := map[string]bool{}
 	for _, j := range jobs {
-		if j.action == Upgraded {
+		if j.dropsArchives {
 			name, _, _ := strings.Cut(j.path, "/")
 			upgraded[name] = true
 		}

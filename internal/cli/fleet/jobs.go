@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -23,7 +24,7 @@ type job struct {
 	err error
 
 	upstream *upstream
-	clones   *clones
+	clones   *derive.Clones
 	// follows is the upstream's path, if the upstream is files as they stand and not a commit.
 	follows string
 	// after is the job whose output is the upstream, or nil.
@@ -33,6 +34,8 @@ type job struct {
 	depth  int
 
 	action Action
+	// dropsArchives is true if the package may no longer name a base or an archive that it did.
+	dropsArchives bool
 }
 
 func (j *job) name() string { return j.variant.Name }

@@ -22,19 +22,11 @@ type record struct {
 	Path string
 	// Orphan remembers the deletion policy for when the variant is gone.
 	Orphan bool
-	renderState
+	memory
 }
 
-// renderState is what one run must tell the next about rendering, so that it renders only if need be.
-type renderState struct {
-	// Unrendered is set by a change that was written with --no-render.
-	Unrendered bool
-	// Undone is the digest of a change by the variant that the package's own pipeline reverts.
-	Undone string
-}
-
-func recordFor(j *job, state renderState) record {
-	r := record{Variant: manifests.ID(j.variant), Path: oneWord(j.path), renderState: state}
+func recordFor(j *job, known memory) record {
+	r := record{Variant: manifests.ID(j.variant), Path: oneWord(j.path), memory: known}
 	r.Orphan = j.variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
 	if j.variant.Set != nil {
 		r.Set = manifests.ID(j.variant.Set)
@@ -51,32 +43,45 @@ func readRecord(kptfileText, path string) (*record, error) {
 	if err != nil {
 		return nil, krm.InFile(path+"/"+krm.KptfileName, err)
 	}
-	fields := map[string]string{}
+	words := map[string]string{}
 	for word := range strings.FieldsSeq(parsed.Annotations[recordAnnotation]) {
 		key, value, _ := strings.Cut(word, "=")
-		fields[key] = value
+		words[key] = value
 	}
-	if fields["path"] != oneWord(path) {
+	if words["path"] != oneWord(path) {
 		return nil, nil
 	}
-	state := renderState{Unrendered: fields["rendered"] == "false", Undone: fields["undone"]}
-	return &record{fields["variant"], fields["set"], fields["path"], fields["deletionPolicy"] == string(v1alpha1.DeletionOrphan), state}, nil
+	list := func(key string) []string {
+		return strings.FieldsFunc(words[key], func(r rune) bool { return r == ',' })
+	}
+	return &record{
+		Variant: words["variant"], Set: words["set"], Path: words["path"], Orphan: words["deletionPolicy"] == string(v1alpha1.DeletionOrphan),
+		memory: memory{
+			Derivation: v1alpha1.Derivation{Digest: words["digest"], Edits: v1alpha1.Edits(words["edits"]), Reworked: words["reworked"] == "true", Replaced: list("replaced")},
+			Unrendered: words["rendered"] == "false", Undone: words["undone"], Found: words["found"],
+			Source: words["source"], Previous: words["previous"], Saved: list("saved"),
+		},
+	}, nil
 }
 
 // String returns the annotation's value: words of the form key=value.
 func (r record) String() string {
-	words := []string{"path=" + r.Path, "variant=" + r.Variant}
-	if r.Set != "" {
-		words = append(words, "set="+r.Set)
+	only := func(set bool, value string) string {
+		if set {
+			return value
+		}
+		return ""
 	}
-	if r.Orphan {
-		words = append(words, "deletionPolicy="+string(v1alpha1.DeletionOrphan))
-	}
-	if r.Unrendered {
-		words = append(words, "rendered=false")
-	}
-	if r.Undone != "" {
-		words = append(words, "undone="+r.Undone)
+	var words []string
+	for _, word := range [][2]string{
+		{"path", r.Path}, {"variant", r.Variant}, {"set", r.Set}, {"deletionPolicy", only(r.Orphan, string(v1alpha1.DeletionOrphan))},
+		{"rendered", only(r.Unrendered, "false")}, {"undone", r.Undone}, {"found", r.Found},
+		{"digest", r.Digest}, {"edits", string(r.Edits)}, {"reworked", only(r.Reworked, "true")}, {"replaced", strings.Join(r.Replaced, ",")},
+		{"source", r.Source}, {"previous", r.Previous}, {"saved", strings.Join(r.Saved, ",")},
+	} {
+		if word[1] != "" {
+			words = append(words, word[0]+"="+word[1])
+		}
 	}
 	return strings.Join(words, " ")
 }

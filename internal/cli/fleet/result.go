@@ -1,6 +1,9 @@
 package fleet
 
-import "github.com/pkgvar/pkgvar/internal/cli/textdiff"
+import (
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/internal/derive"
+)
 
 // Action is what happens, or would happen, to a package.
 type Action string
@@ -40,6 +43,8 @@ type Result struct {
 	Notes []string `json:"notes,omitempty"`
 	// Error is the cause of a failure.
 	Error string `json:"error,omitempty"`
+	// Edits are how the package differs from its clean package, if Options.ForEdits asked.
+	Edits []derive.Edit `json:"-"`
 	// Diff has the changed files, if Options.Diff is set.
 	Diff []textdiff.Change `json:"-"`
 }

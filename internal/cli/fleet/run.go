@@ -32,6 +32,9 @@ type Options struct {
 	// Report gets each result, one at a time and in the same order on every run,
 	// with the number of results that are expected in all.
 	Report func(result Result, total int)
+
+	// edits has each package compared with its clean package, instead of derived.
+	edits bool
 }
 
 // catalog is where upstream packages are found.
@@ -49,10 +52,12 @@ type store interface {
 	catalog
 	// readBase returns the upstream that the job's package is locked to.
 	readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error)
+	// revisionsAt lists the package that a lock points into.
+	revisionsAt(ctx context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error)
 	// open returns the job's package as it is, or an error if the variant may not change it.
 	open(ctx context.Context, j *job) (*target, error)
-	// finish writes a draft if the store is written, and returns the package before and after.
-	finish(j *job, t *target, d *draft) (before, after *localrepo.Package, err error)
+	// finish writes the derived package if the store is written, and returns the package before and after.
+	finish(j *job, t *target, d *derived) (before, after *localrepo.Package, err error)
 }
 
 // packageRef names a package as a variant does.
@@ -84,6 +89,9 @@ func (r *runner) runAll(ctx context.Context, variants []*manifests.Variant, mist
 	r.total = len(variants) + len(mistakes)
 	for _, mistake := range mistakes {
 		r.Report(Result{Target: fmt.Sprint(mistake.Position), Action: Failed, Error: mistake.Problem()}, r.total)
+	}
+	if r.edits {
+		variants = resumed(variants)
 	}
 	jobs := planJobs(ctx, r.store, variants, sources)
 	r.run(ctx, jobs)
@@ -157,6 +165,9 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.
 	if err != nil {
 		return nil, err
 	}
+	if r.edits {
+		return t.current, r.findEdits(ctx, j, t, result)
+	}
 	d, err := r.derive(ctx, j, t)
 	if err != nil {
 		return nil, err
@@ -165,10 +176,18 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.
 	if err != nil {
 		return nil, err
 	}
-	result.Action, result.Conflicts, result.Notes = d.action, d.conflicts, d.notes
-	if r.Diff {
-		result.Diff = compare(before, after)
+	result.Action, result.Conflicts, result.Notes = d.action, d.Conflicts, d.notes
+	if !r.Diff {
+		return after, nil
 	}
+	shown := after
+	if t.record != nil && after != before {
+		// The digests differ for every package, and would keep a diff from showing a shared change once.
+		if shown, err = withRecord(after, recordFor(j, t.record.memory)); err != nil {
+			return nil, err
+		}
+	}
+	result.Diff = compare(before, shown)
 	return after, nil
 }
 

@@ -24,14 +24,14 @@ var firstWorkspace = plan.Package{}.NextWorkspace(0)
 type upstream struct {
 	name     string
 	revision *porch.PackageRevision
-	load     func() (release, error)
+	load     func() (version, error)
 	// provide hands over a job's output, or nil if it has none.
 	provide func(*localrepo.Package)
 	bases   once.Map[kptfile.Lock, *localrepo.Package]
 }
 
-// release is an upstream's content and the lock that a package gets from it.
-type release struct {
+// version is an upstream's content and the lock that a package gets from it.
+type version struct {
 	*localrepo.Package
 	lock kptfile.Lock
 }
@@ -39,19 +39,19 @@ type release struct {
 func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Package, error)) *upstream {
 	u := &upstream{name: revision.Spec.Repository + "/" + revision.Spec.PackageName + "@" + revision.Spec.WorkspaceName}
 	u.revision = revision
-	u.load = sync.OnceValues(func() (release, error) {
+	u.load = sync.OnceValues(func() (version, error) {
 		pkg, err := read()
 		if err == nil {
 			pkg, err = withoutRecord(pkg)
 		}
 		if err != nil {
-			return release{}, fmt.Errorf("upstream %s: %w", u.name, err)
+			return version{}, fmt.Errorf("upstream %s: %w", u.name, err)
 		}
 		lock := plan.SelfLock(revision)
 		if lock.Commit == "" {
 			lock.Commit = pkg.Digest()
 		}
-		return release{pkg, lock}, nil
+		return version{pkg, lock}, nil
 	})
 	return u
 }

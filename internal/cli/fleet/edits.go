@@ -1,0 +1,36 @@
+package fleet
+
+import (
+	"context"
+
+	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/derive"
+)
+
+// ForEdits returns options with which Build and Preview change nothing, and report each package's edits.
+func (o Options) ForEdits() Options {
+	o.edits, o.Prune, o.Diff = true, false, false
+	return o
+}
+
+func (r *runner) findEdits(ctx context.Context, j *job, t *target, result *Result) error {
+	if result.Action = Unchanged; t.current == nil {
+		result.Action = Created
+		return nil
+	}
+	request, _, err := r.request(ctx, j, t)
+	if err == nil {
+		result.Edits, err = derive.Edits(request)
+	}
+	return err
+}
+
+// resumed returns the variants as if none was suspended. Looking at a package does not change it.
+func resumed(variants []*manifests.Variant) []*manifests.Variant {
+	for _, variant := range variants {
+		if variant.Spec.Suspend = false; variant.Set != nil {
+			variant.Set.Spec.Suspend = false
+		}
+	}
+	return variants
+}

@@ -1,0 +1,31 @@
+package derive
+
+import (
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Marked returns files with the markers that are among a revision's Kptfile annotations.
+func Marked(files krm.Files, annotations map[string]string) (krm.Files, error) {
+	marked := files.Clone()
+	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation} {
+		if value := annotations[key]; value != "" {
+			if err := kptfiles.Edit(marked, func(text string) (string, error) { return kptfile.SetAnnotation(text, key, value) }); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return marked, nil
+}
+
+// Gated returns files with the gate that only the variant's write removes.
+// The condition beside it says why, and tells the draft from one that has never been written.
+func Gated(files krm.Files, reason, message string) (krm.Files, error) {
+	gated := files.Clone()
+	condition := kptfile.Condition{Type: v1alpha1.PendingGate, Status: "False", Reason: reason, Message: message}
+	return gated, kptfiles.Edit(gated,
+		func(text string) (string, error) { return kptfile.AddGate(text, v1alpha1.PendingGate) },
+		func(text string) (string, error) { return kptfile.SetCondition(text, condition) })
+}

@@ -1,0 +1,184 @@
+package merge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Aspect is what a Difference is about.
+type Aspect int
+
+// The aspects.
+const (
+	// OfValue is a field, a list item, a whole resource or a file that is not YAML.
+	OfValue Aspect = iota
+	// OfComments has the comments that only one version has.
+	OfComments
+	// OfFile has the two files that a resource is in.
+	OfFile
+)
+
+// Difference is one way in which two versions of a package differ.
+type Difference struct {
+	Aspect Aspect
+	// File and Document are the place in the first version, or else in the second. A file that is not YAML has no Document.
+	File     string
+	Document *document.Document
+	Path     Path
+	// Before and After are nil where there is nothing.
+	Before, After *yaml.Node
+	// Secret is true for values that must not be shown.
+	Secret bool
+}
+
+// Differences lists how after differs from before. Formatting, key order and kpt's upstream identities do not count.
+func Differences(before, after krm.Files) []Difference {
+	differs := func(name string) bool { return !sameFile(before, after, name) }
+	s := Match(narrowed(before, differs), nil, narrowed(after, differs), Options{Generated: nothingGenerated})
+	s.pairRenamed(&s.order.local, func(r *Resource) **document.Document { return &r.Local })
+	var found []Difference
+	for _, t := range s.Texts {
+		if !sameText(t.Base, t.Local) {
+			secret := secretKind.MatchString(before[t.Path] + after[t.Path])
+			found = append(found, Difference{File: t.Path, Before: describeText(t.Base), After: describeText(t.Local), Secret: secret})
+		}
+	}
+	for _, r := range s.Resources {
+		found = append(found, resourceDifferences(r)...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.local.yaml)) {
+		if was := s.base.yaml[name]; was != nil {
+			found = append(found, commentDifferences(Difference{File: name, Secret: secretKind.MatchString(before[name] + after[name])}, document.CommentLines(was.Tail), document.CommentLines(s.local.yaml[name].Tail))...)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Difference) int { return cmp.Compare(a.File, b.File) })
+	return found
+}
+
+func resourceDifferences(r *Resource) []Difference {
+	doc := cmp.Or(r.Base, r.Local)
+	if doc == nil {
+		return nil
+	}
+	if r.Base != nil && r.Local != nil {
+		r.Local.TakeIdentity(r.Base)
+	}
+	d := differ{valueMerger: valueMerger{local: doc}}
+	d.compare(nil, r.Base.Root(), r.Local.Root())
+	if r.Base == nil || r.Local == nil {
+		return d.found
+	}
+	place := Difference{File: doc.Path, Document: doc}
+	if r.Base.Path != r.Local.Path {
+		moved := place
+		moved.Aspect, moved.Before, moved.After = OfFile, asText(r.Base.Path), asText(r.Local.Path)
+		d.found = append(d.found, moved)
+	}
+	place.Secret = doc.GroupKind() == "|Secret"
+	was, is := r.Base.Comments(), r.Local.Comments()
+	if doc.IsKptfile() {
+		was = within(was, is) // Porch drops a Kptfile's comments.
+	}
+	return append(d.found, commentDifferences(place, was, is)...)
+}
+
+func commentDifferences(place Difference, before, after []string) []Difference {
+	only := func(these, others []string) *yaml.Node {
+		left := slices.Clone(these)
+		for _, comment := range others {
+			if at := slices.Index(left, comment); at >= 0 {
+				left = slices.Delete(left, at, at+1)
+			}
+		}
+		if len(left) == 0 {
+			return nil
+		}
+		return asText(strings.Join(left, "\n"))
+	}
+	place.Aspect, place.Before, place.After = OfComments, only(before, after), only(after, before)
+	if place.Before == nil && place.After == nil {
+		return nil
+	}
+	return []Difference{place}
+}
+
+type differ struct {
+	valueMerger
+	found []Difference
+}
+
+func (d *differ) compare(path Path, before, after *yaml.Node) {
+	bothAre := func(is func(*yaml.Node) bool) bool { return is(before) && is(after) }
+	openMap := d.isOpenMap(path) && (yamlnode.IsMap(before) || yamlnode.IsEmpty(before)) && (yamlnode.IsMap(after) || yamlnode.IsEmpty(after))
+	switch v := (nodes{Base: before, Local: after}); {
+	case d.same(path, before, after):
+	case bothAre(yamlnode.IsMap), openMap:
+		for _, r := range fieldTable(v).rows {
+			d.compare(path.with(cmp.Or(r.Base.key, r.Local.key).Value), r.Base.value, r.Local.value)
+		}
+	case bothAre(yamlnode.IsList):
+		t, label := d.alignedItems(path, v)
+		if !isUnordered(path) && !slices.Equal(within(t.base, t.local), within(t.local, t.base)) {
+			d.add(path, before, after)
+			return
+		}
+		for _, r := range t.rows {
+			d.compare(path.with(label(cmp.Or(r.Base, r.Local))), r.Base, r.Local)
+		}
+	default:
+		d.add(path, before, after)
+	}
+}
+
+func (d *differ) add(path Path, before, after *yaml.Node) {
+	// An annotation can hold a Secret's values too, as kubectl's last-applied-configuration does.
+	secret := d.local.GroupKind() == "|Secret" || holdsSecret(d.local.Root()) || holdsSecret(after) || yamlnode.Text(after, "kind") == "Secret"
+	d.found = append(d.found, Difference{File: d.local.Path, Document: d.local, Path: path, Before: before, After: after, Secret: secret})
+}
+
+// alignedItems matches the items of any list, and returns how to label them. Unlike itemTable it
+// follows an item whose key was changed, which suits a known change but not a merge of two authors'.
+func (m *valueMerger) alignedItems(path Path, v nodes) (table[*yaml.Node], func(*yaml.Node) string) {
+	keyed, label := m.itemTable(path, v)
+	if m.isPipeline(path) {
+		return keyed, label
+	}
+	same := []rule[*yaml.Node]{{key: numbered(krm.DigestNode, v)}}
+	if label != nil {
+		same = append(same, rule[*yaml.Node]{key: label})
+	} else {
+		same = append(same, rule[*yaml.Node]{key: listKey{"name"}.label})
+		label = func(item *yaml.Node) string {
+			at := max(slices.Index(yamlnode.Items(v.Base), item), slices.Index(yamlnode.Items(v.Upstream), item), slices.Index(yamlnode.Items(v.Local), item))
+			return "[" + strconv.Itoa(at) + "]"
+		}
+	}
+	changed := []rule[*yaml.Node]{
+		{key: func(item *yaml.Node) string {
+			return strings.Join(slices.Sorted(slices.Values(yamlnode.Keys(item))), " ")
+		}, inOrder: true},
+		{key: func(*yaml.Node) string { return "any" }, inOrder: true},
+	}
+	return tabulate(yamlnode.Items(v.Base), yamlnode.Items(v.Upstream), yamlnode.Items(v.Local), append(same, changed...), same), label
+}
+
+// Renames returns the places of before's resources, as messages name them, each followed by its place in after.
+func Renames(before, after krm.Files) (oldAndNew []string) {
+	for _, r := range Match(before, nil, after, Options{Generated: nothingGenerated}).Resources {
+		if r.Base != nil && r.Local != nil && r.Base.String() != r.Local.String() {
+			for _, end := range []string{":", " "} {
+				oldAndNew = append(oldAndNew, r.Base.Path+": "+r.Base.String()+end, r.Base.Path+": "+r.Local.String()+end)
+			}
+		}
+	}
+	return oldAndNew
+}

@@ -1,0 +1,54 @@
+package merge
+
+import (
+	"cmp"
+	"strconv"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Twins names what a package has twice: resources of one identity, and items of a list with one key.
+func Twins(files krm.Files) []string {
+	var twins []string
+	seen := map[string]bool{}
+	s := Match(nil, nil, files, Options{Generated: nothingGenerated})
+	for _, r := range s.Resources {
+		doc := r.Local
+		if !doc.IsResource() || doc.IsKptfile() {
+			continue
+		}
+		id := kpt.Scope(files, doc.Path) + " " + doc.CurrentID()
+		if seen[id] {
+			twins = append(twins, doc.Path+": "+doc.String())
+		}
+		seen[id] = true
+		for _, path := range twinItems(nil, doc.Root()) {
+			twins = append(twins, doc.Path+": "+doc.String()+": "+path.String())
+		}
+	}
+	return twins
+}
+
+func twinItems(path Path, n *yaml.Node) (twins []Path) {
+	for _, f := range fieldsOf(n) {
+		twins = append(twins, twinItems(path.with(f.key.Value), f.value)...)
+	}
+	seen := map[string]bool{}
+	for i, item := range yamlnode.Items(n) {
+		var id string
+		for _, key := range listKeys(path) {
+			id += key.label(item)
+		}
+		step := cmp.Or(listKey{"name"}.label(item), "["+strconv.Itoa(i)+"]")
+		if id != "" && seen[id] {
+			twins = append(twins, path.with(step))
+		}
+		seen[id] = true
+		twins = append(twins, twinItems(path.with(step), item)...)
+	}
+	return twins
+}

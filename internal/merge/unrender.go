@@ -1,0 +1,218 @@
+package merge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/merge/lines"
+	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Scope says which edits Unrender carries.
+type Scope int
+
+// The scopes.
+const (
+	// BesideOutput leaves out the edits of what the render wrote or generated.
+	BesideOutput Scope = iota
+	// OverOutput carries those too.
+	OverOutput
+)
+
+// Unrender returns source with the edits that turned rendered, which was made from source, into
+// stored. It never conflicts: it undoes a known change, and merges no second author's.
+func Unrender(source, rendered, stored krm.Files, scope Scope) (krm.Files, error) {
+	result := source.Clone()
+	// A file that only the source has may hold resources that the render moved elsewhere.
+	relevant := func(name string) bool { return !hasFile(rendered, name) || !sameFile(rendered, stored, name) }
+	s := Match(narrowed(rendered, relevant), narrowed(source, relevant), narrowed(stored, relevant), Options{Generated: nothingGenerated})
+	s.pairRenamed(&s.order.upstream, func(r *Resource) **document.Document { return &r.Upstream })
+	s.pairAdded()
+	for name := range s.upstream.files {
+		delete(result, name)
+	}
+	for _, t := range s.Texts {
+		if text := unrenderText(t, scope); text != nil {
+			result[t.Path] = *text
+		}
+	}
+	documents := map[*Resource]*document.Document{}
+	for _, r := range s.Resources {
+		if doc := unrenderDocument(r, scope); doc != nil {
+			documents[r] = doc
+		}
+	}
+	return result, s.writeDocuments(documents, result)
+}
+
+func hasFile(files krm.Files, name string) bool {
+	_, found := files[name]
+	return found
+}
+
+func sameFile(a, b krm.Files, name string) bool {
+	return a[name] == b[name] && hasFile(a, name) == hasFile(b, name)
+}
+
+func nothingGenerated(*document.Document, Path, *yaml.Node) bool { return false }
+
+// narrowed returns the relevant files, and the Kptfiles, which tell subpackages apart.
+func narrowed(files krm.Files, relevant func(name string) bool) krm.Files {
+	kept := krm.Files{}
+	for name, text := range files {
+		if relevant(name) || strings.HasSuffix("/"+name, "/"+krm.KptfileName) {
+			kept[name] = text
+		}
+	}
+	return kept
+}
+
+// pairRenamed joins what is left of the base and of one side by file and kind. A function can
+// rename a resource that has no upstream identity, such as one that a site added.
+func (s *Set) pairRenamed(order *[]*Resource, side func(*Resource) **document.Document) {
+	var inBase, onSide []*Resource
+	for _, r := range s.Resources {
+		switch {
+		case r.Base != nil && *side(r) == nil:
+			inBase = append(inBase, r)
+		case r.Base == nil && *side(r) != nil && (r.Upstream == nil || r.Local == nil):
+			onSide = append(onSide, r)
+		}
+	}
+	for base, other := range pair(inBase, onSide, []rule[*Resource]{{key: fileAndKind, inOrder: true}}) {
+		*side(base), *side(other) = *side(other), nil
+		(*order)[slices.Index(*order, other)] = base
+	}
+}
+
+// pairAdded joins in the same way what only the source has with what only the stored package has.
+func (s *Set) pairAdded() {
+	only := func(side func(*Resource) *document.Document) []*Resource {
+		return slices.DeleteFunc(slices.Clone(s.Resources), func(r *Resource) bool {
+			return r.Base != nil || side(r) == nil || (r.Upstream != nil && r.Local != nil)
+		})
+	}
+	inSource := only(func(r *Resource) *document.Document { return r.Upstream })
+	stored := only(func(r *Resource) *document.Document { return r.Local })
+	for source, other := range pair(inSource, stored, []rule[*Resource]{{key: fileAndKind, inOrder: true}}) {
+		source.Local, other.Local = other.Local, nil
+		s.order.local[slices.Index(s.order.local, other)] = source
+	}
+}
+
+func fileAndKind(r *Resource) string {
+	doc := cmp.Or(r.Base, r.Upstream, r.Local)
+	return doc.Path + " " + doc.GroupKind()
+}
+
+func unrenderText(t *Text, scope Scope) *string {
+	switch {
+	case sameText(t.Base, t.Upstream):
+		return t.Local
+	case sameText(t.Base, t.Local), scope == BesideOutput && t.Local != nil:
+		return t.Upstream
+	}
+	return t.Local
+}
+
+func unrenderDocument(r *Resource, scope Scope) *document.Document {
+	some := cmp.Or(r.Upstream, r.Base, r.Local)
+	if some == nil {
+		return nil
+	}
+	// A missing or different identity is no edit: not every tool stamps one.
+	for _, doc := range []*document.Document{r.Base, r.Local} {
+		if doc != nil && doc != some {
+			doc.TakeIdentity(some)
+		}
+	}
+	u := unrenderer{valueMerger{local: some}, scope}
+	root := u.value(nil, nodes{r.Base.Root(), r.Upstream.Root(), r.Local.Root()})
+	if root == nil {
+		return nil
+	}
+	doc := *cmp.Or(r.Local, r.Upstream)
+	node := *doc.Node
+	if r.Base != nil && r.Upstream != nil && r.Local != nil {
+		node = *withComments(r.Local.Node, nodes{r.Base.Node, r.Upstream.Node, r.Local.Node})
+		doc.Path = choose(r.Base.Path, r.Upstream.Path, r.Local.Path)
+		doc.Lead = mergeFiller(r.Base.Lead, r.Upstream.Lead, r.Local.Lead)
+	}
+	node.Content = []*yaml.Node{root}
+	doc.Node = &node
+	return &doc
+}
+
+// unrenderer works on rows whose Upstream is the source, Base the render's result and Local what is stored.
+type unrenderer struct {
+	valueMerger
+	scope Scope
+}
+
+func (u *unrenderer) value(path Path, v nodes) *yaml.Node {
+	source, rendered, stored := v.Upstream, v.Base, v.Local
+	allAre := func(is func(*yaml.Node) bool) bool {
+		return is(source) && is(stored) && (is(rendered) || yamlnode.IsEmpty(rendered))
+	}
+	switch {
+	case u.sameWithComments(path, rendered, stored):
+		return source
+	case u.sameWithComments(path, rendered, source):
+		return stored
+	case allAre(yamlnode.IsMap):
+		return u.fields(path, v)
+	case allAre(yamlnode.IsList):
+		return u.items(path, v)
+	case source != nil && u.same(path, rendered, stored):
+		return withComments(source, v)
+	case u.same(path, rendered, source), stored == nil:
+		return withComments(stored, v)
+	case u.scope == BesideOutput:
+		return withComments(source, v)
+	case isLines(source) && isLines(rendered) && isLines(stored):
+		// By lines, so that the placeholders in the other lines are there for the next render.
+		text := *stored
+		text.Value = lines.Merge(rendered.Value, source.Value, stored.Value, func(c lines.Clash) string { return c.Local })
+		return &text
+	}
+	return stored
+}
+
+func isLines(n *yaml.Node) bool {
+	return n != nil && n.Kind == yaml.ScalarNode && strings.Contains(strings.TrimSpace(n.Value), "\n")
+}
+
+func (u *unrenderer) sameWithComments(path Path, a, b *yaml.Node) bool {
+	return u.same(path, a, b) && slices.Equal(yamlnode.Comments(a), yamlnode.Comments(b))
+}
+
+func (u *unrenderer) fields(path Path, v nodes) *yaml.Node {
+	t, result := fieldTable(v), emptied(v)
+	for _, r := range interleave(t.local, t.local, t.upstream) {
+		key := withComments(cmp.Or(r.Local.key, r.Upstream.key), nodes{r.Base.key, r.Upstream.key, r.Local.key})
+		if value := u.value(path.with(key.Value), nodes{r.Base.value, r.Upstream.value, r.Local.value}); value != nil {
+			result.Content = append(result.Content, key, value)
+		}
+	}
+	return result
+}
+
+func (u *unrenderer) items(path Path, v nodes) *yaml.Node {
+	t, label := u.alignedItems(path, v)
+	spine := t.local
+	if slices.Equal(within(t.base, t.local), within(t.local, t.base)) {
+		spine = t.upstream
+	}
+	result := emptied(v)
+	for _, r := range interleave(spine, t.upstream, t.local) {
+		if item := u.value(path.with(label(cmp.Or(r.Upstream, r.Local))), *r); item != nil {
+			result.Content = append(result.Content, item)
+		}
+	}
+	return result
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pkgvar/pkgvar/internal/cli/fleet"
+)
+
+func newEditsCommand(streams Streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "edits -f FILE... (--repos DIR | --cluster)",
+		Short: "Show which packages were edited, and how",
+		Long: `Edits shows how each package differs from its clean package: the upstream revision that it is
+based on, with the variant's changes, rendered. An edit that many packages share is shown once.
+What functions wrote is no edit, and a Secret's values are never shown. It writes nothing.
+
+Exit codes: 0 if no package has edits, 1 if one has, 2 for an error.`,
+		Example: `  # Which sites deviate, and how?
+  pkgvar edits -f fleet/ --repos repos/
+
+  # The same for all variants in a cluster
+  kubectl get packagevariants -n fleet -o yaml | pkgvar edits -f - --cluster -n fleet`,
+	}
+	flags := addPreviewFlags(cmd, &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)})
+	cobra.CheckErr(cmd.Flags().MarkHidden("no-render")) // Only a render tells edits.
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runEdits(cmd.Context(), flags, streams) }
+	return cmd
+}
+
+func runEdits(ctx context.Context, f *previewFlags, streams Streams) error {
+	report, progress := newEditsReport(), newProgress(streams)
+	err := f.compute(ctx, streams, fleet.Options.ForEdits, func(result fleet.Result, total int) {
+		report.add(result)
+		if result.Action == fleet.Failed {
+			progress.print(result)
+		}
+		progress.advance(result, total)
+	})
+	progress.erase()
+	if ctx.Err() != nil || (err != nil && progress.done == 0) {
+		return err
+	}
+	report.sort()
+	switch f.format.String() {
+	case "json":
+		err = errors.Join(err, writeJSON(streams.Out, report))
+	case "markdown":
+		err = errors.Join(err, report.writeMarkdown(streams.Out))
+	default:
+		report.writeText(streams.Out)
+	}
+	return progress.outcome(err, len(report.Edits) > 0)
+}
