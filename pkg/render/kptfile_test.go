@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/render"
@@ -69,7 +70,7 @@ func TestEditedKptfileListsKeepNewerFields(t *testing.T) {
 
 func TestRangeWithNoBuiltInVersionCannotRun(t *testing.T) {
 	err := renderError(t, render.Options{}, withMutator(`{image: set-namespace, tag: "~0.9"}`))
-	assert.ErrorContains(t, err, `no built-in version is in the range "~0.9"`)
+	require.ErrorContains(t, err, `no built-in version is in the range "~0.9"`)
 	assert.ErrorIs(t, err, render.ErrCannotRun)
 }
 
