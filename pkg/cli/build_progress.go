@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,7 +93,7 @@ func (p *progress) print(result fleet.Result) {
 	case result.Action == fleet.Failed:
 		p.erase()
 		printResult(p.streams.Err, result)
-	case result.Action != fleet.Unchanged || len(result.Conflicts)+len(result.Notes) > 0:
+	case result.Action != fleet.Unchanged || len(result.Conflicts)+len(result.Notes)+len(result.Warnings) > 0:
 		p.erase()
 		printResult(p.streams.Out, result)
 	}
@@ -132,5 +133,5 @@ func details(result fleet.Result) []string {
 	if len(result.Conflicts) > 0 {
 		lines = append(lines, conflictAdvice)
 	}
-	return append(lines, result.Notes...)
+	return slices.Concat(lines, result.Notes, result.Warnings)
 }

@@ -111,3 +111,20 @@ func TestProgressOnATerminalLeavesNoTrace(t *testing.T) {
 	p.print(fleet.Result{Action: fleet.Removed, Target: "a/b"})
 	assert.Regexp(t, "^\r1/2 packages\r +\rremoved   a/b\n$", screen.String())
 }
+
+func TestFunctionsWarnInTextAndJSON(t *testing.T) {
+	e := buildExample(t)
+	e.edit("fleet/set.yaml", "          mutators:\n", "          mutators:\n            - {image: example.com/advice, configMap: {source: \"ctx.resource_list['results'] = [{'severity': 'warning', 'message': 'no limits'}]\"}}\n")
+	const standIn, warning = "--fn=example.com/advice=builtin:starlark:v0.5.0", "(example.com/advice): [warning]: no limits"
+
+	assert.Contains(t, e.run("diff", standIn).out, warning)
+	var report struct{ Packages []fleet.Result }
+	require.NoError(t, json.Unmarshal([]byte(e.run("diff", standIn, "-o", "json").out), &report))
+	require.Len(t, report.Packages[0].Warnings, 1)
+	assert.Contains(t, report.Packages[0].Warnings[0], warning)
+	got := e.run("build", standIn)
+	assert.Equal(t, ExitOK, got.code)
+	assert.Equal(t, 3, strings.Count(got.out, warning), got.out)
+
+	assert.Contains(t, e.run("build", "--fn=a=builtin:starlark:v9").err, "--fn a: starlark:v9 is not built in")
+}

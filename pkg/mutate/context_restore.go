@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func RestoreContext(cloned, upstream krm.Files) (krm.Files, []string, error) {
 func withContextsOnly(files krm.Files) krm.Files {
 	contexts := krm.Files{}
 	for name, text := range files {
-		if contexts[name] = ""; strings.Contains(text, kpt.ContextName) {
+		if contexts[name] = ""; strings.Contains(text, kpt.ContextName) || path.Base(name) == kpt.IgnoreFile {
 			contexts[name] = text
 		}
 	}

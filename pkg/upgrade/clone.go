@@ -47,7 +47,10 @@ func Clone(upstream krm.Files, o CloneOptions) (krm.Files, error) {
 			return nil, err
 		}
 	}
-	err = rewrite(files, func(_ string, file *document.File) {
+	ignored := kpt.Ignored(files)
+	read := files.Clone()
+	maps.DeleteFunc(read, func(name, _ string) bool { return ignored[name] })
+	err = rewrite(read, func(_ string, file *document.File) {
 		for _, doc := range file.Documents {
 			doc.Stamp()
 		}
@@ -55,6 +58,7 @@ func Clone(upstream krm.Files, o CloneOptions) (krm.Files, error) {
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(files, read)
 	return files, nil
 }
 
@@ -64,8 +68,9 @@ func regenerateContext(files krm.Files, packageName string) error {
 		return fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", kpt.ContextFile)
 	}
 	affected := krm.Files{kpt.ContextFile: files[kpt.ContextFile]}
+	ignored := kpt.Ignored(files)
 	for name, text := range files {
-		if kpt.IsYAML(name) && strings.Contains(text, kpt.ContextName) {
+		if kpt.IsYAML(name) && !ignored[name] && strings.Contains(text, kpt.ContextName) {
 			affected[name] = text
 			delete(files, name)
 		}

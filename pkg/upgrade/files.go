@@ -28,7 +28,7 @@ func checkKptfile(role string, files krm.Files) error {
 		return fmt.Errorf("the %s package has no Kptfile", role)
 	}
 	if _, err := kptfile.Parse(text); err != nil {
-		return fmt.Errorf("the %s package: %w", role, err)
+		return fmt.Errorf("the %s package: %w", role, krm.InFile(krm.KptfileName, err))
 	}
 	if file, ok := document.Parse(krm.KptfileName, text); !ok || len(file.Documents) != 1 {
 		return fmt.Errorf("the %s package: the Kptfile must be one YAML document with plain, unique keys", role)

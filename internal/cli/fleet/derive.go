@@ -37,6 +37,8 @@ type derived struct {
 	from   version
 	action Action
 	notes  []string
+	// warnings are those of the functions that rendered it.
+	warnings []string
 }
 
 // shareClones lets the variants that give one upstream the same package name share its clone.
@@ -61,7 +63,7 @@ func (r *runner) request(ctx context.Context, j *job, t *target) (derive.Request
 	request, found := t.request, &upstreams{ctx: ctx, store: r.store, job: j, wanted: from}
 	request.Sources, request.Upstreams, request.Clones, request.FollowsFiles = j.sources, found, j.clones, j.follows != ""
 	if r.Renderer != nil {
-		request.Renderer = renderer{ctx, r.Renderer}
+		request.Renderer = &renderer{ctx: ctx, Renderer: r.Renderer}
 	}
 	return request, found, err
 }
@@ -77,6 +79,9 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 		return nil, err
 	}
 	d := &derived{Result: result, from: found.wanted, notes: slices.Clone(result.Notes)}
+	if local, ok := request.Renderer.(*renderer); ok {
+		d.warnings = local.warningsOf(result.Step.Files)
+	}
 	switch result.Action {
 	case derive.Create:
 		d.action, d.modes = Created, d.from.Modes
@@ -140,10 +145,30 @@ func mergeModes(readBase func() *localrepo.Package, upstream, local *localrepo.P
 type renderer struct {
 	ctx context.Context // the engine is pure, and takes none
 	*render.Renderer
+	warned []warnedRender
 }
 
-func (r renderer) Render(files krm.Files) (krm.Files, error) {
-	rendered, err := r.Renderer.Render(r.ctx, files)
+// warnedRender is a render in which functions warned.
+type warnedRender struct {
+	files    krm.Files
+	warnings []string
+}
+
+// warningsOf returns the warnings of one render. The engine also renders a package's past, whose warnings are stale.
+func (r *renderer) warningsOf(files krm.Files) []string {
+	for _, warned := range r.warned {
+		if maps.Equal(warned.files, files) {
+			return warned.warnings
+		}
+	}
+	return nil
+}
+
+func (r *renderer) Render(files krm.Files) (krm.Files, error) {
+	rendered, warnings, err := r.RenderWithWarnings(r.ctx, files)
+	if len(warnings) > 0 {
+		r.warned = append(r.warned, warnedRender{files.Clone(), warnings})
+	}
 	if err != nil && !errors.Is(err, r.ctx.Err()) {
 		err = derive.PipelineError(err)
 	}

@@ -41,6 +41,8 @@ type Result struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Notes are other things that a person should know.
 	Notes []string `json:"notes,omitempty"`
+	// Warnings are those of the functions, if the package was rendered.
+	Warnings []string `json:"warnings,omitempty"`
 	// Error is the cause of a failure.
 	Error string `json:"error,omitempty"`
 	// Edits are how the package differs from its clean package, if Options.ForEdits asked.

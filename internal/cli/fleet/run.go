@@ -176,7 +176,7 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.
 	if err != nil {
 		return nil, err
 	}
-	result.Action, result.Conflicts, result.Notes = d.action, d.Conflicts, d.notes
+	result.Action, result.Conflicts, result.Notes, result.Warnings = d.action, d.Conflicts, d.notes, d.warnings
 	if !r.Diff {
 		return after, nil
 	}

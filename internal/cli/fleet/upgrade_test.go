@@ -3,6 +3,7 @@ package fleet
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -115,4 +116,21 @@ func TestACycleIsNamed(t *testing.T) {
 	got := w.expect(map[string]Action{"east/a": Failed, "east/b": Failed, "east/c": Failed},
 		variant("tail", "east/a", "east/c"), variant("a", "east/b", "east/a"), variant("b", "east/a", "east/b"))
 	assert.Equal(t, "the upstreams form a cycle: a derives from b derives from a", got["east/b"].Error)
+}
+
+func TestIgnoredFilesAreCopiedAsTheyAre(t *testing.T) {
+	w := newWorkspace(t)
+	const sample = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: kptfile.kpt.dev\n  annotations: {kpt.dev/config-injection: required}\ndata: {a: one}\n"
+	ignored := krm.Files{"samples/context.yaml": sample, "samples/template.yaml": sample + "${MORE}\n"}
+	w.write(krm.Files{"catalog/app/.krmignore": "samples/\n"})
+	for _, version := range []string{"one", "two"} {
+		for name, text := range ignored {
+			w.write(krm.Files{"catalog/app/" + name: strings.Replace(text, "one", version, 1)})
+		}
+		w.build(variant("v", "catalog/app", "east/app", inNamespace("one")))
+		for name := range ignored {
+			assert.Equal(t, w.files()["catalog/app/"+name], w.files()["east/app/"+name], version)
+		}
+		w.edit("east/app/app.yaml", "size: ", "size: x") // so that the upgrade is a merge
+	}
 }
