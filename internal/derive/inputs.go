@@ -7,8 +7,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/merge/document"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -76,20 +75,28 @@ func withFilesOf(files, other krm.Files, chosen func(name string) bool) krm.File
 	return result
 }
 
-// withVariantFunctionsOf gives source the pipeline of pkg if the spec's functions have changed since
-// pkg was written. Today's functions never ran on it, so a render with them would explain nothing.
+// withVariantFunctionsOf gives source the variant's functions as pkg has them, if the spec's have changed
+// since. Today's functions never ran on pkg, so a render with them would explain nothing.
 func withVariantFunctionsOf(pkg *stored, source krm.Files, variant *v1alpha1.PackageVariant) (krm.Files, error) {
 	text := pkg.content[krm.KptfileName]
 	if current, err := kptfile.SetPipeline(text, variant.Name, variant.Spec.Pipeline); err != nil || current == text {
 		return source, err
 	}
-	theirs := documentsNaming(pkg.content, krm.KptfileName, "")
-	own := krm.Files{krm.KptfileName: source[krm.KptfileName]}
-	err := editDocuments(own, func(doc *document.Document) {
-		if len(theirs) > 0 {
-			yamlnode.Put(doc.Root(), yamlnode.Lookup(theirs[0].Root(), "pipeline"), "pipeline")
+	var was v1alpha1.Pipeline
+	own := func(functions []v1alpha1.Function) (owned []v1alpha1.Function) {
+		for i, function := range functions {
+			if !kptfile.OwnedBy(function.Name, variant.Name) {
+				continue
+			}
+			if i > len(owned) {
+				was.Position = v1alpha1.Append
+			}
+			parts := strings.Split(function.Name, ".")
+			function.Name = parts[len(parts)-2]
+			owned = append(owned, function)
 		}
-	})
-	source[krm.KptfileName] = own[krm.KptfileName]
-	return source, err
+		return owned
+	}
+	was.Mutators, was.Validators = own(pkg.kptfile.Mutators), own(pkg.kptfile.Validators)
+	return source, kptfiles.Edit(source, func(text string) (string, error) { return kptfile.SetPipeline(text, variant.Name, &was) })
 }
