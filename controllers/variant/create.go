@@ -29,6 +29,8 @@ func (p *pass) createFirst(ctx context.Context) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	source := p.cloneSource()
+	step.CloneSuffices = step.CloneSuffices && source != nil
 	if err := porch.CheckWritable(step.Files); err != nil && !step.CloneSuffices {
 		return nil, err
 	}
@@ -36,7 +38,7 @@ func (p *pass) createFirst(ctx context.Context) (*contents, error) {
 	if err != nil {
 		return nil, invalidPackage(err)
 	}
-	err = p.create(ctx, p.upstream, parsed.Gates, !step.CloneSuffices)
+	err = p.create(ctx, source, parsed.Gates, !step.CloneSuffices)
 	if errors.Is(err, porch.ErrRender) && !step.CloneSuffices {
 		// Porch renders a clone before it has the variant's inputs, which the pipeline may demand.
 		err = p.create(ctx, nil, parsed.Gates, true)

@@ -17,9 +17,12 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := p.noteClonedFrom(ctx, stored); err != nil {
+		return nil, err
+	}
 	scratch := &scratch{pass: p, ctx: ctx}
 	request := derive.Request{
-		Variant: p.withStatus(), Sources: p.sources, Upstreams: upstreams{p, ctx}, Renderer: scratch,
+		Variant: p.withStatus(), Sources: p.sources, Upstreams: upstreams{p, ctx}, Renderer: scratch, Cloner: scratch,
 		Deployment: repository != nil && repository.Spec.Deployment,
 	}
 	err = request.SetPackages(p.revisions, func(revision *porchapi.PackageRevision) (krm.Files, error) {
@@ -39,6 +42,7 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 		return nil, err
 	}
 	p.noteStep(step)
+	p.noteBehind(ctx, step)
 	return step, nil
 }
 

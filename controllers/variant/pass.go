@@ -38,6 +38,8 @@ type pass struct {
 	// mismatch is the reason why the package is not based on spec.upstream, if it is left so.
 	mismatch string
 	actions  []string
+	// upstreamRevisions are those that upstream was chosen from.
+	upstreamRevisions []porchapi.PackageRevision
 	// upstreamIsCurrent is true once upstream has been checked for having moved.
 	upstreamIsCurrent bool
 	// undone are the variant's changes that the pipeline undoes.

@@ -49,7 +49,11 @@ func (s *scratch) open() error {
 	if s.stored != nil {
 		return nil
 	}
-	s.request = plan.NewScratch(s.variant)
+	return s.create(plan.NewScratch(s.variant))
+}
+
+func (s *scratch) create(request *porchapi.PackageRevision) error {
+	s.request, s.stored = request, nil
 	created, err := s.Porch.Create(s.ctx, s.request)
 	if errors.Is(err, porch.ErrWorkspaceTaken) || errors.Is(err, porch.ErrPackageInTheWay) {
 		return fmt.Errorf("the scratch draft of an earlier pass was left behind: %w", porch.ErrConflict)

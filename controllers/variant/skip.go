@@ -105,11 +105,7 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 		fmt.Sprint(p.checkRepositories(ctx)),
 	}
 	if upstream != nil {
-		parts = append(parts, upstream.Name)
-		// A branch head's movement matters only until a commit of it is taken.
-		if !plan.IsBranchHead(upstream) || p.status.Upstream == nil || p.status.Upstream.Commit == "" {
-			parts = append(parts, plan.SelfLock(upstream).Commit)
-		}
+		parts = append(append(parts, upstream.Name, plan.SelfLock(upstream).Commit), p.upstreamNews(ctx)...)
 	}
 	return digest(append(parts, sourceVersions...)...)
 }

@@ -71,7 +71,11 @@ func (p *pass) readyCondition(failed *failure) metav1.Condition {
 	}
 	notes := []string{"nothing is left to do"}
 	if current := p.pkg.Current(); current != nil && p.sources != nil {
-		notes = append([]string{current.Name + " is up to date"}, p.sources.refused...)
+		state := " is up to date"
+		if upstream := p.status.Upstream; upstream != nil && upstream.Behind != "" {
+			state = " has the variant's changes, but " + upstream.Behind
+		}
+		notes = append([]string{current.Name + state}, p.sources.refused...)
 	}
 	return condition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonNoErrors, strings.Join(notes, "; "))
 }

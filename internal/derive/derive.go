@@ -6,6 +6,7 @@ package derive
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -22,6 +23,8 @@ type derivation struct {
 	formerNames []string
 	// renders holds each render's result by the digest of what was rendered.
 	renders map[string]krm.Files
+	// notes hold for whichever attempt is taken.
+	notes []string
 }
 
 func newDerivation(r Request) *derivation {
@@ -125,6 +128,7 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 			a.action = max(a.action, Update)
 		}
 	}
+	a.notes = slices.Concat(a.notes, d.notes)
 	step := &Step{Action: a.action, Files: a.files, Changes: a.changes, Resources: a.resources, Undone: a.undone, derivation: d, attempt: a}
 	if current != nil && current.Draft {
 		step.Conflicts = conflicts.Texts(a.open)

@@ -153,7 +153,10 @@ func (d *derivation) targetOf(published, draft *stored, to *upstream) (*upstream
 		return d.upstreamOfDraft(published, draft)
 	}
 	wanted, err := d.Upstreams.Wanted(false)
-	if err != nil || d.isUpToDate(published.kptfile.Lock, wanted) {
+	if err != nil {
+		return nil, err
+	}
+	if stays, err := d.isUpToDate(published.kptfile.Lock, wanted); stays || err != nil {
 		return nil, err
 	}
 	return to, nil

@@ -34,6 +34,8 @@ type Request struct {
 	Upstreams Upstreams
 	// Renderer must be the one that renders what is written, or its quirks count as edits. It may be nil.
 	Renderer Renderer
+	// Cloner may be nil. It needs the Renderer.
+	Cloner Cloner
 	// Deployment is true if the package is in a deployment repository.
 	Deployment bool
 	// InFolder is true where files are edited and stored with no render. Porch renders every write.
@@ -70,7 +72,7 @@ type Package struct {
 	EditedSource krm.Files
 }
 
-// Upstreams is where upstream revisions are found.
+// Upstreams is where upstream revisions are found. Their locks have the whole path in git.
 type Upstreams interface {
 	// Wanted returns the revision that spec.upstream names. Unless taking is set, it may be a little out of date.
 	Wanted(taking bool) (*porchapi.PackageRevision, error)

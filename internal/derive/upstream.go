@@ -1,14 +1,18 @@
 package derive
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/origin"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
@@ -55,14 +59,45 @@ func (d *derivation) leaveAsFound(lock *kptfile.Lock) string {
 	return ""
 }
 
-func (d *derivation) isUpToDate(lock *kptfile.Lock, wanted *porchapi.PackageRevision) bool {
-	switch {
-	case lock == nil:
-		return false
-	case d.FollowsFiles:
-		return lock.Same(plan.SelfLock(wanted))
+// UpstreamDigest is status.upstream.digest. It covers the commit, so that it says nothing of another lock.
+func UpstreamDigest(commit string, files krm.Files) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, commit)
+	for _, name := range files.Paths() {
+		fmt.Fprintf(hash, "%q %d %s", name, len(files[name]), files[name])
 	}
-	return plan.UpToDate(*lock, wanted, d.Variant.Status.Upstream)
+	return hex.EncodeToString(hash.Sum(nil)[:12])
+}
+
+// isUpToDate reports whether a package with this lock needs nothing from wanted.
+func (d *derivation) isUpToDate(lock *kptfile.Lock, wanted *porchapi.PackageRevision) (bool, error) {
+	spec, status := d.Variant.Spec.Upstream, &d.Variant.Status
+	switch {
+	case lock == nil || !origin.SamePath(*lock, wanted, status.ClonedFrom):
+		return false, nil
+	case lock.Commit == plan.SelfLock(wanted).Commit:
+		return true, nil
+	case d.FollowsFiles || d.InFolder:
+		return false, nil
+	case spec.Track != v1alpha1.TrackHead && origin.Stays(*lock, wanted, status.Upstream):
+		return true, nil
+	case spec.Track == v1alpha1.TrackHead || spec.Commit != "":
+		return d.hasSameFiles(*lock, wanted)
+	}
+	return false, nil
+}
+
+// hasSameFiles reports whether the commits since a lock's are known to have left the package alone.
+func (d *derivation) hasSameFiles(lock kptfile.Lock, wanted *porchapi.PackageRevision) (bool, error) {
+	to, err := d.readWanted(wanted)
+	if err != nil {
+		return false, err
+	}
+	if last := d.Variant.Status.Upstream; last != nil && last.Digest == UpstreamDigest(lock.Commit, to.files) {
+		return true, nil
+	}
+	files, err := d.Upstreams.ReadLocked(lock)
+	return err == nil && maps.Equal(files, to.files), ignoring(err, ErrBaseNotFound)
 }
 
 // upgradeFor returns the upstream that a package with this lock must move to, or nil if it stays.
@@ -70,11 +105,14 @@ func (d *derivation) upgradeFor(lock *kptfile.Lock) (*upstream, error) {
 	var wanted *porchapi.PackageRevision
 	for _, taking := range []bool{false, true} {
 		var err error
-		if wanted, err = d.Upstreams.Wanted(taking); err != nil || d.isUpToDate(lock, wanted) {
+		if wanted, err = d.Upstreams.Wanted(taking); err != nil {
+			return nil, err
+		}
+		if stays, err := d.isUpToDate(lock, wanted); stays || err != nil {
 			return nil, err
 		}
 	}
-	return d.read(wanted)
+	return d.readWanted(wanted)
 }
 
 func (d *derivation) wantedUpstream() (*upstream, error) {
@@ -82,7 +120,24 @@ func (d *derivation) wantedUpstream() (*upstream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.read(wanted)
+	return d.readWanted(wanted)
+}
+
+// readWanted looks for a pinned commit as for a base, since Porch lists no revision for it.
+func (d *derivation) readWanted(wanted *porchapi.PackageRevision) (*upstream, error) {
+	if d.Variant.Spec.Upstream.Commit == "" {
+		return d.read(wanted)
+	}
+	lock := plan.SelfLock(wanted)
+	files, err := d.Upstreams.ReadLocked(lock)
+	if errors.Is(err, ErrBaseNotFound) && d.Cloner != nil {
+		files, err = d.pinnedByAddress(lock)
+	}
+	if errors.Is(err, ErrBaseNotFound) {
+		// As text, because what is missing is no base.
+		err = fmt.Errorf("%w: spec.upstream.commit%s", plan.ErrUpstreamNotFound, strings.TrimPrefix(err.Error(), ErrBaseNotFound.Error()))
+	}
+	return &upstream{name: wanted.Name, lock: lock, files: files}, err
 }
 
 func (d *derivation) read(revision *porchapi.PackageRevision) (*upstream, error) {
@@ -96,52 +151,4 @@ func (d *derivation) lockedUpstream(lock *kptfile.Lock) (*upstream, error) {
 	}
 	files, err := d.Upstreams.ReadLocked(*lock)
 	return &upstream{name: lock.Ref, lock: *lock, files: files}, err
-}
-
-// base returns the upstream that a package was made from. It never guesses.
-func (d *derivation) base(lock *kptfile.Lock) (*upstream, error) {
-	locked, err := d.lockedUpstream(lock)
-	if !errors.Is(err, ErrBaseNotFound) {
-		return locked, err
-	}
-	name := upgradePolicy(d.Variant).Base
-	if name == nil {
-		return nil, fmt.Errorf("%w; set spec.upgrade.base to the upstream revision that the package was made from", err)
-	}
-	revisions, err := d.revisionsOfBase(lock)
-	if err != nil {
-		return nil, err
-	}
-	if len(revisions) == 0 {
-		return nil, fmt.Errorf("%w: spec.upgrade.base names a revision of the package in the lock, %s in %s, which no repository has", ErrBaseNotFound, lock.Directory, lock.Repo)
-	}
-	within := revisions[0].Spec
-	named, err := plan.ResolveUpstream(v1alpha1.Upstream{Repo: within.Repository, Package: within.PackageName, Revision: name}, revisions)
-	if err != nil {
-		return nil, fmt.Errorf("%w: spec.upgrade.base: %s", ErrBaseNotFound, err.Error())
-	}
-	return d.read(named)
-}
-
-// revisionsOfBase returns those of the package in the lock. spec.upstream stands in for it
-// only if there is no lock, or the same package has moved to another repository.
-func (d *derivation) revisionsOfBase(lock *kptfile.Lock) ([]porchapi.PackageRevision, error) {
-	if lock != nil {
-		if revisions, err := d.Upstreams.Revisions(*lock); err != nil || len(revisions) > 0 {
-			return revisions, err
-		}
-	}
-	wanted, err := d.Upstreams.Wanted(false)
-	if err != nil {
-		return nil, err
-	}
-	own := plan.SelfLock(wanted)
-	if lock != nil && strings.Trim(lock.Directory, "/") != strings.Trim(own.Directory, "/") {
-		return nil, nil
-	}
-	revisions, err := d.Upstreams.Revisions(own)
-	if err == nil && len(revisions) == 0 {
-		revisions = append(revisions, *wanted)
-	}
-	return revisions, err
 }

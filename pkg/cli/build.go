@@ -15,6 +15,7 @@ const reposUsage = "the folder `DIR` that holds one folder for each repository"
 // fleetFlags are the flags that build and diff share.
 type fleetFlags struct {
 	*inputFlags
+	recursive bool
 	prune     bool
 	confirmed []string
 	render    *renderFlags
@@ -24,6 +25,7 @@ func addFleetFlags(cmd *cobra.Command) *fleetFlags {
 	f := &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)}
 	cmd.Flags().BoolVar(&f.prune, "prune", false, "remove the packages that build made and that no variant in the input wants")
 	cmd.Flags().StringSliceVar(&f.confirmed, "confirm-deletions", nil, "let --prune remove the one list of held packages that `TOKEN` was printed for")
+	cmd.Flags().BoolVar(&f.recursive, "recursive", false, "also build the variants and sets inside built packages, and use the objects in them")
 	return f
 }
 
@@ -32,7 +34,7 @@ func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, er
 	if err != nil {
 		return nil, fleet.Options{}, err
 	}
-	return f.read(streams), fleet.Options{Renderer: renderer, Prune: f.prune, ConfirmedDeletions: f.confirmed}, nil
+	return f.read(streams), fleet.Options{Renderer: renderer, Recursive: f.recursive, Prune: f.prune, ConfirmedDeletions: f.confirmed}, nil
 }
 
 func newBuildCommand(streams Streams) *cobra.Command {

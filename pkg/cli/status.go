@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/cluster"
 	"github.com/pkgvar/pkgvar/internal/cli/terminal"
 	"github.com/pkgvar/pkgvar/internal/escape"
@@ -67,7 +68,7 @@ type branch struct {
 func writeTree(w io.Writer, status cluster.Status) {
 	palette := terminal.PaletteFor(w)
 	for _, set := range status.Sets {
-		root := branch{blockers: set.Blockers, title: fmt.Sprintf("set %s  %s  %d/%d ready, %d published",
+		root := branch{blockers: withBehind(set.Blockers, set.Upstream), title: fmt.Sprintf("set %s  %s  %d/%d ready, %d published",
 			palette.Bold(escape.Line(set.Namespace+"/"+set.Name)), paintState(palette, set.State), set.Ready, set.Desired, set.Published)}
 		for _, variant := range set.Variants {
 			root.children = append(root.children, variantBranch(palette, variant.Name, variant))
@@ -80,9 +81,12 @@ func writeTree(w io.Writer, status cluster.Status) {
 }
 
 func variantBranch(palette terminal.Palette, name string, variant cluster.Variant) branch {
-	b := branch{blockers: variant.Blockers, title: fmt.Sprintf("variant %s  %s", palette.Bold(escape.Line(name)), paintState(palette, variant.State))}
+	b := branch{blockers: withBehind(variant.Blockers, variant.Upstream), title: fmt.Sprintf("variant %s  %s", palette.Bold(escape.Line(name)), paintState(palette, variant.State))}
 	if downstream := variant.Downstream; downstream != nil {
 		b.title += "  " + escape.Line(downstream.Repo+"/"+downstream.Package)
+	}
+	if variant.Upstream != nil {
+		b.title += "  from " + escape.Line(variant.Upstream.Name)
 	}
 	for _, revision := range variant.Revisions {
 		title := escape.Line(fmt.Sprintf("revision %s  %s", revision.Name, revision.Lifecycle))
@@ -92,6 +96,14 @@ func variantBranch(palette terminal.Palette, name string, variant cluster.Varian
 		b.children = append(b.children, branch{title: title, blockers: revision.Blockers})
 	}
 	return b
+}
+
+// withBehind adds a line for a newer upstream. JSON has it under upstream, since it blocks nothing.
+func withBehind(blockers []cluster.Blocker, upstream *v1alpha1.ResolvedUpstream) []cluster.Blocker {
+	if upstream == nil || upstream.Behind == "" {
+		return blockers
+	}
+	return append(blockers, cluster.Blocker{Reason: "Behind", Message: upstream.Behind})
 }
 
 func paintState(palette terminal.Palette, state cluster.State) string {

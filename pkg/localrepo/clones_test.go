@@ -40,9 +40,10 @@ func TestOneCloneServesEveryBranchAndDirectory(t *testing.T) {
 	dir := t.TempDir()
 	testfiles.Git(t, dir, "clone", "--quiet", origin, "clone")
 	testfiles.Git(t, dir+"/clone", "remote", "set-url", "origin", "git@example.com:org/catalog")
+	t.Chdir(dir + "/clone")
 	open := func(name, branch, directory string) *Repository {
 		git := &porch.GitRepository{Repo: "https://example.com/org/catalog.git", Branch: branch, Directory: directory}
-		repos, err := Open(dir, ReadOnly)
+		repos, err := Open("..", ReadOnly)
 		require.NoError(t, err)
 		t.Cleanup(repos.Close)
 		repo, err := repos.Repository(name, &porch.Repository{Spec: porch.RepositorySpec{Git: git}})

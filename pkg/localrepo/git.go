@@ -49,7 +49,11 @@ func (r *Repos) checkout(name string) (*checkout, error) {
 		if own == "" || err != nil {
 			return nil, err
 		}
-		top := r.root.Name()
+		// The library cannot open a path that starts with "..".
+		top, err := filepath.Abs(r.root.Name())
+		if err != nil {
+			return nil, err
+		}
 		return openCheckout(filepath.Join(top, name), filepath.Join(top, own), filepath.Join(top, common))
 	})
 	if err != nil {

@@ -89,39 +89,51 @@ func (r *Repository) tagged(pkg string) ([]porch.PackageRevision, error) {
 	return revisions, nil
 }
 
+// ReadAt returns one of the repository's packages as it is at a commit.
+func (r *Repository) ReadAt(pkg, commit string) (*Package, error) {
+	return r.readFirst(commit, func(prefix string) []string { return []string{path.Join(prefix, r.directory, pkg)} })
+}
+
 // ReadCommit returns the package that a lock names, if this repository has its commit.
 func (r *Repository) ReadCommit(lock porch.GitLock) (*Package, error) {
+	// Porch's own locks leave the repository's directory out, and those of kpt and pkgvar do not.
+	dir, tagged := strings.Trim(lock.Directory, "/"), path.Dir(lock.Ref)
+	return r.readFirst(lock.Commit, func(prefix string) []string {
+		inside, whole := path.Join(prefix, r.directory, dir), path.Join(prefix, dir)
+		switch {
+		case strings.HasSuffix("/"+tagged, "/"+dir):
+			return []string{path.Join(prefix, tagged), tagged, whole}
+		case strings.HasPrefix(dir, r.directory+"/"):
+			return []string{whole, inside, dir}
+		}
+		return []string{inside, whole, dir}
+	})
+}
+
+// readFirst returns the package at the first path that has one. The paths depend on where the folder is in git.
+func (r *Repository) readFirst(commit string, pathsFor func(prefix string) []string) (pkg *Package, err error) {
 	git, err := r.repos.placeOf(r.Folder)
 	switch {
 	case err != nil:
 		return nil, err
 	case git.checkout == nil:
 		return nil, fmt.Errorf("%s is not a git checkout", r.Folder)
-	case !plumbing.IsHash(lock.Commit):
-		return nil, fmt.Errorf("%q is not a commit", lock.Commit)
+	case !plumbing.IsHash(commit):
+		return nil, fmt.Errorf("%q is not a commit", commit)
 	}
-	// Porch's own locks leave the repository's directory out, and those of kpt and pkgvar do not.
-	dir, tagged := strings.Trim(lock.Directory, "/"), path.Dir(lock.Ref)
-	paths := []string{path.Join(git.prefix, r.directory, dir), path.Join(git.prefix, dir), dir}
-	switch {
-	case strings.HasSuffix("/"+tagged, "/"+dir):
-		paths = []string{path.Join(git.prefix, tagged), tagged, paths[1]}
-	case strings.HasPrefix(dir, r.directory+"/"):
-		paths[0], paths[1] = paths[1], paths[0]
-	}
+	paths := pathsFor(git.prefix)
 	for _, at := range paths {
-		var pkg *Package
-		if pkg, err = git.read(lock.Commit, at); err == nil {
-			return pkg, nil
-		}
-		if !errors.Is(err, errNoKptfile) {
+		if pkg, err = git.read(commit, at); !errors.Is(err, errNoKptfile) {
 			break
 		}
 	}
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
 		err = fmt.Errorf("%w; run pkgvar fetch", err)
 	}
-	return nil, fmt.Errorf("read %s at commit %.12s of %s: %w", paths[0], lock.Commit, r.Folder, err)
+	if err != nil {
+		return nil, fmt.Errorf("read %s at commit %.12s of %s: %w", paths[0], commit, r.Folder, err)
+	}
+	return pkg, nil
 }
 
 func (r *Repository) revision(pkg string, number int64, workspace, ref, commit string) porch.PackageRevision {

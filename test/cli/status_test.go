@@ -16,6 +16,7 @@ import (
 func TestStatus(t *testing.T) {
 	env.RunController(t)
 	t.Run("shows a tree with what blocks each part", showsATree)
+	t.Run("says which variants are behind", showsWhatIsBehind)
 	t.Run("prints JSON", printsJSON)
 	t.Run("does not take an unreachable repository for an empty one", reportsUnreachableRepositories)
 }
@@ -29,9 +30,9 @@ func showsATree(t *testing.T) {
 		got := pkgvar(s, nil, "status")
 		assert.Equal(s, cli.ExitOK, got.code, got.err)
 		assert.Regexp(s, `^set NS/all  Ready  2/2 ready, 1 published
-├─ variant all-edge-north  Published  edge/north
+├─ variant all-edge-north  Published  edge/north  from bp.app.v1
 │  └─ revision edge.north.packagevariant-1  Published  v1
-└─ variant all-edge-south  Ready  edge/south
+└─ variant all-edge-south  Ready  edge/south  from bp.app.v1
    └─ revision edge.south.packagevariant-1  Draft
         Gated: config.injection.ConfigMap.point is False: .+
 variant NS/single  Suspended  edge/app
@@ -40,6 +41,16 @@ $`, strings.ReplaceAll(got.out, s.Namespace, "NS"))
 	})
 	assert.NotContains(t, pkgvar(s, nil, "status", "all").out, "single")
 	assert.NotContains(t, pkgvar(s, nil, "status", "--variant", "single").out, "set ")
+}
+
+func showsWhatIsBehind(t *testing.T) {
+	s := env.NewSpace(t)
+	s.Begin(nil)
+	s.CreateVariant("single", v1alpha1.PackageVariantSpec{Upstream: &v1alpha1.Upstream{Repo: "bp", Package: "app"}})
+	s.Ship("single")
+	s.Release("v2", map[string]string{testenv.AppFile: testenv.App("2", "s")})
+	s.Recheck("single")
+	assert.Regexp(t, `edge/app  from bp.app.main\n.*Behind: the head of the branch main has moved`, pkgvar(s, nil, "status").out)
 }
 
 func printsJSON(t *testing.T) {
@@ -53,6 +64,7 @@ func printsJSON(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(got.out), &status), got.err)
 	require.Len(t, status.Sets, 1)
 	assert.JSONEq(t, `[{"namespace": "`+s.Namespace+`", "name": "all-edge-north", "state": "Ready",
+		"upstream": {"name": "bp.app.v1", "revision": 1, "workspaceName": "v1", "commit": "`+s.Revision("bp.app.v1").Status.SelfLock.Git.Commit+`"},
 		"downstream": {"repo": "edge", "package": "north"},
 		"revisions": [{"name": "edge.north.packagevariant-1", "lifecycle": "Draft",
 			"blockers": [{"reason": "AwaitingApproval", "message": "every gate is True"}]}]}]`, string(status.Sets[0].Variants))

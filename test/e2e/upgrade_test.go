@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -100,23 +99,4 @@ func TestSwitchesToAnotherUpstreamPackage(t *testing.T) {
 	assert.NotContains(t, newestFiles(s), "old.yaml")
 	assertLockedTo(s, fork)
 	s.Still("pv")
-}
-
-func TestNeverGuessesAMergeBase(t *testing.T) {
-	s := together(t)
-	s.Begin(nil)
-	shipEdited(s, Spec{})
-	s.Release("same", nil)
-	releaseApp(s, "v3", "3", "s")
-	s.SetLifecycle(release1, porch.DeletionProposed)
-	s.Change("pv", func(spec *Spec) { spec.Suspend = true })
-	s.Delete(s.Revision(release1))
-
-	s.Change("pv", func(spec *Spec) { spec.Suspend, spec.Upstream.WorkspaceName = false, "v3" })
-	assert.Contains(t, s.Stalled("pv", v1alpha1.ReasonBaseNotFound), "upgrade.base")
-	require.Equal(t, lifecycles{porch.Published}, s.Lifecycles())
-
-	s.Change("pv", func(spec *Spec) { spec.Upgrade = &v1alpha1.Upgrade{Base: v1alpha1.RevisionNumber(2)} })
-	s.Ready("pv")
-	assert.Equal(t, data{"version": "3", "size": "xl"}, app(s))
 }

@@ -28,17 +28,19 @@ type Set struct {
 	Name      string `json:"name"`
 	State     State  `json:"state"`
 	v1alpha2.Counts
-	Blockers []Blocker `json:"blockers,omitempty"`
-	Variants []Variant `json:"variants"`
+	Upstream *v1alpha1.ResolvedUpstream `json:"upstream,omitempty"`
+	Blockers []Blocker                  `json:"blockers,omitempty"`
+	Variants []Variant                  `json:"variants"`
 }
 
 // Variant is the state of a PackageVariant.
 type Variant struct {
-	Namespace  string               `json:"namespace"`
-	Name       string               `json:"name"`
-	Downstream *v1alpha1.Downstream `json:"downstream,omitempty"`
-	State      State                `json:"state"`
-	Blockers   []Blocker            `json:"blockers,omitempty"`
+	Namespace  string                     `json:"namespace"`
+	Name       string                     `json:"name"`
+	Upstream   *v1alpha1.ResolvedUpstream `json:"upstream,omitempty"`
+	Downstream *v1alpha1.Downstream       `json:"downstream,omitempty"`
+	State      State                      `json:"state"`
+	Blockers   []Blocker                  `json:"blockers,omitempty"`
 	// Revisions are the package's highest published one, then the variant's draft or proposal.
 	Revisions []Revision `json:"revisions"`
 }
@@ -90,13 +92,13 @@ func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, erro
 func describeSet(set *v1alpha2.PackageVariantSet) Set {
 	state, blockers := stateOf(set, set.Spec.Suspend, set.Status.Conditions)
 	return Set{
-		Namespace: set.Namespace, Name: set.Name, State: state, Counts: set.Status.Counts,
+		Namespace: set.Namespace, Name: set.Name, State: state, Counts: set.Status.Counts, Upstream: set.Status.Upstream,
 		Blockers: append(blockers, setBlockers(set)...), Variants: []Variant{},
 	}
 }
 
 func describeVariant(variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision) Variant {
-	described := Variant{Namespace: variant.Namespace, Name: variant.Name, Downstream: variant.Spec.Downstream, Revisions: []Revision{}}
+	described := Variant{Namespace: variant.Namespace, Name: variant.Name, Upstream: variant.Status.Upstream, Downstream: variant.Spec.Downstream, Revisions: []Revision{}}
 	described.State, described.Blockers = stateOf(variant, variant.Spec.Suspend, variant.Status.Conditions)
 	if described.State == Ready {
 		if fanout.HealthOf(variant).Published {

@@ -17,8 +17,8 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/origin"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
-	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/plan"
@@ -30,6 +30,9 @@ import (
 func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config, namespace string, options Options) error {
 	if err := checkInputs(inputs); err != nil {
 		return err
+	}
+	if options.Recursive {
+		return errors.New("--recursive needs --repos; in a cluster, the variants inside packages are objects already")
 	}
 	inputs.SetNamespace(namespace)
 	live, err := connect(ctx, config, inputs)
@@ -103,36 +106,6 @@ func (c *cluster) pathOf(at packageRef) string {
 	return at.String()
 }
 
-func (c *cluster) revisions(_ context.Context, at packageRef) ([]porch.PackageRevision, error) {
-	return slices.Clone(c.namespaces[at.Namespace].revisions[at]), nil
-}
-
-func (c *cluster) read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error) {
-	resources, err := c.porch.Read(ctx, at.Namespace, revision.Name)
-	if err != nil {
-		return nil, err
-	}
-	return &localrepo.Package{Files: resources.Spec.Resources}, nil
-}
-
-func (c *cluster) readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error) {
-	for at, revisions := range c.namespaces[j.variant.Namespace].revisions {
-		if revision := plan.AtCommit(lock, revisions); revision != nil {
-			return c.read(ctx, at, revision)
-		}
-	}
-	return nil, fmt.Errorf("no revision in the cluster has the commit %.12s", lock.Commit)
-}
-
-func (c *cluster) revisionsAt(_ context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error) {
-	for _, revisions := range c.namespaces[j.variant.Namespace].revisions {
-		if slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return lock.SameSource(plan.SelfLock(&r)) }) {
-			return slices.Clone(revisions), nil
-		}
-	}
-	return nil, nil
-}
-
 func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
 	at := j.downstreamRef()
 	repo, err := c.repository(at)
@@ -163,7 +136,11 @@ func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
 		return t, c.confirmAbsent(ctx, at, revisions)
 	}
 	t.current = &localrepo.Package{Files: t.request.Current.Files}
-	return t, nil
+	parsed, err := kptfiles.Parse(t.current.Files)
+	if err == nil {
+		variant.Status.ClonedFrom = origin.ClonedFrom(variant, parsed.Lock, c.repositoriesIn(at.Namespace))
+	}
+	return t, err
 }
 
 // confirmAbsent asks by name, because a list leaves out a repository that Porch cannot reach.

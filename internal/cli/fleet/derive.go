@@ -62,6 +62,9 @@ func (r *runner) request(ctx context.Context, j *job, t *target) (derive.Request
 	from, err := j.upstream.load()
 	request, found := t.request, &upstreams{ctx: ctx, store: r.store, job: j, wanted: from}
 	request.Sources, request.Upstreams, request.Clones, request.FollowsFiles = j.sources, found, j.clones, j.follows != ""
+	if err == nil {
+		r.store.chooseLock(t, found)
+	}
 	if r.Renderer != nil {
 		request.Renderer = &renderer{ctx: ctx, Renderer: r.Renderer}
 	}
@@ -93,6 +96,9 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 		d.action, d.modes = Updated, t.current.Modes
 	case derive.Stay:
 		d.action, d.modes = Unchanged, t.current.Modes
+	}
+	if j.upstream.behind != "" {
+		d.notes = append(d.notes, j.upstream.behind)
 	}
 	if result.Mismatch != "" {
 		d.notes = append(d.notes, "not upgraded: "+derive.MismatchMessage(result.Mismatch))

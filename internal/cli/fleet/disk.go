@@ -9,14 +9,11 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 const adoptAdvice = "set adoptionPolicy: adoptExisting to take it over"
@@ -32,6 +29,12 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access loc
 		return err
 	}
 	defer folders.repos.Close()
+	if options.Recursive {
+		if inputs, err = folders.withDeployed(ctx, dir, options); err != nil {
+			return err
+		}
+		folders.inputs = inputs
+	}
 	r := &runner{Options: options, store: folders}
 	variants, mistakes := expand(ctx, folders, inputs, manifests.Folders(folders.names))
 	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
@@ -61,6 +64,11 @@ func openDisk(inputs *manifests.Inputs, dir string, access localrepo.Access) (*d
 		repos.Close()
 		return nil, err
 	}
+	for _, object := range inputs.Repositories() {
+		if object.Spec.Git != nil {
+			repos.NoteAddress(object.Name, object.Spec.Git.Repo)
+		}
+	}
 	return &disk{repos: repos, names: names, inputs: inputs, access: access}, nil
 }
 
@@ -76,68 +84,14 @@ func (d *disk) locate(_ context.Context, at packageRef) (string, error) {
 	return repo.Path(at.Package)
 }
 
-func (d *disk) revisions(_ context.Context, at packageRef) ([]porch.PackageRevision, error) {
-	repo, err := d.repository(at.Namespace, at.Repo)
-	if err != nil {
-		return nil, err
-	}
-	published, err := repo.Published(at.Package)
-	return append([]porch.PackageRevision{repo.Head(at.Package)}, published...), err
-}
-
-func (d *disk) read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error) {
-	if lock := revision.Status.SelfLock.Git; lock.Commit != "" {
-		repo, err := d.repository(at.Namespace, at.Repo)
-		if err != nil {
-			return nil, err
-		}
-		return repo.ReadCommit(*lock)
-	}
-	path, err := d.locate(ctx, at)
-	if err != nil {
-		return nil, err
-	}
-	pkg, err := d.repos.Read(path)
-	if pkg == nil && err == nil {
-		return nil, fmt.Errorf("there is no package at %s", path)
-	}
-	return pkg, err
-}
-
-func (d *disk) readBase(_ context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error) {
-	if localrepo.IsDigest(lock.Commit) {
-		return d.repos.ReadBase(j.variant.Spec.Downstream.Repo, lock.Commit)
-	}
-	// A commit is the same in every repository that has it, so a former upstream is simply looked for.
-	var firstErr error
-	for _, name := range append([]string{j.variant.Spec.Upstream.Repo}, d.names...) {
-		repo, err := d.repository(j.variant.Namespace, name)
-		if err == nil {
-			var base *localrepo.Package
-			if base, err = repo.ReadCommit(porch.GitLock(lock)); err == nil {
-				return base, nil
-			}
-		}
-		firstErr = cmp.Or(firstErr, err)
-	}
-	return nil, firstErr
-}
-
-func (d *disk) revisionsAt(ctx context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error) {
-	for _, name := range append([]string{j.variant.Spec.Upstream.Repo}, d.names...) {
-		// A repository that cannot be listed does not show the package.
-		revisions, _ := d.revisions(ctx, packageRef{Namespace: j.variant.Namespace, Repo: name, Package: strings.Trim(lock.Directory, "/")})
-		if len(revisions) > 0 && lock.SameSource(plan.SelfLock(&revisions[0])) {
-			return revisions, nil
-		}
-	}
-	return nil, nil
-}
-
 func (d *disk) open(_ context.Context, j *job) (*target, error) {
 	repo, err := d.repository(j.variant.Namespace, j.variant.Spec.Downstream.Repo)
 	if err != nil {
 		return nil, err
+	}
+	if repo.Folder != repo.Name && !repo.IsCheckedOut() {
+		return nil, fmt.Errorf("the Repository %s is on the branch %s, which its clone %s has not checked out; switch to it, or clone the repository as %[1]s",
+			repo.Name, repo.Branch, repo.Folder)
 	}
 	t := &target{request: derive.Request{Variant: j.variant.PackageVariant, Deployment: repo.Deployment, InFolder: true}}
 	if t.current, err = d.repos.Read(j.path); t.current == nil {
@@ -184,7 +138,7 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *localr
 		archives[digest] = wanted.from.Package
 	}
 	for digest, pkg := range archives {
-		err = cmp.Or(err, d.repos.KeepBase(j.variant.Spec.Downstream.Repo, digest, pkg))
+		err = cmp.Or(err, d.repos.KeepBase(j.folder(), digest, pkg))
 	}
 	j.dropsArchives = wanted.action == Upgraded || (t.record != nil && t.record.Source+t.record.Previous != known.Source+known.Previous)
 	if err == nil && wanted.action != Unchanged {
@@ -201,8 +155,7 @@ func (d *disk) removeUnusedBases(jobs []*job, all bool) error {
 	upgraded := map[string]bool{}
 	for _, j := range jobs {
 		if j.dropsArchives {
-			name, _, _ := strings.Cut(j.path, "/")
-			upgraded[name] = true
+			upgraded[j.folder()] = true
 		}
 	}
 	for _, name := range d.names {

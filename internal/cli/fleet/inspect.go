@@ -31,8 +31,8 @@ func Inspect(ctx context.Context, inputs *manifests.Inputs, dir string) ([]*mani
 	variants, mistakes := expand(ctx, known, inputs, manifests.Folders(names))
 	mistakes = slices.Concat(mistakes, inputs.Unreadable)
 	for _, j := range planJobs(ctx, known, variants, inputs.Sources) {
-		// Files as they stand are listed as a revision whether or not there are any.
-		if dir != "" && j.err == nil && j.follows != "" && j.after == nil {
+		// A head or a pinned commit is a revision whether or not it has the package.
+		if dir != "" && j.err == nil && j.upstream != nil && j.after == nil && j.upstream.revision.Spec.Revision == porch.BranchHead {
 			_, j.err = j.upstream.load()
 		}
 		switch {
@@ -55,6 +55,12 @@ func (noFolders) revisions(_ context.Context, at packageRef) ([]porch.PackageRev
 	unknownRelease := porch.PackageRevision{Spec: porch.RevisionSpec{Revision: math.MaxInt64}}
 	return []porch.PackageRevision{unpublishedHead(at), unknownRelease}, nil
 }
+
+func (noFolders) withHeadAsWritten(_ packageRef, revisions []porch.PackageRevision) []porch.PackageRevision {
+	return revisions
+}
+
+func (noFolders) asUpstream(_ string, pkg *localrepo.Package) *localrepo.Package { return pkg }
 
 func (noFolders) read(context.Context, packageRef, *porch.PackageRevision) (*localrepo.Package, error) {
 	return nil, errors.New("no folder of repositories is given")

@@ -34,11 +34,19 @@ type job struct {
 	depth  int
 
 	action Action
+	// awaitsCommit is true if the package's lock should have a real commit, and its upstream's files are in none yet.
+	awaitsCommit bool
 	// dropsArchives is true if the package may no longer name a base or an archive that it did.
 	dropsArchives bool
 }
 
 func (j *job) name() string { return j.variant.Name }
+
+// folder is the folder that holds the package. A clone that serves several repositories has a name of its own.
+func (j *job) folder() string {
+	name, _, _ := strings.Cut(j.path, "/")
+	return name
+}
 
 func (j *job) suspended() bool {
 	return j.variant.Spec.Suspend || (j.variant.Set != nil && j.variant.Set.Spec.Suspend)

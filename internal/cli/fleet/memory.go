@@ -55,7 +55,7 @@ func (d *disk) recall(j *job, t *target) error {
 		return err
 	}
 	// Without the archive, which may not have been committed, the package is derived from itself alone.
-	if t.previous, _ = d.repos.ReadBase(variant.Spec.Downstream.Repo, known.Previous); t.previous == nil {
+	if t.previous, _ = d.repos.ReadBase(j.folder(), known.Previous); t.previous == nil {
 		return nil
 	}
 	before, err := readRecord(t.previous.Files[krm.KptfileName], j.path)
@@ -75,7 +75,7 @@ func (d *disk) packageOf(j *job, stored *localrepo.Package, known memory) (*deri
 		pkg.Derivation = &known.Derivation
 	}
 	if known.Source != "" {
-		if source, err := d.repos.ReadBase(j.variant.Spec.Downstream.Repo, known.Source); err == nil {
+		if source, err := d.repos.ReadBase(j.folder(), known.Source); err == nil {
 			pkg.EditedSource = source.Files
 		} else {
 			known.Edits = v1alpha1.EditsUnknown
@@ -113,7 +113,7 @@ func memorize(j *job, t *target, wanted *derived) (memory, map[string]*localrepo
 	if wanted.Overwrites {
 		saved := keep(t.current)
 		m.Saved = append(m.Saved, saved)
-		wanted.notes = append(wanted.notes, "the package as it was is in "+localrepo.BasePath(j.variant.Spec.Downstream.Repo, saved))
+		wanted.notes = append(wanted.notes, "the package as it was is in "+localrepo.BasePath(j.folder(), saved))
 	}
 	// Only a draft over a previous package is told from what people did to it.
 	m.Reworked = m.Reworked && m.Previous != ""

@@ -29,6 +29,8 @@ type Options struct {
 	Prune bool
 	// ConfirmedDeletions are the tokens of the lists that Prune removes although it would hold them.
 	ConfirmedDeletions []string
+	// Recursive also builds the variants and sets inside built packages, and lets variants and sets use the objects in them.
+	Recursive bool
 	// Report gets each result, one at a time and in the same order on every run,
 	// with the number of results that are expected in all.
 	Report func(result Result, total int)
@@ -45,6 +47,10 @@ type catalog interface {
 	// Even with an error it returns those that it could list.
 	revisions(ctx context.Context, at packageRef) ([]porch.PackageRevision, error)
 	read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error)
+	// withHeadAsWritten returns the revisions of a package that a job writes, whichever branch that lands on.
+	withHeadAsWritten(at packageRef, revisions []porch.PackageRevision) []porch.PackageRevision
+	// asUpstream returns what others get of a package that was just derived for a path.
+	asUpstream(path string, pkg *localrepo.Package) *localrepo.Package
 }
 
 // store is where the packages are: in folders, or in a Porch.
@@ -54,6 +60,8 @@ type store interface {
 	readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error)
 	// revisionsAt lists the package that a lock points into.
 	revisionsAt(ctx context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error)
+	// chooseLock may give the wanted upstream another lock with the same files.
+	chooseLock(t *target, u *upstreams)
 	// open returns the job's package as it is, or an error if the variant may not change it.
 	open(ctx context.Context, j *job) (*target, error)
 	// finish writes the derived package if the store is written, and returns the package before and after.

@@ -10,8 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/once"
+	"github.com/pkgvar/pkgvar/internal/origin"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/plan"
@@ -25,6 +27,8 @@ type upstream struct {
 	name     string
 	revision *porch.PackageRevision
 	load     func() (version, error)
+	// behind names a newer version that is not followed.
+	behind string
 	// provide hands over a job's output, or nil if it has none.
 	provide func(*localrepo.Package)
 	bases   once.Map[kptfile.Lock, *localrepo.Package]
@@ -57,11 +61,11 @@ func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Packag
 }
 
 // outputOf returns the upstream that is a job's package once the job is done.
-func outputOf(producer *job, revision *porch.PackageRevision) *upstream {
-	built, name := make(chan *localrepo.Package, 1), producer.name()
+func outputOf(producer *job, revision *porch.PackageRevision, from catalog) *upstream {
+	built, name, path := make(chan *localrepo.Package, 1), producer.name(), producer.path
 	u := newUpstream(revision, func() (*localrepo.Package, error) {
 		if pkg := <-built; pkg != nil {
-			return pkg, nil
+			return from.asUpstream(path, pkg), nil
 		}
 		return nil, fmt.Errorf("variant %s has not built it", name)
 	})
@@ -86,6 +90,7 @@ type upstreamKey struct {
 	at       packageRef
 	revision int64
 	name     string
+	behind   string
 }
 
 func newResolver(from catalog, producers map[string]*job) *resolver {
@@ -102,13 +107,13 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 		return fmt.Errorf("the upstream %s is inside %s, which variant %s writes, and packages cannot be nested", path, outer.path, outer.name())
 	}
 	producer := r.producers[placeKey(path)]
-	listed := r.list(ctx, at, producer != nil)
+	listed := r.list(ctx, at, producer)
 	revision, err := plan.ResolveUpstream(*j.variant.Spec.Upstream, listed.revisions)
-	if listed.err != nil && (err != nil || revision.Spec.Revision != porch.BranchHead) {
+	if listed.err != nil && (err != nil || !isSure(j, revision)) {
 		return listed.err
 	}
 	if err != nil {
-		return explainMissing(err, listed.revisions)
+		return explainMissing(err, *j.variant.Spec.Upstream, listed.revisions)
 	}
 	if revision.Status.SelfLock == nil || revision.Status.SelfLock.Git == nil {
 		return fmt.Errorf("the upstream %s is not in a git repository", revision.Name)
@@ -118,25 +123,36 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 	}
 	if producer != nil && j.follows != "" {
 		if producer.output == nil {
-			producer.output = outputOf(producer, revision)
+			producer.output = outputOf(producer, revision, r.catalog)
 		}
 		j.upstream, j.after = producer.output, producer
 		return nil
 	}
-	key := upstreamKey{at, revision.Spec.Revision, revision.Name}
+	behind := origin.NewerTag(*j.variant.Spec.Upstream, listed.revisions)
+	key := upstreamKey{at, revision.Spec.Revision, revision.Name, behind}
 	if r.upstreams[key] == nil {
 		from := r.catalog
 		r.upstreams[key] = newUpstream(revision, func() (*localrepo.Package, error) { return from.read(ctx, at, revision) })
+		r.upstreams[key].behind = behind
 	}
 	j.upstream = r.upstreams[key]
 	return nil
 }
 
-func (r *resolver) list(ctx context.Context, at packageRef, produced bool) listing {
+// isSure reports whether a revision is the one that the job wants, even if others could not be listed.
+func isSure(j *job, revision *porch.PackageRevision) bool {
+	track := j.variant.Spec.Upstream.Track
+	return revision.Spec.Revision == porch.BranchHead && (track == "" || track == v1alpha1.TrackHead)
+}
+
+func (r *resolver) list(ctx context.Context, at packageRef, producer *job) listing {
 	listed, known := r.listings[at]
 	if !known {
 		listed.revisions, listed.err = r.catalog.revisions(ctx, at)
-		if produced && !slices.ContainsFunc(listed.revisions, isNumbered) {
+		if producer != nil && producer.variant.Spec.Downstream.Repo == at.Repo {
+			listed.revisions = r.catalog.withHeadAsWritten(at, listed.revisions)
+		}
+		if producer != nil && !slices.ContainsFunc(listed.revisions, isNumbered) {
 			listed.revisions = withFirstRevision(at, listed.revisions)
 		}
 		r.listings[at] = listed
@@ -187,10 +203,18 @@ func upstreamOf(ctx context.Context, from catalog, set *manifests.Set) *porch.Pa
 	return revision
 }
 
-func explainMissing(err error, revisions []porch.PackageRevision) error {
-	if len(revisions) != 1 || !isFiles(revisions[0]) {
+func explainMissing(err error, spec v1alpha1.Upstream, revisions []porch.PackageRevision) error {
+	if len(revisions) == 0 || !plan.IsBranchHead(&revisions[0]) {
+		return err
+	}
+	head := &revisions[0]
+	if spec.WorkspaceName != "" {
+		return fmt.Errorf("%w; the Repository %s is on the branch %s, and there is no git tag %s/%s: set its spec.git.branch, or run pkgvar fetch",
+			err, spec.Repo, head.Spec.WorkspaceName, plan.SelfLock(head).Directory, spec.WorkspaceName)
+	}
+	if len(revisions) > 1 || !isFiles(*head) {
 		return err
 	}
 	return fmt.Errorf("%w; the folder %s has no git tag %s/vN: fetch its tags, or name no revision to take the files as they stand",
-		err, revisions[0].Spec.Repository, revisions[0].Status.SelfLock.Git.Directory)
+		err, spec.Repo, plan.SelfLock(head).Directory)
 }

@@ -1,0 +1,55 @@
+package fleet
+
+import (
+	"path"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+)
+
+// chooseLock gives the wanted upstream the lock that suits the package in the folder. A package with a real commit
+// in its lock keeps one wherever git has the files, so that kpt and Porch can still update it. And a package
+// keeps the very lock that it has while a branch or a pin moves on without changing the files.
+func (d *disk) chooseLock(t *target, u *upstreams) {
+	j, wanted := u.job, &u.wanted.lock
+	if t.current == nil {
+		return
+	}
+	parsed, err := kptfiles.Parse(t.current.Files)
+	repo, repoErr := d.repository(j.variant.Namespace, j.variant.Spec.Upstream.Repo)
+	if err != nil || repoErr != nil || parsed.Lock == nil {
+		return // The engine reports these.
+	}
+	stored := *parsed.Lock
+	hasFiles := func(lock kptfile.Lock) bool {
+		pkg, err := u.locked(lock)
+		return err == nil && len(pkg.ChangedPaths(u.wanted.Package)) == 0
+	}
+	hasCommit := !localrepo.IsDigest(stored.Commit)
+	keepsCommit := hasCommit || (t.record != nil && t.record.AwaitsCommit)
+	if keepsCommit && localrepo.IsDigest(wanted.Commit) {
+		if committed := kptfile.Lock(repo.CheckedOut(j.variant.Spec.Upstream.Package)); committed.Commit != "" && hasFiles(committed) {
+			*wanted = committed
+		}
+	}
+	// With no Repository object, all that is known of the address is in the lock.
+	if repo.URL == repo.Name && ((keepsCommit && !hasCommit && path.Base(stored.Directory) == path.Base(wanted.Directory)) || (hasCommit && hasCommitOf(repo, stored))) {
+		wanted.Repo = stored.Repo
+	}
+	moves := j.variant.Spec.Upstream.Commit != "" || (stored.Ref == wanted.Ref && (j.follows != "" || plan.IsBranchHead(j.upstream.revision)))
+	// Two digests tell by themselves, and a digest gives way to a commit if the package had one.
+	comparable := hasCommit || (!keepsCommit && !localrepo.IsDigest(wanted.Commit))
+	if moves && comparable && stored.Commit != wanted.Commit && origin.Path(stored, "") == origin.Path(*wanted, "") && hasFiles(stored) {
+		*wanted = stored
+	}
+	j.awaitsCommit = keepsCommit && localrepo.IsDigest(wanted.Commit) && repo.CheckedOut("").Commit != ""
+}
+
+func hasCommitOf(repo *localrepo.Repository, lock kptfile.Lock) bool {
+	_, err := repo.ReadCommit(porch.GitLock(lock))
+	return err == nil
+}

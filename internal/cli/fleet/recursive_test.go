@@ -1,0 +1,82 @@
+package fleet
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+)
+
+const (
+	siteYAML  = "apiVersion: example.com/v1\nkind: Site\nmetadata:\n  name: west\nspec:\n  zone: north\n"
+	sitePoint = "apiVersion: example.com/v1\nkind: Site\nmetadata:\n  name: example\n  annotations:\n" +
+		"    config.kubernetes.io/local-config: \"true\"\n    kpt.dev/config-injection: required\nspec:\n  zone: unset\n"
+	perSite = "apiVersion: config.porch.kpt.dev/v1alpha2\nkind: PackageVariantSet\nmetadata: {name: sites}\nspec:\n" +
+		"  upstream: {repo: catalog, package: app}\n  targets: [{objectSelector: {apiVersion: example.com/v1, kind: Site}, template: {injectors: [{nameExpr: target.name}]}}]\n"
+)
+
+func newRecursiveWorkspace(t *testing.T) *workspace {
+	w := newWorkspace(t)
+	w.options.Recursive = true
+	return w
+}
+
+func TestRecursiveBuildsWhatPackagesHold(t *testing.T) {
+	w := newRecursiveWorkspace(t)
+	w.options.Prune = true
+	w.write(krm.Files{
+		"catalog/app/site.yaml":   sitePoint,
+		"catalog/cluster/Kptfile": plainKptfile, "catalog/cluster/inner.yaml": variant("inner", "catalog/site", "east/site"),
+		"catalog/site/Kptfile": plainKptfile, "catalog/site/site.yaml": siteYAML,
+	})
+	input := []string{perSite, variant("cluster", "catalog/cluster", "east/cluster"), variant("early", "catalog/app", "east/app", "injectors: [{name: west}]")}
+	w.expect(map[string]Action{"east/cluster": Created, "east/site": Created, "east/app": Created, "west/app": Created}, input...)
+	for _, name := range []string{"east/app/site.yaml", "west/app/site.yaml"} {
+		assert.Contains(t, w.files()[name], "zone: north")
+	}
+
+	w.edit("catalog/site/site.yaml", "north", "south")
+	w.expect(map[string]Action{"east/cluster": Unchanged, "east/site": Upgraded, "east/app": Updated, "west/app": Updated}, input...)
+
+	w.write(krm.Files{"catalog/cluster/Kptfile": "broken"})
+	w.expect(map[string]Action{"east/cluster": Failed, "east/site": Unchanged, "east/app": Unchanged, "west/app": Unchanged}, input...)
+}
+
+func TestRecursiveLeavesTheVariantsOfBlueprints(t *testing.T) {
+	w := newRecursiveWorkspace(t)
+	w.write(krm.Files{"catalog/app/inner.yaml": variant("example", "catalog/other", "east/example")})
+	w.expect(map[string]Action{"west/app": Created}, registered("west", "main", "/"), variant("v", "catalog/app", "west/app"))
+}
+
+func TestRecursiveNamesACycleAndWritesNothing(t *testing.T) {
+	renaming := script(`for r in ctx.resource_list["items"]:
+  if r["kind"] == "Site":
+    r["metadata"]["name"] = [c for c in ctx.resource_list["items"] if c["metadata"]["name"] == "kptfile.kpt.dev"][0]["data"]["name"] + "x"`)
+	selfSelecting := strings.Replace(perSite, "injectors: [{nameExpr: target.name}]", "downstream: {repo: east, packageExpr: target.name}, "+renaming, 1)
+	for want, c := range map[string]struct {
+		files krm.Files
+		input []string
+	}{
+		"variant back is in the package of forth is in the package of v,": {
+			krm.Files{
+				"catalog/app/pv.yaml":   variant("forth", "catalog/other", "east/other"),
+				"catalog/other/Kptfile": plainKptfile, "catalog/other/pv.yaml": variant("back", "catalog/app", "west/app"),
+			},
+			[]string{variant("v", "catalog/app", "east/app")},
+		},
+		"limit of 10 rounds": {krm.Files{"catalog/app/site.yaml": siteYAML}, []string{selfSelecting, siteYAML}},
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := newRecursiveWorkspace(t)
+			w.write(c.files)
+			before := w.files()
+			_, err := w.try(localrepo.ReadWrite, c.input...)
+			require.ErrorContains(t, err, want)
+			assert.Equal(t, before, w.files())
+		})
+	}
+}
