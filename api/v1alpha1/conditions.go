@@ -9,7 +9,7 @@ const (
 	// ConditionStalled is True when a person must act.
 	ConditionStalled = "Stalled"
 	// ConditionPublished is True when the package's highest published revision carries the
-	// current spec and the variant has no open revision.
+	// current spec, its branch holds the same, and the variant has no open revision.
 	ConditionPublished = "Published"
 	// ConditionUpstreamMismatch is True while a package that was taken over is not based on spec.upstream.
 	ConditionUpstreamMismatch = "UpstreamMismatch"

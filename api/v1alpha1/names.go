@@ -20,6 +20,8 @@ const (
 	// RebasedAnnotation says which published revision a draft started from, or last merged in:
 	// "<draft name>/<published name>".
 	RebasedAnnotation = "config.porch.kpt.dev/rebased-on"
+	// MergedAnnotation lists the pushes to the branch, and the revisions published over, that a draft has taken in.
+	MergedAnnotation = "config.porch.kpt.dev/merged"
 	// ConflictsAnnotation records the merge conflicts that wait for a person.
 	ConflictsAnnotation = "config.porch.kpt.dev/merge-conflicts"
 	// PendingGate holds a draft that does not carry the variant's changes yet.

@@ -28,6 +28,8 @@ type PackageVariantStatus struct {
 	// DraftMetadata is what the variant may have put on its open revision, so that it can take off what leaves the spec.
 	// +optional
 	DraftMetadata DraftMetadata `json:"draftMetadata,omitzero"`
+	// RevisionOnBranch is the number of the revision that the package's branch was last seen to hold.
+	RevisionOnBranch int64 `json:"revisionOnBranch,omitempty"`
 	// Sources are the objects that the last check looked for. A change to one starts a new check.
 	Sources []ObjectReference `json:"sources,omitempty"`
 	// Checked is a digest of the spec, the upstream commit, the sources and the package's revisions

@@ -18,14 +18,15 @@ func (p *pass) propose(ctx context.Context) error {
 	return p.move(ctx, "proposed", porchapi.Proposed)
 }
 
-// publish looks once more for a revision published meanwhile, which ours would revert.
+// publish looks once more for work that ours would revert. Porch has no precondition for that, so it
+// also looks afterwards: the next step then finds a revision that came just before ours, and merges it in.
 func (p *pass) publish(ctx context.Context) error {
 	revisions, err := p.Revisions.Refresh(ctx, p.key(p.target()), p.pkg.Owned...)
 	if err != nil {
 		return err
 	}
-	if latest := plan.Survey(p.variant, revisions).Latest; latest != nil && (p.pkg.Latest == nil || latest.Name != p.pkg.Latest.Name) {
-		return fmt.Errorf("%s was published: %w", latest.Name, porch.ErrConflict)
+	if now := plan.Survey(p.variant, revisions); !sameVersion(now.Latest, p.pkg.Latest) || !sameVersion(now.Head, p.pkg.Head) {
+		return fmt.Errorf("%s has changed on its branch: %w", p.key(p.target()), porch.ErrConflict)
 	}
 	if err := p.confirmGates(ctx); err != nil {
 		return err
@@ -34,7 +35,17 @@ func (p *pass) publish(ctx context.Context) error {
 	if apierrors.IsForbidden(err) {
 		return fmt.Errorf("%w; install the component config/components/publish: %w", errPublishNotAllowed, err)
 	}
+	if err != nil {
+		return err
+	}
+	if revisions, err = p.Revisions.Refresh(ctx, p.key(p.target()), p.pkg.Owned...); err == nil {
+		p.setRevisions(revisions)
+	}
 	return err
+}
+
+func sameVersion(a, b *porchapi.PackageRevision) bool {
+	return a == b || a != nil && b != nil && a.Name == b.Name && a.ResourceVersion == b.ResourceVersion
 }
 
 // confirmGates judges the gates on a live read of the very files that were checked. Porch does not enforce them.

@@ -14,8 +14,9 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-// maxSteps is well above the longest path: withdraw, write, settle, propose, publish.
-const maxSteps = 10
+// maxSteps is well above the longest path: withdraw, merge, write, settle, propose and publish, and
+// all that again for a revision that was published just before ours.
+const maxSteps = 20
 
 // converge takes steps until the package carries the variant's changes, or must wait.
 func (p *pass) converge(ctx context.Context) error {
@@ -55,11 +56,14 @@ func (p *pass) converge(ctx context.Context) error {
 // step takes one step with the current revision, whose files are stored. After a write, stored is what Porch made of it.
 func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error) {
 	wanted, err := p.derive(ctx, stored)
+	if errors.Is(err, porch.ErrRender) || errors.Is(err, derive.ErrStray) {
+		return false, p.gateAfter(ctx, stored, err)
+	}
 	if err != nil {
-		return false, p.holdIfUnrenderable(ctx, stored, err)
+		return false, err
 	}
 	open := p.pkg.Open
-	facts := plan.Facts{Differs: wanted.Action != derive.Stay, Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish}
+	facts := plan.Facts{Differs: wanted.Action != derive.Stay, Reverts: wanted.Interim, Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish}
 	if !facts.Differs && len(wanted.Conflicts) > 0 {
 		return false, fmt.Errorf("%w in %s; review them, then set its condition %s to True: %s",
 			errMergeConflict, open.Name, v1alpha1.MergeConflictGate, strings.Join(wanted.Conflicts, "; "))

@@ -34,6 +34,9 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if err != nil {
 		return nil, err
 	}
+	if p.pkg.Latest != nil && !request.BranchDiffers {
+		p.status.RevisionOnBranch = p.pkg.Latest.Spec.Revision
+	}
 	step, err := derive.Plan(request)
 	if err != nil && stored != nil {
 		err = fmt.Errorf("%s: %w", stored.Name, err)
@@ -41,8 +44,10 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if err := errors.Join(invalidPackage(err), scratch.remove()); err != nil {
 		return nil, err
 	}
-	p.noteStep(step)
-	p.noteBehind(ctx, step)
+	if !step.Interim {
+		p.noteStep(step)
+		p.noteBehind(ctx, step)
+	}
 	return step, nil
 }
 

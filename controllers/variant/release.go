@@ -121,6 +121,9 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 	if p.memory.recheckReleaseAt.After(began) {
 		return errRecheckingRelease
 	}
+	if indexOf(p.status.Owned, target) >= 0 {
+		p.status.RevisionOnBranch = 0
+	}
 	forget(&p.status.Owned, target)
 	p.status.DownstreamTargets = slices.DeleteFunc(p.status.DownstreamTargets, func(t v1alpha1.DownstreamTarget) bool { return slices.Contains(owned, t.Name) })
 	return nil

@@ -110,11 +110,8 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 	return digest(append(parts, sourceVersions...)...)
 }
 
-// affectsVariant leaves out what the variant ignores: other people's drafts, and a branch head beside revisions.
+// affectsVariant leaves out what the variant ignores: other people's drafts.
 func (p *pass) affectsVariant(r *porchapi.PackageRevision) bool {
-	if r.Spec.Revision == porchapi.BranchHead {
-		return len(plan.Remembered(p.status.Owned, p.target())) == 0
-	}
 	return plan.IsPublished(r) || len(r.OwnerReferences) > 0 || plan.Creator(r) == p.variant.UID
 }
 

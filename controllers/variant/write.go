@@ -2,8 +2,6 @@ package variant
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"strings"
 
@@ -18,7 +16,10 @@ import (
 // write puts a step's files into the open draft, and makes stored what Porch rendered of them.
 func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) error {
 	markers := maps.Clone(stored.kptfile.Annotations)
-	if p.pkg.Latest != nil {
+	if step.Merged != "" {
+		markers = withKey(markers, v1alpha1.MergedAnnotation, step.Merged)
+	}
+	if p.pkg.Latest != nil && !step.Interim {
 		markers = withKey(markers, v1alpha1.RebasedAnnotation, stored.Name+"/"+p.pkg.Latest.Name)
 	}
 	files, err := derive.Marked(step.Files, markers)
@@ -55,7 +56,7 @@ func withKey(values map[string]string, key, value string) map[string]string {
 
 func (p *pass) storeStep(ctx context.Context, stored *contents, step *derive.Step, files krm.Files) (derive.Outcome, error) {
 	if err := p.store(ctx, stored, files); err != nil {
-		return derive.Outcome{}, p.holdIfUnrenderable(ctx, stored, err)
+		return derive.Outcome{}, p.gateAfter(ctx, stored, err)
 	}
 	return p.finish(stored, step)
 }
@@ -82,21 +83,6 @@ func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) err
 	*stored = *updated
 	p.updateRevision(stored.Name, porch.Mirror(p.pkg.Open, rendered.ResourceVersion, stored.kptfile))
 	return nil
-}
-
-// holdIfUnrenderable gates an open draft that now lacks changes which do not render, and returns the cause.
-func (p *pass) holdIfUnrenderable(ctx context.Context, stored *contents, cause error) error {
-	if !errors.Is(cause, porch.ErrRender) || p.pkg.Open == nil || p.pkg.Open.Spec.Lifecycle != porchapi.Draft || stored.isPending() {
-		return cause
-	}
-	files, err := derive.Gated(stored.files(), v1alpha1.ReasonRenderFailed, fmt.Sprintf("the changes of PackageVariant %s do not render", p.variant.Name))
-	if err == nil {
-		err = p.store(ctx, stored, files)
-	}
-	if err == nil {
-		p.did("gated %s", stored.Name)
-	}
-	return errors.Join(cause, err)
 }
 
 // discardOpen deletes a draft that holds nothing that is wanted. Kept, it would be an empty revision to review.

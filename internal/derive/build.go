@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/conflicts"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -31,10 +32,12 @@ func Build(r Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch step.Action {
-	case Stay:
+	switch {
+	case step.Interim:
+		return buildAfter(step, r)
+	case step.Action == Stay:
 		return unchanged(step, r.Current), nil
-	case Revert:
+	case step.Action == Revert:
 		return unchanged(step, r.Published), nil
 	}
 	d, a := step.derivation, step.attempt
@@ -60,6 +63,23 @@ func Build(r Request) (*Result, error) {
 		result.EditedSource = a.editedSource
 	}
 	return result, nil
+}
+
+// buildAfter builds from the draft that an interim step would leave.
+func buildAfter(interim *Step, r Request) (*Result, error) {
+	files, err := Marked(interim.Files, map[string]string{v1alpha1.MergedAnnotation: interim.Merged})
+	if err != nil {
+		return nil, err
+	}
+	if !r.Current.Draft {
+		r.Published = r.Current
+	}
+	r.Current = &Package{Files: files, Draft: true}
+	result, err := Build(r)
+	if err == nil {
+		result.Changes = append(interim.Changes, result.Changes...)
+	}
+	return result, err
 }
 
 func unchanged(step *Step, pkg *Package) *Result {

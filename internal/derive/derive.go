@@ -75,6 +75,9 @@ func Plan(r Request) (*Step, error) {
 			return step, err
 		}
 	}
+	if strays := r.Unmerged(); len(strays) > 0 {
+		return d.takeInStrays(current, strays)
+	}
 	var to *upstream
 	mismatch := d.leaveAsFound(current.kptfile.Lock)
 	if mismatch == "" {
@@ -95,9 +98,12 @@ func Plan(r Request) (*Step, error) {
 		return nil, err
 	}
 	a.derivation.Reworked = a.derivation.Reworked && current.Draft
+	if r.BranchDiffers && !current.Draft {
+		a.action, a.changes = max(a.action, Update), append(a.changes, "restored the package for its branch")
+	}
 	step, err := d.step(current, a)
 	if err == nil {
-		step.Mismatch = mismatch
+		step.Mismatch, step.Merged = mismatch, r.copiedHead
 	}
 	return step, err
 }

@@ -98,7 +98,7 @@ func (d *derivation) fromDraftAlone(draft, started, published *stored, to *upstr
 
 // isNeedless reports whether a draft that nobody has worked on holds nothing that is still wanted.
 func (d *derivation) isNeedless(draft, published *stored) (bool, error) {
-	if !draft.onlyOurs() || !sameLock(draft.kptfile.Lock, published.kptfile.Lock) {
+	if d.mustPublish() || !draft.onlyOurs() || !sameLock(draft.kptfile.Lock, published.kptfile.Lock) {
 		return false, nil
 	}
 	if len(draft.open) == 0 && same(published.content, draft.content) {
@@ -136,7 +136,7 @@ func (d *derivation) rederive(draft, started, published *stored, to *upstream) (
 		}
 	}
 	switch {
-	case needsNothing && !a.derivation.Reworked && len(a.open) == 0:
+	case needsNothing && !a.derivation.Reworked && len(a.open) == 0 && !d.mustPublish():
 		a.action, a.files = Revert, published.Files
 	case to != nil:
 		a.action = Upgrade

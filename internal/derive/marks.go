@@ -10,7 +10,7 @@ import (
 // Marked returns files with the markers that are among a revision's Kptfile annotations.
 func Marked(files krm.Files, annotations map[string]string) (krm.Files, error) {
 	marked := files.Clone()
-	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation} {
+	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, v1alpha1.MergedAnnotation} {
 		if value := annotations[key]; value != "" {
 			if err := kptfiles.Edit(marked, func(text string) (string, error) { return kptfile.SetAnnotation(text, key, value) }); err != nil {
 				return nil, err

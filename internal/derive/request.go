@@ -51,6 +51,13 @@ type Request struct {
 	Overtaken   bool
 	StartedFrom *Package
 
+	// Strays are to be merged into the draft. SetPackages finds them.
+	Strays []Stray
+	// BranchDiffers is true if the branch lacks the highest revision, or holds something else.
+	BranchDiffers bool
+	// copiedHead identifies the branch head of a package that has no revision.
+	copiedHead string
+
 	// FormerName is the name of the variant that made Current, if that is known and was another.
 	FormerName string
 	// Clones, if set, is shared by requests for one package name.

@@ -22,6 +22,9 @@ func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*p
 		return pkg
 	}
 	r.Current = load(seen.Current())
+	if err == nil && r.Current != nil {
+		err = r.findStrays(revisions, seen, read)
+	}
 	if seen.Open == nil {
 		return err
 	}

@@ -47,6 +47,10 @@ type Step struct {
 	CloneSuffices bool
 	// MayWriteTwice is true if Finish may ask for another write, so that the first must leave a draft gated.
 	MayWriteTwice bool
+	// Interim is true if Files only take in strays. They are gated, and the next Step makes the variant's changes.
+	Interim bool
+	// Merged, if set, is the value of v1alpha1.MergedAnnotation for the revision that takes Files.
+	Merged string
 
 	derivation *derivation
 	attempt    *attempt
@@ -80,7 +84,7 @@ func (s *Step) Finish(rendered krm.Files) (Outcome, error) {
 	outcome.Derivation.Digest = result.digest
 	lost := overwrittenEdits(a.edits, result.content)
 	outcome.Notes, outcome.Overwrites = slices.Concat(a.notes, lost), a.overwrites || len(lost) > 0
-	if maps.Equal(s.Files, rendered) {
+	if s.Interim || maps.Equal(s.Files, rendered) {
 		return outcome, nil
 	}
 	mutated, err := d.mutate(rendered)

@@ -119,6 +119,8 @@ func (c *approveCommand) publish(ctx context.Context, connection *cluster.Cluste
 	err := connection.Publish(ctx, review.Drafts, func(draft cluster.Draft, err error) {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", draft.Name, err))
+		}
+		if err != nil && !errors.Is(err, cluster.ErrPublishedOver) {
 			return
 		}
 		published++

@@ -8,7 +8,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
-var releaseTag = regexp.MustCompile(`(^|/)v[0-9]+$`)
+var numberedTag = regexp.MustCompile(`(^|/)v[0-9]+$`)
 
 // SelfLock returns the lock of a package that is based on a revision.
 func SelfLock(r *porch.PackageRevision) kptfile.Lock {
@@ -35,15 +35,15 @@ func UpToDate(lock kptfile.Lock, upstream *porch.PackageRevision, last *v1alpha1
 // it ignores upstream.revision and takes the branch head.
 func StockIgnoredRevision(lock kptfile.Lock, upstream v1alpha1.Upstream) bool {
 	number, _ := upstream.Revision.Number()
-	return upstream.WorkspaceName == "" && upstream.Track == "" && number != porch.BranchHead && !releaseTag.MatchString(lock.Ref)
+	return upstream.WorkspaceName == "" && upstream.Track == "" && number != porch.BranchHead && !numberedTag.MatchString(lock.Ref)
 }
 
 // AtCommit returns the published revision that has exactly the locked content, or nil.
 func AtCommit(lock kptfile.Lock, revisions []porch.PackageRevision) *porch.PackageRevision {
 	var found *porch.PackageRevision
 	for i := range revisions {
-		// A release is preferred because it cannot move before it is read.
-		if r := &revisions[i]; IsPublished(r) && lock.Same(SelfLock(r)) && (found == nil || isRelease(r)) {
+		// A numbered revision is preferred because it cannot move before it is read.
+		if r := &revisions[i]; IsPublished(r) && lock.Same(SelfLock(r)) && (found == nil || isNumbered(r)) {
 			found = r
 		}
 	}

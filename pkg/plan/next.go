@@ -30,6 +30,8 @@ const (
 type Facts struct {
 	// Differs is true when the current revision's files are not the wanted ones.
 	Differs bool
+	// Reverts is true when they lack work that is on the branch, or that an earlier revision was published over.
+	Reverts bool
 	// Policy is the variant's approval policy.
 	Policy v1alpha1.ApprovalPolicy
 	// MayPublish is true when the controller is allowed to publish.
@@ -65,7 +67,7 @@ func nextForChange(p Package, facts Facts) Step {
 	}
 	// A stale proposal may wait only where a person will see it, and approving it reverts nothing.
 	_, overtaken := p.Overtaken()
-	if overtaken || p.openIsApprovedByMachine() || (facts.Policy == v1alpha1.ApprovalPublish && facts.MayPublish) {
+	if overtaken || facts.Reverts || p.openIsApprovedByMachine() || (facts.Policy == v1alpha1.ApprovalPublish && facts.MayPublish) {
 		return Withdraw
 	}
 	return AwaitReview

@@ -55,7 +55,7 @@ func deployed(variant *v1alpha1.PackageVariant, head *porch.PackageRevision, rev
 			return false
 		}
 		published = published || IsPublished(r) && OwnedBy(r, variant.UID)
-		numbered = numbered || isRelease(r)
+		numbered = numbered || isNumbered(r)
 	}
 	held := slices.ContainsFunc(variant.Status.Owned, func(entry v1alpha1.PackageRevisions) bool { return entry.Downstream == targetOf(head) })
 	return published || !numbered && held && markerUID(head) == variant.UID

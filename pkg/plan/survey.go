@@ -39,7 +39,7 @@ func Survey(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision)
 		case IsBranchHead(r):
 			p.Head = r
 		case IsPublished(r):
-			if isRelease(r) && (p.Latest == nil || higherNumber(r, p.Latest)) {
+			if isNumbered(r) && (p.Latest == nil || higherNumber(r, p.Latest)) {
 				p.Latest = r
 			}
 		case owned && (p.Open == nil || workspaceNumber(r) > workspaceNumber(p.Open)):

@@ -68,7 +68,7 @@ func choiceOf(upstream v1alpha1.Upstream) (choice, error) {
 	number, numeric := upstream.Revision.Number()
 	switch {
 	case upstream.Track == v1alpha1.TrackLatest:
-		return choice{"the latest revision", isRelease, higherNumber}, nil
+		return choice{"the latest revision", isNumbered, higherNumber}, nil
 	case upstream.Track == v1alpha1.TrackHead:
 		return branchHead, nil
 	case upstream.Track != "":
@@ -109,6 +109,6 @@ func inRange(text string) (choice, error) {
 	}, nil
 }
 
-func isRelease(r *porch.PackageRevision) bool { return r.Spec.Revision > 0 }
+func isNumbered(r *porch.PackageRevision) bool { return r.Spec.Revision > 0 }
 
 func higherNumber(a, b *porch.PackageRevision) bool { return a.Spec.Revision > b.Spec.Revision }

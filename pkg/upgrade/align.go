@@ -68,7 +68,7 @@ func alignIdentity(r *merge.Resource) {
 
 // alignBookkeeping aligns the parts of a Kptfile that describe one revision and never pass to another.
 func alignBookkeeping(r *merge.Resource) {
-	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, v1alpha1.ConflictsAnnotation} {
+	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, v1alpha1.MergedAnnotation, v1alpha1.ConflictsAnnotation} {
 		alignField(r, "metadata", "annotations", key)
 	}
 	alignField(r, "status", "renderStatus")

@@ -46,7 +46,7 @@ func answer[T any](w *world, name string, call func() (T, error)) (result T, err
 type faultyAPI struct{ *world }
 
 // race lets a person act in the middle of a pass. It is not called between the last read and a
-// delete or an approval, where Porch offers no precondition that could close the gap.
+// delete, where Porch offers no precondition that could close the gap.
 func (a faultyAPI) race() {
 	if !a.crashed && a.chance(5) {
 		a.actAsPerson()
@@ -67,7 +67,7 @@ func (a faultyAPI) ListRevisions(ctx context.Context, key porch.PackageKey) ([]p
 	return answer(a.world, "list "+key.String(), func() ([]porchapi.PackageRevision, error) {
 		revisions, err := a.store.List(ctx, porchdouble.Filter{Namespace: key.Namespace, Repository: key.Repo, Package: key.Package})
 		if a.chance(8) {
-			unreachable := pick(a.world, "bp", "edge", "west")
+			unreachable := pick(a.world, repositories...)
 			a.note("  the list lacks %s", unreachable)
 			revisions = slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool { return r.Spec.Repository == unreachable })
 		}
@@ -98,7 +98,7 @@ func (a faultyAPI) CreateRevision(ctx context.Context, revision *porchapi.Packag
 func (a faultyAPI) UpdateRevision(ctx context.Context, _, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	return answer(a.world, "update "+wanted.Name+" "+string(wanted.Spec.Lifecycle), func() (*porchapi.PackageRevision, error) {
 		a.wrote(wanted.Name)
-		a.checkNotAPersons(wanted.Name)
+		a.checkMayWrite(wanted.Name)
 		return a.store.Update(ctx, wanted)
 	})
 }
@@ -106,10 +106,20 @@ func (a faultyAPI) UpdateRevision(ctx context.Context, _, wanted *porchapi.Packa
 func (a faultyAPI) ApproveRevision(ctx context.Context, _, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	return answer(a.world, "approve "+wanted.Name, func() (*porchapi.PackageRevision, error) {
 		a.wrote(wanted.Name)
+		if _, err := a.store.Get(ctx, namespace, wanted.Name); err != nil {
+			return nil, err
+		}
+		reverted := a.reverts(wanted)
+		// Porch has no precondition against this, so the controller must repair it afterwards.
+		if _, latest := a.newest(targetOf(wanted)); latest != nil && !a.peopleLeft && a.chance(15) {
+			hotfix := a.openDraft(latest)
+			a.addKey(hotfix)
+			a.publishHotfix(hotfix)
+		}
 		published, err := a.store.Approve(ctx, wanted)
 		if err == nil {
 			require.True(a, publishable(published), "%s was published through its gates", published.Name)
-			require.Empty(a, a.reverts(published), "%s reverts published work", published.Name)
+			require.Empty(a, reverted, "%s reverts published work", published.Name)
 			a.notePublished(published)
 		}
 		return published, err
@@ -119,7 +129,7 @@ func (a faultyAPI) ApproveRevision(ctx context.Context, _, wanted *porchapi.Pack
 func (a faultyAPI) DeleteRevision(ctx context.Context, namespace, name string) error {
 	return a.perform("delete "+name, func() error {
 		a.wrote(name)
-		a.checkNotAPersons(name)
+		a.checkMayWrite(name)
 		deleted, err := a.store.Delete(ctx, namespace, name)
 		if err == nil {
 			a.checkDeletion(deleted)
@@ -137,7 +147,7 @@ func (a faultyAPI) UpdateResources(ctx context.Context, _, wanted *porchapi.Pack
 	a.race()
 	return answer(a.world, "write "+wanted.Name, func() (*porchapi.PackageRevisionResources, error) {
 		a.wrote(wanted.Name)
-		a.checkNotAPersons(wanted.Name)
+		a.checkMayWrite(wanted.Name)
 		written, err := a.store.UpdateResources(ctx, wanted)
 		if err == nil {
 			a.checkWhole(written.Spec.Resources)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -23,31 +24,39 @@ func publishable(r *porchapi.PackageRevision) bool {
 }
 
 func (w *world) notePublished(r *porchapi.PackageRevision) {
-	w.released[r.Name] = true
+	w.published[r.Name] = true
+	delete(w.leftOnBranch, targetOf(r))
 }
+
+func (w *world) isPublished(e edit) bool { return e.revision == "" || w.published[e.revision] }
 
 // reverts returns the published edits that a revision lacks.
 func (w *world) reverts(r *porchapi.PackageRevision) (lacking []edit) {
 	text := w.files(r.Name)["app.yaml"]
 	for _, e := range w.edits {
-		if e.target == targetOf(r) && w.released[e.revision] && !strings.Contains(text, e.key) {
+		if e.target == targetOf(r) && w.isPublished(e) && !strings.Contains(text, e.key) {
 			lacking = append(lacking, e)
 		}
 	}
 	return lacking
 }
 
-func (w *world) checkNotAPersons(name string) {
-	require.False(w, strings.Contains(name, ".person-") && !w.released[name], "the controller touched %s", name)
+// checkMayWrite fails on a write to a person's draft, or to a revision of another variant.
+func (w *world) checkMayWrite(name string) {
+	require.False(w, strings.Contains(name, ".person-") && !w.published[name], "the controller touched %s", name)
+	if r, err := w.store.Get(w.Context(), namespace, name); err == nil {
+		owner := metav1.GetControllerOf(r)
+		require.True(w, owner == nil || owner.UID == w.served.UID, "%s touched %s, which is another variant's", w.name, name)
+	}
 }
 
 // checkDeletion lets a draft's edits go with it only where the deletion policy says so.
 func (w *world) checkDeletion(deleted *porchapi.PackageRevision) {
-	require.False(w, w.released[deleted.Name], "the controller deleted the published %s", deleted.Name)
+	require.False(w, w.published[deleted.Name], "the controller deleted the published %s", deleted.Name)
 	leaving := w.served.DeletionTimestamp != nil || *w.served.Spec.Downstream != targetOf(deleted)
 	if leaving && !plan.IsScratch(deleted.Spec.PackageName) {
 		require.Equal(w, v1alpha1.DeletionDelete, w.served.Spec.DeletionPolicy, "the controller deleted %s", deleted.Name)
-		w.edits = slices.DeleteFunc(w.edits, func(e edit) bool { return e.revision == deleted.Name })
+		w.forgetEditsOf(deleted.Name)
 	}
 }
 
@@ -59,7 +68,7 @@ func (w *world) checkWhole(files krm.Files) *kptfile.Kptfile {
 		require.Len(w, parsed.Mutators, 1)
 		require.Contains(w, files["package-context.yaml"], "change: "+parsed.Mutators[0].ConfigMap["change"]+"\n")
 		require.Contains(w, files["site.yaml"], "url: s")
-		require.Contains(w, files["app.yaml"], "release: r"+strings.TrimPrefix(parsed.Lock.Ref, "app/v"), "the content is not that of the lock")
+		require.Contains(w, files["app.yaml"], "version: r"+strings.TrimPrefix(parsed.Lock.Ref, "app/v"), "the content is not that of the lock")
 	}
 	return parsed
 }
@@ -74,7 +83,12 @@ func (w *world) checkConverged() {
 	current, latest := w.newest(*spec.Downstream)
 	if current == nil {
 		current = latest
+		head, err := w.store.Get(w.Context(), namespace, headOf(*spec.Downstream))
+		require.NoError(w, err)
+		require.Equal(w, porchapi.Published, head.Spec.Lifecycle)
+		require.Equal(w, w.files(latest.Name), w.files(head.Name), "nothing is open, and the branch holds something else")
 	} else {
+		require.Equal(w, spec.Annotations["review"], current.Annotations["review"])
 		require.NotEqual(w, v1alpha1.ApprovalPublish, spec.ApprovalPolicy, "%s is still open", current.Name)
 	}
 	require.True(w, publishable(current))
@@ -111,12 +125,15 @@ func (w *world) checkNothingLost() {
 	for _, r := range all {
 		require.False(w, plan.IsScratch(r.Spec.PackageName), "the scratch draft %s is left", r.Name)
 	}
-	for name := range w.released {
+	for name := range w.published {
 		_, err := w.store.Get(w.Context(), namespace, name)
 		require.NoError(w, err, "a published revision is gone")
 	}
 	for _, e := range w.edits {
-		require.Contains(w, w.files(e.revision)["app.yaml"], e.key, "a person's edit of %s is gone", e.revision)
+		// A push was checked when the branch was published over, and once the variant had converged.
+		if e.revision != "" {
+			require.Contains(w, w.files(e.revision)["app.yaml"], e.key, "a person's edit of %s is gone", e.revision)
+		}
 	}
 }
 

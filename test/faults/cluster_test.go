@@ -4,14 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
 // cluster is Kubernetes as the controller sees it.
@@ -27,7 +32,10 @@ func (c cluster) Variant(context.Context, types.NamespacedName) (*v1alpha1.Packa
 	return c.served.DeepCopy(), nil
 }
 
-func (cluster) Repository(_ context.Context, _, name string) (*porchapi.Repository, error) {
+func (c cluster) Repository(_ context.Context, _, name string) (*porchapi.Repository, error) {
+	if c.unregistered {
+		return nil, nil
+	}
 	return repository(name), nil
 }
 
@@ -57,6 +65,21 @@ func (c cluster) Event(_ *v1alpha1.PackageVariant, _, reason, message string) {
 	c.note("event %s: %s", reason, message)
 }
 
+// surroundings has no variant that tracks its upstream.
+type surroundings struct{ *world }
+
+func (s surroundings) Terminating(context.Context, string) (bool, error) {
+	return answer(s.world, "get namespace", func() (bool, error) { return s.terminating, nil })
+}
+
+func (surroundings) Writers(context.Context, string, v1alpha1.Downstream) ([]v1alpha1.PackageVariant, error) {
+	return nil, nil
+}
+
+func (surroundings) Tracks(context.Context, *v1alpha1.PackageVariant) (bool, error) {
+	return false, nil
+}
+
 // objects serves the one injected ConfigMap.
 type objects struct{ *world }
 
@@ -71,12 +94,14 @@ func (o objects) Get(_ context.Context, _ string, ref v1alpha1.ObjectReference) 
 	})
 }
 
-func (w *world) createVariant() {
+func (w *world) addVariant(variant *v1alpha1.PackageVariant) {
 	w.lives++
-	w.variant = &v1alpha1.PackageVariant{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "pv", UID: types.UID(fmt.Sprint("uid-", w.lives))},
-		Status:     v1alpha1.PackageVariantStatus{ObservedGeneration: -1},
-	}
+	w.variant = variant
+	variant.UID, variant.Status.ObservedGeneration = types.UID(fmt.Sprint("uid-", w.lives)), -1
+}
+
+func (w *world) createVariant(targets ...v1alpha1.Downstream) {
+	w.addVariant(&v1alpha1.PackageVariant{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: w.name}})
 	w.editSpec(func(spec *v1alpha1.PackageVariantSpec) {
 		spec.Upstream = &v1alpha1.Upstream{Repo: "bp", Package: "app", Revision: v1alpha1.RevisionNumber(1)}
 		spec.Downstream = new(pick(w, targets...))
@@ -119,7 +144,7 @@ func (w *world) editSpec(edit func(*v1alpha1.PackageVariantSpec)) {
 
 func (w *world) changeVariant() {
 	if w.variant == nil {
-		w.createVariant()
+		w.createVariant(targets...)
 		return
 	}
 	switch roll := w.random.IntN(100); {
@@ -130,12 +155,14 @@ func (w *world) changeVariant() {
 	default:
 		w.editSpec(func(spec *v1alpha1.PackageVariantSpec) {
 			switch spec.Suspend = false; {
-			case roll < 30:
+			case roll < 22:
+				spec.Annotations = pick(w, nil, map[string]string{"review": "by-machine"}, map[string]string{"review": "by-hand"})
+			case roll < 32:
 				spec.Pipeline, spec.PackageContext = w.undone.Pipeline, w.undone.PackageContext
 			case roll < 55:
 				w.setChanges(spec, w.chance(30))
 			case roll < 72:
-				spec.Upstream.Revision = v1alpha1.RevisionNumber(1 + w.random.Int64N(releases))
+				spec.Upstream.Revision = v1alpha1.RevisionNumber(1 + w.random.Int64N(upstreamRevisions))
 			case roll < 87:
 				spec.Downstream = new(pick(w, targets...))
 			case roll < 96:
@@ -155,9 +182,31 @@ func (w *world) deleteVariant() {
 	}
 	w.editSpec(func(*v1alpha1.PackageVariantSpec) {})
 	w.variant.DeletionTimestamp = new(metav1.Now())
+	if w.random.IntN(2) == 0 {
+		w.note("it is deleted in the foreground")
+		w.variant.Finalizers = append(w.variant.Finalizers, metav1.FinalizerDeleteDependents)
+		w.collectGarbage()
+	}
+}
+
+// collectGarbage does not wait for the controller, as in a foreground deletion. Porch's webhook
+// is all that protects a published revision that a variant with the policy delete has adopted.
+func (w *world) collectGarbage() {
+	if w.variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan && meta.IsStatusConditionTrue(w.variant.Status.Conditions, v1alpha1.ConditionReady) {
+		for _, r := range w.revisions(*w.variant.Spec.Downstream) {
+			require.True(w, !plan.OwnedBy(&r, w.variant.UID) || plan.Anchored(&r), "%s depends on the webhook", r.Name)
+		}
+	}
+	destroyed := slices.DeleteFunc(w.store.CollectGarbage(w.variant.UID), func(name string) bool { return strings.Contains(name, ".pkgvar-render-") })
+	require.Empty(w, destroyed, "the garbage collector destroyed revisions")
 }
 
 func (w *world) removeVariant() {
-	require.Empty(w, w.store.CollectGarbage(w.variant.UID), "the variant went while revisions still named it as owner")
+	revisions, err := w.store.List(w.Context(), porchdouble.Filter{})
+	require.NoError(w, err)
+	for _, r := range revisions {
+		require.False(w, plan.OwnedBy(&r, w.variant.UID) && !plan.IsScratch(r.Spec.PackageName), "the variant went while %s still named it as owner", r.Name)
+	}
+	w.collectGarbage()
 	w.variant, w.lagging = nil, nil
 }

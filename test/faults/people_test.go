@@ -18,7 +18,7 @@ import (
 // edit is a key that a person added to app.yaml, the file that upgrades change too.
 type edit struct {
 	target   v1alpha1.Downstream
-	revision string
+	revision string // empty for a push to the branch
 	key      string
 }
 
@@ -52,16 +52,20 @@ func (w *world) files(name string) krm.Files {
 }
 
 func (w *world) actAsPerson() {
-	if w.variant == nil {
+	if w.variant == nil || w.peopleLeft {
 		return
 	}
 	open, latest := w.newest(*w.variant.Spec.Downstream)
 	switch roll := w.random.IntN(100); {
-	case roll < 25 && latest != nil:
+	case roll < 4 && latest != nil:
+		w.deleteLatest(latest)
+	case roll < 12 && latest != nil:
+		w.pushToBranch(targetOf(latest))
+	case roll < 30 && latest != nil:
 		draft := w.openDraft(latest)
 		w.addKey(draft)
-		if roll < 20 {
-			w.approve(draft.Name)
+		if roll < 26 {
+			w.publishHotfix(draft)
 		}
 	case open == nil:
 	case open.Spec.Lifecycle == porchapi.Proposed && roll < 50:
@@ -96,11 +100,19 @@ func (w *world) editFile(name, path string, change func(string) string) {
 	require.NoError(w, err)
 }
 
+func withKey(text, key string) string {
+	return strings.Replace(text, "\ndata:\n", "\ndata:\n  "+key+" kept\n", 1)
+}
+
+func (w *world) forgetEditsOf(revision string) {
+	w.edits = slices.DeleteFunc(w.edits, func(e edit) bool { return e.revision == revision })
+}
+
 func (w *world) addKey(draft *porchapi.PackageRevision) {
 	w.counter++
 	key := fmt.Sprintf("person%d:", w.counter)
 	w.note("a person adds %s to %s", key, draft.Name)
-	w.editFile(draft.Name, "app.yaml", func(text string) string { return strings.Replace(text, "\ndata:\n", "\ndata:\n  "+key+" kept\n", 1) })
+	w.editFile(draft.Name, "app.yaml", func(text string) string { return withKey(text, key) })
 	w.edits = append(w.edits, edit{targetOf(draft), draft.Name, key})
 }
 

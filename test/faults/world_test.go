@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,50 +25,73 @@ import (
 )
 
 const (
-	namespace   = "fleet"
-	releases    = 3
-	brokenImage = "example.com/broken:v1"
+	namespace         = "fleet"
+	upstreamRevisions = 3
+	brokenImage       = "example.com/broken:v1"
 )
 
 var targets = []v1alpha1.Downstream{{Repo: "edge", Package: "app"}, {Repo: "edge", Package: "team/web"}, {Repo: "west", Package: "app"}}
 
-// world is Porch, one variant, its controller, and the people around them.
+var repositories = []string{"bp", "edge", "west"}
+
+// subject is one variant's name, through all of its lives.
+type subject struct {
+	name string
+	// variant is nil between a deletion and the next creation.
+	variant *v1alpha1.PackageVariant
+	lagging *v1alpha1.PackageVariant    // an earlier spec, which the controller's cache may still show
+	undone  v1alpha1.PackageVariantSpec // the changes before the last, for taking that back
+}
+
+// world is Porch, the controller, and the people around them. Its verbs are about one variant at a time.
 type world struct {
 	*testing.T
+	*subject
 	random *rand.Rand
 	store  *porchdouble.Store
 	diary  []string
 
-	// variant is nil between a deletion and the next creation.
-	variant  *v1alpha1.PackageVariant
-	lagging  *v1alpha1.PackageVariant    // an earlier spec, which the controller's cache may still show
-	served   *v1alpha1.PackageVariant    // what the running pass was given
-	undone   v1alpha1.PackageVariantSpec // the changes before the last, for taking that back
-	lives    int
-	source   int // the version and the content of the injected ConfigMap
-	counter  int
-	faulty   bool
-	crashed  bool
-	writes   int
-	events   []porchdouble.Event
-	control  *variant.Reconciler
-	edits    []edit
-	released map[string]bool // names of all revisions ever published
+	served    *v1alpha1.PackageVariant // what the running pass was given
+	lives     int
+	source    int // the version and the content of the injected ConfigMap
+	counter   int
+	faulty    bool
+	crashed   bool
+	writes    int
+	events    []porchdouble.Event
+	control   *variant.Reconciler
+	edits     []edit
+	published map[string]bool // names of the revisions that were published, and that no person has deleted
+	// leftOnBranch marks the packages whose branch holds a revision that was deleted.
+	leftOnBranch   map[v1alpha1.Downstream]bool
+	keepsRevisions bool
+
+	// The stages of the namespace's deletion.
+	terminating, peopleLeft, unregistered bool
 }
 
+// newWorld has the one variant "pv".
 func newWorld(t *testing.T, seed uint64) *world {
-	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, released: map[string]bool{}}
-	w.store = porchdouble.New(porchdouble.Options{Render: func(_ context.Context, files krm.Files) (krm.Files, error) {
+	w := newEmptyWorld(t, seed)
+	w.subject = &subject{name: "pv"}
+	w.createVariant(targets...)
+	w.restart()
+	return w
+}
+
+func newEmptyWorld(t *testing.T, seed uint64) *world {
+	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, published: map[string]bool{}, leftOnBranch: map[v1alpha1.Downstream]bool{}}
+	w.store = porchdouble.New(porchdouble.Options{ProtectPublished: true, Render: func(_ context.Context, files krm.Files) (krm.Files, error) {
 		if strings.Contains(files[krm.KptfileName], brokenImage) {
 			return nil, errors.New("function failure")
 		}
 		return files, nil
 	}})
-	for _, name := range []string{"bp", "edge", "west"} {
+	for _, name := range repositories {
 		w.store.AddRepository(repository(name))
 	}
-	for release := 1; release <= releases; release++ {
-		_, err := w.store.Push(namespace, "bp", "app", fmt.Sprint("v", release), blueprint(release))
+	for number := 1; number <= upstreamRevisions; number++ {
+		_, err := w.store.Push(namespace, "bp", "app", fmt.Sprint("v", number), blueprint(number))
 		require.NoError(t, err)
 	}
 	w.store.Subscribe(func(event porchdouble.Event) { w.events = append(w.events, event) })
@@ -76,8 +100,6 @@ func newWorld(t *testing.T, seed uint64) *world {
 			t.Log(strings.Join(w.diary, "\n"))
 		}
 	})
-	w.createVariant()
-	w.restart()
 	return w
 }
 
@@ -88,11 +110,11 @@ func repository(name string) *porchapi.Repository {
 	}
 }
 
-func blueprint(release int) krm.Files {
+func blueprint(number int) krm.Files {
 	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: "
 	return krm.Files{
 		krm.KptfileName: "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n",
-		"app.yaml":      fmt.Sprintf("%sapp\ndata:\n  release: r%d\n", configMap, release),
+		"app.yaml":      fmt.Sprintf("%sapp\ndata:\n  version: r%d\n", configMap, number),
 		"site.yaml":     configMap + "site\n  annotations:\n    kpt.dev/config-injection: required\ndata:\n  url: none\n",
 	}
 }
@@ -126,7 +148,7 @@ func (w *world) restart() {
 	w.note("restart")
 	client := porch.NewClient(faultyAPI{w})
 	w.crashed, w.events, w.lagging = false, nil, nil
-	w.control = &variant.Reconciler{Cluster: cluster{w}, Objects: objects{w}, Porch: client, Revisions: porch.NewCache(client), AllowPublish: true}
+	w.control = &variant.Reconciler{Cluster: cluster{w}, Surroundings: surroundings{w}, Objects: objects{w}, Porch: client, Revisions: porch.NewCache(client), AllowPublish: true}
 	w.resync()
 }
 
@@ -139,6 +161,9 @@ func (w *world) resync() {
 func (w *world) reconcile() {
 	if w.crashed {
 		w.restart()
+	}
+	if w.variant != nil && slices.Contains(w.variant.Finalizers, metav1.FinalizerDeleteDependents) {
+		w.collectGarbage()
 	}
 	// The watch lags, and loses some events.
 	for len(w.events) > 0 && !w.chance(15) {
@@ -153,8 +178,8 @@ func (w *world) reconcile() {
 	time.Sleep(pick(w, 0, time.Second, time.Hour))
 	// A pass that asks for another at once usually gets it before anything else happens.
 	for again := true; again; {
-		result, err := w.control.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: "pv"}})
-		w.note("pass ended: %v", err)
+		result, err := w.control.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: w.name}})
+		w.note("pass of %s ended: %v", w.name, err)
 		again = result.RequeueAfter == time.Nanosecond && !w.crashed && !w.chance(20)
 	}
 }
@@ -165,7 +190,7 @@ func (w *world) calmDown() {
 	w.faulty, w.lagging = false, nil
 	for range 8 {
 		if w.variant == nil {
-			w.createVariant()
+			w.createVariant(targets...)
 		}
 		if spec := w.variant.Spec; spec.Suspend || spec.Pipeline.Mutators[0].Image == brokenImage {
 			w.editSpec(func(spec *v1alpha1.PackageVariantSpec) { spec.Suspend = false; w.setChanges(spec, false) })

@@ -873,6 +873,11 @@ spec:
                   - wanted
                   type: object
                 type: array
+              revisionOnBranch:
+                description: RevisionOnBranch is the number of the revision that the
+                  package's branch was last seen to hold.
+                format: int64
+                type: integer
               sources:
                 description: Sources are the objects that the last check looked for.
                   A change to one starts a new check.

@@ -23,11 +23,13 @@ type Draft struct {
 	// Name of the revision.
 	Name string
 
-	variant *v1alpha1.PackageVariant
-	set     *v1alpha2.PackageVariantSet // nil for a variant that has none
-	key     porch.PackageKey
-	digest  string // of its files
-	base    string // the published revision that the diff was against, if any
+	variant    *v1alpha1.PackageVariant
+	set        *v1alpha2.PackageVariantSet // nil for a variant that has none
+	key        porch.PackageKey
+	digest     string // of its files
+	base       string // the published revision that the diff was against, if any
+	baseNumber int64
+	head       string // the version of the branch head, if any
 }
 
 // Held is a variant's draft that cannot be approved now.
@@ -108,25 +110,24 @@ func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant,
 		return finding{err: err}
 	}
 	revision, files, err := c.readLive(ctx, variant.Namespace, pkg.Open.Name)
-	if err != nil || plan.IsPublished(revision) {
+	if err != nil || plan.IsPublished(revision) || !plan.OwnedBy(revision, variant.UID) {
 		return finding{err: err}
 	}
-	pkg.Open = revision
+	*pkg.Open = *revision
 	outdated, err := stale.blockers(ctx, variant, set)
 	if err != nil {
 		return finding{err: err}
 	}
-	if blockers := slices.Concat(gateBlockers(revision), outdated, overtakenBlockers(pkg)); len(blockers) > 0 {
+	reverts, published, err := c.revertBlockers(ctx, variant, revisions, files)
+	if err != nil {
+		return finding{err: err}
+	}
+	if blockers := slices.Concat(gateBlockers(revision), outdated, reverts); len(blockers) > 0 {
 		return finding{held: &Held{Name: revision.Name, Blockers: blockers}}
 	}
-	draft := &Draft{Name: revision.Name, variant: variant, set: set, key: porch.KeyOf(revision), digest: krm.Digest(files)}
-	var published krm.Files
+	draft := &Draft{Name: revision.Name, variant: variant, set: set, key: porch.KeyOf(revision), digest: krm.Digest(files), head: versionOf(pkg.Head)}
 	if pkg.Latest != nil {
-		resources, err := c.porch.Read(ctx, variant.Namespace, pkg.Latest.Name)
-		if err != nil {
-			return finding{err: err}
-		}
-		draft.base, published = pkg.Latest.Name, resources.Spec.Resources
+		draft.base, draft.baseNumber = pkg.Latest.Name, pkg.Latest.Spec.Revision
 	}
 	show(draft.key.String(), textdiff.Compare(published, files))
 	return finding{draft: draft}
@@ -146,11 +147,11 @@ func (c *Cluster) readLive(ctx context.Context, namespace, name string) (*porcha
 	return revision, resources.Spec.Resources, nil
 }
 
-func overtakenBlockers(pkg plan.Package) []Blocker {
-	if _, overtaken := pkg.Overtaken(); overtaken {
-		return []Blocker{{reasonOvertaken, fmt.Sprintf("it would revert %s, which was published after it began", pkg.Latest.Name)}}
+func versionOf(revision *porchapi.PackageRevision) string {
+	if revision == nil {
+		return ""
 	}
-	return nil
+	return revision.ResourceVersion
 }
 
 // Publish proposes and publishes drafts, and reports each outcome, one at a time.
@@ -187,8 +188,10 @@ func (c *Cluster) publish(ctx context.Context, draft Draft, stale *staleCheck) e
 	if plan.IsPublished(revision) {
 		return nil
 	}
-	_, err = c.porch.SetLifecycle(ctx, revision, porchapi.Published)
-	return err
+	if revision, err = c.porch.SetLifecycle(ctx, revision, porchapi.Published); err != nil {
+		return err
+	}
+	return c.checkNothingSkipped(ctx, draft, revision)
 }
 
 // confirm returns the live revision, if publishing it still does what its diff showed.
@@ -209,11 +212,18 @@ func (c *Cluster) confirm(ctx context.Context, draft Draft) (*porchapi.PackageRe
 	if err != nil {
 		return nil, err
 	}
-	switch latest := plan.Survey(draft.variant, revisions).Latest; {
+	pkg := plan.Survey(draft.variant, revisions)
+	switch latest := pkg.Latest; {
 	case latest == nil && draft.base != "":
 		return nil, fmt.Errorf("%s, which its diff was against, is no longer listed", draft.base)
 	case latest != nil && latest.Name != draft.base:
 		return nil, fmt.Errorf("%s was published after its diff was shown; run approve again", latest.Name)
+	case pkg.Open == nil || versionOf(pkg.Head) == draft.head:
+		return revision, nil
 	}
-	return revision, nil
+	reverts, _, err := c.revertBlockers(ctx, draft.variant, revisions, files)
+	if len(reverts) > 0 {
+		return nil, errors.New(reverts[0].Message)
+	}
+	return revision, err
 }

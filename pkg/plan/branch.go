@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
+
+// Skipped returns the revision that was published just before the last one that a variant made, if that
+// one did not start from it and so may have reverted it. Porch has no precondition that would prevent this.
+// It also returns the variant's revision, and the one that it started from, which is nil for a first revision.
+func Skipped(revisions []porch.PackageRevision) (skipped, ours, base *porch.PackageRevision) {
+	var numbered []*porch.PackageRevision
+	for i := range revisions {
+		if r := &revisions[i]; IsPublished(r) && isNumbered(r) {
+			numbered = append(numbered, r)
+		}
+	}
+	slices.SortFunc(numbered, func(a, b *porch.PackageRevision) int { return int(b.Spec.Revision - a.Spec.Revision) })
+	at := slices.IndexFunc(numbered, func(r *porch.PackageRevision) bool { return Creator(r) != "" })
+	if at < 0 || at == len(numbered)-1 {
+		return nil, nil, nil
+	}
+	ours, skipped = numbered[at], numbered[at+1]
+	started := StartedFrom(ours)
+	source := slices.IndexFunc(revisions, func(r porch.PackageRevision) bool { return r.Name == started && IsPublished(&r) })
+	switch {
+	case skipped.Name == started, skipped.Spec.Lifecycle == porch.DeletionProposed:
+		return nil, nil, nil
+	case started == "", source >= 0 && IsBranchHead(&revisions[source]):
+		return skipped, ours, nil
+	case source >= 0 && revisions[source].Spec.Revision < skipped.Spec.Revision:
+		return skipped, ours, &revisions[source]
+	}
+	return nil, nil, nil // What it started from has been deleted since.
+}
+
+// HeadIsLatest reports whether the branch head is at the very commit of the highest revision. If it is
+// not, its files may still be the same: the commit is the branch's, and moves with every other package.
+func (p Package) HeadIsLatest() bool {
+	if p.Head == nil || p.Latest == nil {
+		return false
+	}
+	commit := SelfLock(p.Head).Commit
+	return commit != "" && commit == SelfLock(p.Latest).Commit
+}
+
+// HeadIsOfDeletedRevision tells a head that a deleted revision has left on the branch from one that
+// a person has pushed to. The variant's status knows of a person's revision, which has no marker of its own.
+func HeadIsOfDeletedRevision(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) bool {
+	p := Survey(variant, revisions)
+	if p.Head == nil || p.Latest == nil {
+		return false
+	}
+	if variant.Status.RevisionOnBranch > p.Latest.Spec.Revision {
+		return true
+	}
+	marker := kptfileAnnotation(p.Head, v1alpha1.MarkerAnnotation)
+	if marker == "" || marker == kptfileAnnotation(p.Latest, v1alpha1.MarkerAnnotation) {
+		return false
+	}
+	named := marker[strings.LastIndex(marker, "/")+1:]
+	return !slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return r.Name == named && IsPublished(&r) })
+}
