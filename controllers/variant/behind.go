@@ -40,7 +40,7 @@ func (p *pass) noteBehind(ctx context.Context, step *derive.Step) {
 	}
 }
 
-// upstreamNews returns what a settled variant must hear of besides its own revision: where that is in git, and what is newer.
+// upstreamNews returns what an idle variant must hear of besides its own revision: where that is in git, and what is newer.
 func (p *pass) upstreamNews(ctx context.Context) []string {
 	spec, revisions := *p.variant.Spec.Upstream, p.upstreamRevisions
 	if p.upstream == nil {

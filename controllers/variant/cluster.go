@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -37,11 +36,9 @@ type Objects interface {
 	Get(ctx context.Context, namespace string, ref v1alpha1.ObjectReference) (*unstructured.Unstructured, error)
 }
 
-const metadataOnly = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
-
 type kubeCluster struct {
 	client   client.Reader
-	variants rest.Interface
+	writer   client.Client
 	recorder events.EventRecorder
 	// written holds each variant as it was last written, until the cache has caught up with it.
 	written sync.Map
@@ -88,7 +85,10 @@ func (c *kubeCluster) SetFinalizer(ctx context.Context, variant *v1alpha1.Packag
 		return err
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":%s}}`, variant.ResourceVersion, finalizers)
-	if err := c.patch(ctx, wanted, types.MergePatchType, patch); err != nil && (present || !apierrors.IsNotFound(err)) {
+	switch err := c.writer.Patch(ctx, wanted, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(v1alpha1.FieldManager)); {
+	case err == nil:
+		c.written.Store(client.ObjectKeyFromObject(wanted), wanted)
+	case present || !apierrors.IsNotFound(err):
 		return fmt.Errorf("updating the finalizer: %w", err)
 	}
 	variant.Finalizers = wanted.Finalizers
@@ -100,30 +100,16 @@ func (c *kubeCluster) SetStatus(ctx context.Context, variant *v1alpha1.PackageVa
 	if err != nil {
 		return err
 	}
-	wanted := *variant
-	wanted.Status = *status
-	if err := c.patch(ctx, &wanted, types.JSONPatchType, patch, "status"); client.IgnoreNotFound(err) != nil {
+	written := &v1alpha1.PackageVariant{}
+	written.Namespace, written.Name = variant.Namespace, variant.Name
+	switch err := c.writer.Status().Patch(ctx, written, client.RawPatch(types.JSONPatchType, patch), client.FieldOwner(v1alpha1.FieldManager)); {
+	case err == nil:
+		// As sent, because the API server drops what an outdated CRD lacks.
+		written.Status = *status
+		c.written.Store(client.ObjectKeyFromObject(written), written)
+	case !apierrors.IsNotFound(err):
 		return fmt.Errorf("updating the status: %w", err)
 	}
-	return nil
-}
-
-// patch remembers wanted under the version that results, which saves decoding the whole answer.
-func (c *kubeCluster) patch(ctx context.Context, wanted *v1alpha1.PackageVariant, patchType types.PatchType, patch []byte, subresource ...string) error {
-	result := c.variants.Patch(patchType).Namespace(wanted.Namespace).Resource("packagevariants").Name(wanted.Name).
-		SubResource(subresource...).Param("fieldManager", v1alpha1.FieldManager).SetHeader("Accept", metadataOnly).Body(patch).Do(ctx)
-	if err := result.Error(); err != nil {
-		return err
-	}
-	body, _ := result.Raw()
-	var answer struct {
-		Metadata struct{ ResourceVersion string }
-	}
-	if err := json.Unmarshal(body, &answer); err != nil {
-		return err
-	}
-	wanted.ResourceVersion = answer.Metadata.ResourceVersion
-	c.written.Store(client.ObjectKeyFromObject(wanted), wanted)
 	return nil
 }
 

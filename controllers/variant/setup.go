@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -46,14 +44,9 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 	o.Objects.Subscribe(w.sourceChanged)
 	o.Guard.Subscribe(func() { w.wake("", "") })
 
-	variants, err := apiutil.RESTClientForGVK(v1alpha1.GroupVersion.WithKind(v1alpha1.Kind), true, false,
-		mgr.GetConfig(), serializer.NewCodecFactory(mgr.GetScheme()), mgr.GetHTTPClient())
-	if err != nil {
-		return err
-	}
 	c, err := controller.New("packagevariant", mgr, controller.Options{
 		Reconciler: &Reconciler{
-			Cluster:      &kubeCluster{client: mgr.GetCache(), variants: variants, recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)},
+			Cluster:      &kubeCluster{client: mgr.GetCache(), writer: mgr.GetClient(), recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)},
 			Surroundings: kubeSurroundings{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
 			Objects:      o.Objects, Porch: o.Porch, Revisions: o.Revisions, Guard: o.Guard, AllowPublish: o.AllowPublish,
 		},

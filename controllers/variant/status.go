@@ -17,8 +17,8 @@ import (
 
 const maxMessageBytes = 4096
 
-// fillStatus describes the pass. One that is settled needs no repeat until its inputs change.
-func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
+// fillStatus describes the pass. One that is conclusive needs no repeat until its inputs change.
+func (p *pass) fillStatus(ctx context.Context, failed *failure, conclusive bool) {
 	p.status.ObservedGeneration = p.variant.Generation
 	if failed == nil || failed.reason != v1alpha1.ReasonProgressing {
 		p.status.LastHandledReconcileAt = p.variant.Annotations[v1alpha1.RequestedAtAnnotation]
@@ -26,7 +26,7 @@ func (p *pass) fillStatus(ctx context.Context, failed *failure, settled bool) {
 	p.status.Checked = ""
 	if p.sources != nil {
 		p.status.Sources = p.sources.refs
-		if settled {
+		if conclusive {
 			p.status.Checked = digest(p.inputsDigest(ctx, p.upstream, p.sources.versions), p.revisionsDigest(p.revisions, p.affectsVariant))
 		}
 	}

@@ -84,7 +84,7 @@ func (p *pass) applyChild(ctx context.Context, write fanout.Write) (applied *v1a
 			if err := p.confirmAdoption(ctx, live); err != nil {
 				return err
 			}
-			if err := p.takeOverSpec(ctx, live); err != nil {
+			if err := p.becomeSpecManager(ctx, live); err != nil {
 				return err
 			}
 			applied.UID, applied.ResourceVersion = live.UID, live.ResourceVersion

@@ -23,11 +23,11 @@ type Result struct {
 // Apply returns files with the variant's changes, and never modifies its arguments.
 // Errors from sources are wrapped, and so is ErrMissingSource. Any other error is the user's to fix.
 func Apply(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (Result, error) {
-	d, err := openDraft(files)
+	d, err := newEditor(files)
 	if err != nil {
 		return Result{}, err
 	}
-	m := &mutation{draft: d, variant: variant, sources: sources}
+	m := &mutation{editor: d, variant: variant, sources: sources}
 	// Each step sees the earlier ones: templates read the context, labels reach templated
 	// Namespaces, and a function's configPath may name a templated file.
 	for _, step := range []func() error{m.inject, m.editContext, m.addResources, m.labelNamespaces, m.editPipeline} {
@@ -47,7 +47,7 @@ func Apply(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (
 
 // mutation is the state that the steps of one Apply share.
 type mutation struct {
-	*draft
+	*editor
 	variant *v1alpha1.PackageVariant
 	sources Sources
 	counts  []v1alpha1.ResourceCount

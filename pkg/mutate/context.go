@@ -27,28 +27,28 @@ func (m *mutation) editContext() error {
 }
 
 // updateContext edits the package context, which it creates if there is a key to set.
-func (d *draft) updateContext(data map[string]string, unwanted []string) error {
-	context, err := d.findContext()
+func (e *editor) updateContext(data map[string]string, unwanted []string) error {
+	context, err := e.findContext()
 	if err == nil && context == nil && len(data) > 0 {
-		context, err = d.add(kpt.ContextStem, yaml.MustParse(kpt.EmptyContext).YNode())
+		context, err = e.add(kpt.ContextStem, yaml.MustParse(kpt.EmptyContext).YNode())
 	}
 	if context == nil {
 		return err
 	}
-	set, removed, err := d.update(context, data, unwanted, "data")
+	set, removed, err := e.update(context, data, unwanted, "data")
 	for _, key := range set {
-		d.note(context.path, "set context key %q", key)
+		e.note(context.path, "set context key %q", key)
 	}
 	for _, key := range removed {
-		d.note(context.path, "removed context key %q", key)
+		e.note(context.path, "removed context key %q", key)
 	}
 	return err
 }
 
 // contextData returns the keys of the package context. The map is never nil.
-func (d *draft) contextData() (map[string]string, error) {
+func (e *editor) contextData() (map[string]string, error) {
 	data := map[string]string{}
-	context, err := d.findContext()
+	context, err := e.findContext()
 	if context == nil {
 		return data, err
 	}
@@ -62,10 +62,10 @@ func (d *draft) contextData() (map[string]string, error) {
 }
 
 // findContext returns the package's own context ConfigMap, not a subpackage's, or nil.
-func (d *draft) findContext() (*resource, error) {
+func (e *editor) findContext() (*resource, error) {
 	var found []*resource
-	for _, r := range d.resources {
-		if !r.isContext() || kpt.Scope(d.files, r.path) != "." {
+	for _, r := range e.resources {
+		if !r.isContext() || kpt.Scope(e.files, r.path) != "." {
 			continue
 		}
 		if r.path == kpt.ContextFile {

@@ -28,18 +28,18 @@ func RestoreContext(cloned, upstream krm.Files) (krm.Files, []string, error) {
 	if len(defaults) == 0 {
 		return cloned, nil, nil
 	}
-	d, err := openDraft(withContextsOnly(cloned))
+	e, err := newEditor(withContextsOnly(cloned))
 	if err != nil {
 		return nil, nil, err
 	}
-	context, err := d.findContext()
+	context, err := e.findContext()
 	if err == nil && context == nil {
-		context, err = d.add(kpt.ContextStem, yaml.MustParse(kpt.EmptyContext).YNode())
+		context, err = e.add(kpt.ContextStem, yaml.MustParse(kpt.EmptyContext).YNode())
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	file, ok := document.Parse(context.path, d.files[context.path])
+	file, ok := document.Parse(context.path, e.files[context.path])
 	if !ok {
 		return nil, nil, fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", context.path)
 	}
@@ -48,12 +48,12 @@ func RestoreContext(cloned, upstream krm.Files) (krm.Files, []string, error) {
 		if key := entry.Key.Value; yamlnode.Lookup(root, "data", key) == nil {
 			yamlnode.Put(root, entry.Value, "data", key)
 			*yamlnode.Key(yamlnode.Lookup(root, "data"), key) = *entry.Key
-			d.note(context.path, "restored the upstream's context key %q", key)
+			e.note(context.path, "restored the upstream's context key %q", key)
 		}
 	}
 	restored := cloned.Clone()
 	restored[context.path], err = file.String()
-	return restored, d.changes, err
+	return restored, e.changes, err
 }
 
 // withContextsOnly empties the files that hold no package context, to save parsing them. Their paths stay taken.
@@ -69,15 +69,15 @@ func withContextsOnly(files krm.Files) krm.Files {
 
 // contextDefaults returns the entries to restore, each value as a string.
 func contextDefaults(upstream krm.Files) ([]yamlnode.Entry, error) {
-	d, err := openDraft(withContextsOnly(upstream))
+	e, err := newEditor(withContextsOnly(upstream))
 	if err != nil {
 		return nil, err
 	}
-	data, err := d.contextData()
+	data, err := e.contextData()
 	if err != nil || len(data) == 0 {
 		return nil, err
 	}
-	context, _ := d.findContext()
+	context, _ := e.findContext()
 	entries := slices.DeleteFunc(yamlnode.Entries(yamlnode.Copy(yamlnode.Lookup(context.node, "data"))), func(e yamlnode.Entry) bool {
 		return slices.Contains(reservedContextKeys, e.Key.Value) || e.Key.Value == kpt.ContextNamespaceKey
 	})

@@ -23,7 +23,7 @@ func (m *mutation) reportPoints(points []*point) error {
 	if err != nil {
 		return krm.InFile(krm.KptfileName, err)
 	}
-	r := &readiness{draft: m.draft, gates: sets.New(current.Gates...), conditions: map[string]kptfile.Condition{}}
+	r := &readiness{editor: m.editor, gates: sets.New(current.Gates...), conditions: map[string]kptfile.Condition{}}
 	for _, condition := range slices.Backward(current.Conditions) {
 		r.conditions[condition.Type] = condition
 	}
@@ -39,7 +39,7 @@ func (m *mutation) reportPoints(points []*point) error {
 
 // readiness collects the changes to a Kptfile's gates and conditions, for one edit.
 type readiness struct {
-	*draft
+	*editor
 	gates      sets.Set[string]
 	conditions map[string]kptfile.Condition
 	change     kptfile.Readiness

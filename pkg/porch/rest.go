@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"net/http"
 	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -55,20 +53,15 @@ func NewAPI(config *rest.Config) (API, error) {
 	return restAPI{client: client}, nil
 }
 
-func send[T any](ctx context.Context, request *rest.Request) (*T, error) {
+func send[T any, Object interface {
+	*T
+	runtime.Object
+}](ctx context.Context, request *rest.Request) (*T, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	result := request.Do(ctx)
-	if err := result.Error(); err != nil {
-		return nil, err
-	}
-	body, err := result.Raw()
-	if err != nil {
-		return nil, err
-	}
 	answer := new(T)
-	if err := json.Unmarshal(body, answer); err != nil {
-		return nil, fmt.Errorf("decoding Porch's answer: %w", err)
+	if err := request.Do(ctx).Into(Object(answer)); err != nil {
+		return nil, err
 	}
 	return answer, nil
 }
@@ -111,30 +104,8 @@ func (a restAPI) ListRevisions(ctx context.Context, key PackageKey) ([]porchapi.
 }
 
 func (a restAPI) WatchRevisions(ctx context.Context, namespace string) (watch.Interface, error) {
-	stream, err := a.client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(revisionsPath).Param("watch", "true").Stream(ctx)
-	if err != nil {
-		return nil, err
-	}
-	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-	return watch.NewStreamWatcher(eventDecoder{json.NewDecoder(stream), stream}, reporter), nil
+	return a.client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(revisionsPath).Param("watch", "true").Watch(ctx)
 }
-
-// eventDecoder decodes an event once, where client-go's decoder does so four times.
-type eventDecoder struct {
-	events *json.Decoder
-	stream io.Closer
-}
-
-func (d eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
-	var event struct {
-		Type   watch.EventType
-		Object porchapi.PackageRevision
-	}
-	err := d.events.Decode(&event)
-	return event.Type, &event.Object, err
-}
-
-func (d eventDecoder) Close() { _ = d.stream.Close() }
 
 func (a restAPI) CreateRevision(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	return send[porchapi.PackageRevision](ctx, a.client.Post().Namespace(revision.Namespace).Resource(revisionsPath).Body(revision))

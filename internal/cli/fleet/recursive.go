@@ -161,7 +161,7 @@ func (h *rehearsal) holderOf(variant *manifests.Variant) *rehearsed {
 	return nil
 }
 
-// checkEnds refuses a package that leads to another from its own upstream, and a fleet that never settles.
+// checkEnds refuses a package that leads to another from its own upstream, and a fleet that never stops changing.
 func (h *rehearsal) checkEnds(stale []*job, round int) error {
 	changing := map[string]bool{}
 	for _, j := range stale {

@@ -216,7 +216,7 @@ func (r *Reader) watch(key watchKey) *kindWatch {
 	defer r.mu.Unlock()
 	w := r.watches[key]
 	if w == nil {
-		w = &kindWatch{watchKey: key, reader: r, settled: make(chan struct{})}
+		w = &kindWatch{watchKey: key, reader: r, answered: make(chan struct{})}
 		r.watches[key] = w
 		go w.run(r.lifetime)
 	}

@@ -32,7 +32,7 @@ type watchKey struct {
 type kindWatch struct {
 	watchKey
 	reader     *Reader
-	settled    chan struct{}
+	answered   chan struct{}
 	rechecking atomic.Bool
 
 	mu   sync.Mutex
@@ -61,7 +61,7 @@ func (v view) failed(err error) error {
 
 func (w *kindWatch) current(ctx context.Context) (view, error) {
 	select {
-	case <-w.settled:
+	case <-w.answered:
 	case <-ctx.Done():
 		return view{}, ctx.Err()
 	}
@@ -84,7 +84,7 @@ func (w *kindWatch) publish(v view, err error) {
 	w.view, w.err = v, err
 	w.mu.Unlock()
 	if first {
-		close(w.settled)
+		close(w.answered)
 	} else if !same {
 		w.notify("", false)
 	}

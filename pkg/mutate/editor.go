@@ -14,8 +14,8 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
-// draft is a package being edited. Its resources are parsed once and kept in step with its files.
-type draft struct {
+// editor edits a package. Its resources are parsed once and kept in step with its files.
+type editor struct {
 	files     krm.Files
 	resources []*resource
 	changes   []string
@@ -25,7 +25,7 @@ type draft struct {
 	behind map[string]bool
 }
 
-func openDraft(files krm.Files) (*draft, error) {
+func newEditor(files krm.Files) (*editor, error) {
 	if err := krm.CheckLimits(files); err != nil {
 		return nil, err
 	}
@@ -36,29 +36,29 @@ func openDraft(files krm.Files) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{files: files.Clone(), resources: make([]*resource, len(parsed)), open: map[string]*yamledit.File{}}
+	e := &editor{files: files.Clone(), resources: make([]*resource, len(parsed)), open: map[string]*yamledit.File{}}
 	for i, r := range parsed {
-		d.resources[i] = &resource{path: r.Path, index: r.Index, node: r.Node.YNode()}
+		e.resources[i] = &resource{path: r.Path, index: r.Index, node: r.Node.YNode()}
 	}
-	return d, nil
+	return e, nil
 }
 
 // note records a change that is more than bookkeeping.
-func (d *draft) note(path, format string, args ...any) {
-	d.changes = append(d.changes, path+": "+fmt.Sprintf(format, args...))
+func (e *editor) note(path, format string, args ...any) {
+	e.changes = append(e.changes, path+": "+fmt.Sprintf(format, args...))
 }
 
 // set gives a field of r a value.
-func (d *draft) set(r *resource, value *yaml.Node, path ...string) error {
+func (e *editor) set(r *resource, value *yaml.Node, path ...string) error {
 	if current := yamlnode.Lookup(r.node, path...); current != nil && yamlnode.Equal(current, value) {
 		return nil
 	}
-	return d.edit(r, func(f *yamledit.File) error { return f.Set(r.index, path, value) })
+	return e.edit(r, func(f *yamledit.File) error { return f.Set(r.index, path, value) })
 }
 
 // update sets and removes keys of the string map at path, in one edit however many there are.
 // It returns the keys that it set to a new value, and those that it removed.
-func (d *draft) update(r *resource, values map[string]string, unwanted []string, path ...string) (set, removed []string, err error) {
+func (e *editor) update(r *resource, values map[string]string, unwanted []string, path ...string) (set, removed []string, err error) {
 	current := yamlnode.Lookup(r.node, path...)
 	if !yamlnode.IsNull(current) && current.Kind != yaml.MappingNode {
 		return nil, nil, fmt.Errorf("%s:%d: %s of %s must be a map", r.path, current.Line, strings.Join(path, "."), r)
@@ -83,7 +83,7 @@ func (d *draft) update(r *resource, values map[string]string, unwanted []string,
 	if len(set)+len(removed) == 0 {
 		return nil, nil, nil
 	}
-	return set, removed, d.edit(r, func(f *yamledit.File) error {
+	return set, removed, e.edit(r, func(f *yamledit.File) error {
 		if err := f.Set(r.index, path, wanted); err != nil {
 			return err
 		}
@@ -91,55 +91,55 @@ func (d *draft) update(r *resource, values map[string]string, unwanted []string,
 	})
 }
 
-func (d *draft) annotate(r *resource, values map[string]string, unwanted ...string) error {
-	_, _, err := d.update(r, values, unwanted, "metadata", "annotations")
+func (e *editor) annotate(r *resource, values map[string]string, unwanted ...string) error {
+	_, _, err := e.update(r, values, unwanted, "metadata", "annotations")
 	return err
 }
 
 // edit lets change edit r's document.
-func (d *draft) edit(r *resource, change func(*yamledit.File) error) error {
-	f, err := d.file(r.path)
+func (e *editor) edit(r *resource, change func(*yamledit.File) error) error {
+	f, err := e.file(r.path)
 	if err == nil {
 		err = change(f)
 	}
 	if err != nil {
 		return fmt.Errorf("editing %s: %w", r, krm.InFile(r.path, err))
 	}
-	if r.node = f.Get(r.index); d.behind != nil {
-		d.behind[r.path] = true
+	if r.node = f.Get(r.index); e.behind != nil {
+		e.behind[r.path] = true
 	} else {
-		d.files[r.path] = f.Text()
+		e.files[r.path] = f.Text()
 	}
 	return nil
 }
 
 // batch joins the text of each file once, after edits that read no text, and not after each.
-func (d *draft) batch(edits func() error) error {
-	d.behind = map[string]bool{}
+func (e *editor) batch(edits func() error) error {
+	e.behind = map[string]bool{}
 	err := edits()
-	for path := range d.behind {
-		d.files[path] = d.open[path].Text()
+	for path := range e.behind {
+		e.files[path] = e.open[path].Text()
 	}
-	d.behind = nil
+	e.behind = nil
 	return err
 }
 
-func (d *draft) file(path string) (f *yamledit.File, err error) {
-	if f = d.open[path]; f == nil {
-		f, err = yamledit.Open(d.files[path])
-		d.open[path] = f
+func (e *editor) file(path string) (f *yamledit.File, err error) {
+	if f = e.open[path]; f == nil {
+		f, err = yamledit.Open(e.files[path])
+		e.open[path] = f
 	}
 	return f, err
 }
 
 // add writes a resource to a file of its own: stem.yaml, or stem-N.yaml if that is taken.
-func (d *draft) add(stem string, node *yaml.Node) (*resource, error) {
+func (e *editor) add(stem string, node *yaml.Node) (*resource, error) {
 	r := &resource{path: stem + ".yaml", node: node}
-	for n := 2; d.has(r.path); n++ {
-		r.path = fmt.Sprintf("%s-%d.yaml", stem, n)
+	for n := 2; e.has(r.path); n++ {
+		r.path = fmt.Sprintf("%s-%e.yaml", stem, n)
 	}
 	for i, c := range r.path {
-		if c == '/' && d.has(r.path[:i]) {
+		if c == '/' && e.has(r.path[:i]) {
 			return nil, fmt.Errorf("cannot write %s: the package has a file named %s", r.path, r.path[:i])
 		}
 	}
@@ -147,27 +147,27 @@ func (d *draft) add(stem string, node *yaml.Node) (*resource, error) {
 	if err != nil {
 		return nil, krm.InFile(r.path, err)
 	}
-	d.files[r.path] = text
-	d.resources = append(d.resources, r)
+	e.files[r.path] = text
+	e.resources = append(e.resources, r)
 	return r, nil
 }
 
 // remove deletes a resource, and its file if no other document is left.
-func (d *draft) remove(r *resource) error {
-	f, err := d.file(r.path)
+func (e *editor) remove(r *resource) error {
+	f, err := e.file(r.path)
 	if err == nil {
 		err = f.RemoveDocument(r.index)
 	}
 	if err != nil {
 		return fmt.Errorf("removing %s: %w", r, krm.InFile(r.path, err))
 	}
-	d.files[r.path] = f.Text()
+	e.files[r.path] = f.Text()
 	if !slices.ContainsFunc(f.Roots(), func(n *yaml.Node) bool { return !yamlnode.IsNull(n) }) {
-		delete(d.files, r.path)
-		delete(d.open, r.path)
+		delete(e.files, r.path)
+		delete(e.open, r.path)
 	}
-	d.resources = slices.DeleteFunc(d.resources, func(other *resource) bool { return other == r })
-	for _, other := range d.resources {
+	e.resources = slices.DeleteFunc(e.resources, func(other *resource) bool { return other == r })
+	for _, other := range e.resources {
 		if other.path == r.path && other.index > r.index {
 			other.index--
 		}
@@ -176,17 +176,17 @@ func (d *draft) remove(r *resource) error {
 }
 
 // editKptfile replaces the Kptfile's text with what edit makes of it.
-func (d *draft) editKptfile(edit func(string) (string, error)) error {
-	text, err := edit(d.files[krm.KptfileName])
+func (e *editor) editKptfile(edit func(string) (string, error)) error {
+	text, err := edit(e.files[krm.KptfileName])
 	if err != nil {
 		return krm.InFile(krm.KptfileName, err)
 	}
-	d.files[krm.KptfileName] = text
-	delete(d.open, krm.KptfileName)
+	e.files[krm.KptfileName] = text
+	delete(e.open, krm.KptfileName)
 	return nil
 }
 
-func (d *draft) has(path string) bool {
-	_, ok := d.files[path]
+func (e *editor) has(path string) bool {
+	_, ok := e.files[path]
 	return ok
 }

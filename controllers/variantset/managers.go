@@ -28,10 +28,10 @@ func (t fieldTree) merge(other fieldTree) {
 	}
 }
 
-// takeOverSpec makes the set the only manager of a child's spec, apart from suspend. Server-side
+// becomeSpecManager makes the set the only manager of a child's spec, apart from suspend. Server-side
 // apply removes only fields that nobody else manages, so a field that Porch's own controller
 // or a person wrote would otherwise outlive its removal from the template.
-func (p *pass) takeOverSpec(ctx context.Context, child *v1alpha1.PackageVariant) error {
+func (p *pass) becomeSpecManager(ctx context.Context, child *v1alpha1.PackageVariant) error {
 	entries, changed, err := claimSpec(child.ManagedFields)
 	if err != nil || !changed {
 		return err

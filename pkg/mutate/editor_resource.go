@@ -9,7 +9,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
-// resource is one KRM document of a draft.
+// resource is one KRM document of the package being edited.
 type resource struct {
 	path  string
 	index int
