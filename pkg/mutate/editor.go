@@ -136,7 +136,7 @@ func (e *editor) file(path string) (f *yamledit.File, err error) {
 func (e *editor) add(stem string, node *yaml.Node) (*resource, error) {
 	r := &resource{path: stem + ".yaml", node: node}
 	for n := 2; e.has(r.path); n++ {
-		r.path = fmt.Sprintf("%s-%e.yaml", stem, n)
+		r.path = fmt.Sprintf("%s-%d.yaml", stem, n)
 	}
 	for i, c := range r.path {
 		if c == '/' && e.has(r.path[:i]) {
