@@ -48,9 +48,6 @@ func (d *derivation) findFormerNames(current *stored) error {
 	if d.FormerName != "" && d.FormerName != d.Variant.Name {
 		d.formerNames = []string{d.FormerName}
 	}
-	if !d.Variant.Status.Adopted {
-		return nil
-	}
 	found := current
 	if d.Published != nil {
 		var err error
@@ -58,7 +55,7 @@ func (d *derivation) findFormerNames(current *stored) error {
 			return err
 		}
 	}
-	if uid := string(d.Variant.UID); uid != "" && strings.HasPrefix(found.kptfile.Annotations[v1alpha1.MarkerAnnotation], uid+"/") && !found.isUnwritten() {
+	if !d.mayBeAnothersWork(found) {
 		return nil
 	}
 	names := variantsIn(found.Files)
@@ -75,6 +72,16 @@ func (d *derivation) findFormerNames(current *stored) error {
 	}
 	d.formerNames = slices.Sorted(maps.Keys(names))
 	return nil
+}
+
+// mayBeAnothersWork goes by the marker where there is one. Status does not tell of a package
+// that a set took back, which another variant may have held meanwhile.
+func (d *derivation) mayBeAnothersWork(pkg *stored) bool {
+	uid, marker := string(d.Variant.UID), pkg.kptfile.Annotations[v1alpha1.MarkerAnnotation]
+	if uid == "" || marker == "" {
+		return d.Variant.Status.Adopted
+	}
+	return !strings.HasPrefix(marker, uid+"/") || d.Variant.Status.Adopted && pkg.isUnwritten()
 }
 
 // variantsIn returns the variants that have put a function, a resource or a label in a package.

@@ -123,7 +123,8 @@ func (w *world) checkNothingLost() {
 	all, err := w.store.List(w.Context(), porchdouble.Filter{Namespace: namespace})
 	require.NoError(w, err)
 	for _, r := range all {
-		require.False(w, plan.IsScratch(r.Spec.PackageName), "the scratch draft %s is left", r.Name)
+		// Nothing can be deleted from a repository that is no longer registered.
+		require.False(w, plan.IsScratch(r.Spec.PackageName) && !w.unregistered, "the scratch draft %s is left", r.Name)
 	}
 	for name := range w.published {
 		_, err := w.store.Get(w.Context(), namespace, name)
