@@ -56,7 +56,7 @@ func (p *pass) converge(ctx context.Context) error {
 // step takes one step with the current revision, whose files are stored. After a write, stored is what Porch made of it.
 func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error) {
 	wanted, err := p.derive(ctx, stored)
-	if errors.Is(err, porch.ErrRender) || errors.Is(err, derive.ErrStray) {
+	if isUnwritable(err) {
 		return false, p.gateAfter(ctx, stored, err)
 	}
 	if err != nil {

@@ -12,6 +12,11 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
+// isUnwritable reports whether a derivation failed because its files cannot be written, as a scratch draft or a merge found out.
+func isUnwritable(err error) bool {
+	return errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) || errors.Is(err, derive.ErrStray)
+}
+
 // gateAfter gates an open draft that lacks a change because of cause, and returns the cause.
 // After a conflict the pass starts afresh, and makes the change then.
 func (p *pass) gateAfter(ctx context.Context, stored *contents, cause error) error {
