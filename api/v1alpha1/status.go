@@ -28,8 +28,8 @@ type PackageVariantStatus struct {
 	// DraftMetadata is what the variant may have put on its open revision, so that it can take off what leaves the spec.
 	// +optional
 	DraftMetadata DraftMetadata `json:"draftMetadata,omitzero"`
-	// RevisionOnBranch is the number of the revision that the package's branch was last seen to hold.
-	RevisionOnBranch int64 `json:"revisionOnBranch,omitempty"`
+	// Branch is what Porch last showed of the package's branch.
+	Branch *SeenBranch `json:"branch,omitempty"`
 	// Sources are the objects that the last check looked for. A change to one starts a new check.
 	Sources []ObjectReference `json:"sources,omitempty"`
 	// Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
@@ -47,6 +47,16 @@ type PackageVariantStatus struct {
 	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
 	// Takeover is set while a package that the variant found stays on the base that it had.
 	Takeover *Takeover `json:"takeover,omitempty"`
+}
+
+// SeenBranch tells a push to a package's branch from what a deleted revision left there, and from a head that Porch has yet to move.
+type SeenBranch struct {
+	// Commit is that of the branch head, or empty if there was none.
+	Commit string `json:"commit,omitempty"`
+	// Highest is the number of the highest revision beside that head.
+	Highest int64 `json:"highest,omitempty"`
+	// Held is the number of the revision that the branch last held.
+	Held int64 `json:"held,omitempty"`
 }
 
 // DownstreamTarget is a revision of the downstream package.

@@ -9,6 +9,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // derive asks the engine for the next step. Apart from a scratch draft for its renders, it writes nothing.
@@ -34,9 +35,7 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if err != nil {
 		return nil, err
 	}
-	if p.pkg.Latest != nil && !request.BranchDiffers {
-		p.status.RevisionOnBranch = p.pkg.Latest.Spec.Revision
-	}
+	p.status.Branch = plan.SeeBranch(request.Variant, p.revisions, request.BranchDiffers)
 	step, err := derive.Plan(request)
 	if err != nil && stored != nil {
 		err = fmt.Errorf("%s: %w", stored.Name, err)

@@ -122,7 +122,7 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 		return errRecheckingRelease
 	}
 	if indexOf(p.status.Owned, target) >= 0 {
-		p.status.RevisionOnBranch = 0
+		p.status.Branch = nil
 	}
 	forget(&p.status.Owned, target)
 	p.status.DownstreamTargets = slices.DeleteFunc(p.status.DownstreamTargets, func(t v1alpha1.DownstreamTarget) bool { return slices.Contains(owned, t.Name) })

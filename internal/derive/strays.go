@@ -39,7 +39,7 @@ func newStray(revision *porchapi.PackageRevision, base, files krm.Files) Stray {
 
 // findStrays compares what was published with the highest revision. In the usual case it reads nothing.
 func (r *Request) findStrays(revisions []porchapi.PackageRevision, seen plan.Package, read readFunc) error {
-	if err := r.findSkipped(revisions, read); err != nil || seen.HeadIsLatest() {
+	if err := r.findSkipped(revisions, read); err != nil || plan.HeadHasNoNews(r.Variant, revisions) {
 		return err
 	}
 	if seen.Head == nil {

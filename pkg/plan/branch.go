@@ -37,14 +37,59 @@ func Skipped(revisions []porch.PackageRevision) (skipped, ours, base *porch.Pack
 	return nil, nil, nil // What it started from has been deleted since.
 }
 
-// HeadIsLatest reports whether the branch head is at the very commit of the highest revision. If it is
-// not, its files may still be the same: the commit is the branch's, and moves with every other package.
-func (p Package) HeadIsLatest() bool {
-	if p.Head == nil || p.Latest == nil {
+// HeadHasNoNews reports whether the branch head can be passed over unread: it is at the very commit of the
+// highest revision, or lags behind it. Any other head may still have the same files, because its commit
+// is the branch's, and moves with every other package.
+func HeadHasNoNews(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) bool {
+	p := Survey(variant, revisions)
+	return p.Latest != nil && p.headIsAt(p.Latest) || p.headLags(variant.Status.Branch, revisions)
+}
+
+func (p Package) headCommit() string {
+	if p.Head == nil {
+		return ""
+	}
+	return SelfLock(p.Head).Commit
+}
+
+func (p Package) headIsAt(r *porch.PackageRevision) bool {
+	return p.headCommit() != "" && p.headCommit() == SelfLock(r).Commit
+}
+
+// headLags reports whether Porch still shows the head, or the lack of one, from before the highest revision.
+// It lists a new revision first and moves the head afterwards, and its database cache does not move it for a
+// revision that was pushed with git. Taken for a push, such a head would revert that revision.
+func (p Package) headLags(seen *v1alpha1.SeenBranch, revisions []porch.PackageRevision) bool {
+	if p.Latest == nil {
 		return false
 	}
-	commit := SelfLock(p.Head).Commit
-	return commit != "" && commit == SelfLock(p.Latest).Commit
+	if seen != nil && seen.Commit == p.headCommit() && seen.Highest < p.Latest.Spec.Revision {
+		return true
+	}
+	return !p.headIsAt(p.Latest) && slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return isNumbered(&r) && p.headIsAt(&r) })
+}
+
+// SeeBranch returns what status is to remember of a package's branch, which may differ from the highest revision.
+func SeeBranch(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, differs bool) *v1alpha1.SeenBranch {
+	p := Survey(variant, revisions)
+	if p.Current() == nil {
+		return nil
+	}
+	var seen v1alpha1.SeenBranch
+	if variant.Status.Branch != nil {
+		seen = *variant.Status.Branch
+	}
+	var highest int64
+	if p.Latest != nil {
+		highest = p.Latest.Spec.Revision
+	}
+	if !p.headLags(variant.Status.Branch, revisions) {
+		seen.Commit, seen.Highest = p.headCommit(), highest
+	}
+	if !differs {
+		seen.Held = highest
+	}
+	return &seen
 }
 
 // HeadIsOfDeletedRevision tells a head that a deleted revision has left on the branch from one that
@@ -54,7 +99,7 @@ func HeadIsOfDeletedRevision(variant *v1alpha1.PackageVariant, revisions []porch
 	if p.Head == nil || p.Latest == nil {
 		return false
 	}
-	if variant.Status.RevisionOnBranch > p.Latest.Spec.Revision {
+	if seen := variant.Status.Branch; seen != nil && seen.Held > p.Latest.Spec.Revision {
 		return true
 	}
 	marker := kptfileAnnotation(p.Head, v1alpha1.MarkerAnnotation)

@@ -66,6 +66,7 @@ func (a faultyAPI) ListRevisions(ctx context.Context, key porch.PackageKey) ([]p
 	a.race()
 	return answer(a.world, "list "+key.String(), func() ([]porchapi.PackageRevision, error) {
 		revisions, err := a.store.List(ctx, porchdouble.Filter{Namespace: key.Namespace, Repository: key.Repo, Package: key.Package})
+		revisions = a.oldHead.among(revisions)
 		if a.chance(8) {
 			unreachable := pick(a.world, repositories...)
 			a.note("  the list lacks %s", unreachable)
@@ -116,6 +117,7 @@ func (a faultyAPI) ApproveRevision(ctx context.Context, _, wanted *porchapi.Pack
 			a.addKey(hotfix)
 			a.publishHotfix(hotfix)
 		}
+		a.mayLagBehind(wanted)
 		published, err := a.store.Approve(ctx, wanted)
 		if err == nil {
 			require.True(a, publishable(published), "%s was published through its gates", published.Name)
@@ -140,7 +142,12 @@ func (a faultyAPI) DeleteRevision(ctx context.Context, namespace, name string) e
 
 func (a faultyAPI) GetResources(ctx context.Context, namespace, name string) (*porchapi.PackageRevisionResources, error) {
 	a.race()
-	return answer(a.world, "read "+name, func() (*porchapi.PackageRevisionResources, error) { return a.store.GetResources(ctx, namespace, name) })
+	return answer(a.world, "read "+name, func() (*porchapi.PackageRevisionResources, error) {
+		if old := a.oldHead; old != nil && old.revision.Name == name {
+			return old.resources.DeepCopy(), nil
+		}
+		return a.store.GetResources(ctx, namespace, name)
+	})
 }
 
 func (a faultyAPI) UpdateResources(ctx context.Context, _, wanted *porchapi.PackageRevisionResources) (*porchapi.PackageRevisionResources, error) {

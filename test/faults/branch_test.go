@@ -17,11 +17,44 @@ func headOf(target v1alpha1.Downstream) string {
 	return plan.RevisionName(target.Repo, target.Package, "main")
 }
 
+// oldHead is a branch head from before the last publish.
+type oldHead struct {
+	revision  *porchapi.PackageRevision
+	resources *porchapi.PackageRevisionResources
+}
+
+// mayLagBehind can have Porch go on showing the present head once a proposal is published. A head that the
+// variant has never seen could not be told from a push that reverts the proposal, so that one is not kept.
+func (w *world) mayLagBehind(proposal *porchapi.PackageRevision) {
+	w.oldHead = nil
+	head, err := w.store.Get(w.Context(), namespace, headOf(targetOf(proposal)))
+	_, latest := w.newest(targetOf(proposal))
+	seen := w.variant.Status.Branch
+	if err != nil || seen == nil || seen.Commit != plan.SelfLock(head).Commit || seen.Highest != latest.Spec.Revision || !w.chance(40) {
+		return
+	}
+	w.note("%s lags", head.Name)
+	resources, err := w.store.GetResources(w.Context(), namespace, head.Name)
+	require.NoError(w, err)
+	w.oldHead = &oldHead{head, resources}
+}
+
+// among returns a list with the old head in place of the present one.
+func (old *oldHead) among(revisions []porchapi.PackageRevision) []porchapi.PackageRevision {
+	for i := range revisions {
+		if r := &revisions[i]; old != nil && r.Name == old.revision.Name {
+			r.ResourceVersion, r.Spec.PackageMetadata, r.Status = old.revision.ResourceVersion, old.revision.Spec.PackageMetadata, old.revision.Status
+		}
+	}
+	return revisions
+}
+
 // pushToBranch adds a key with git alone. A push onto what a deleted revision left cannot be told from it, so nobody makes one.
 func (w *world) pushToBranch(target v1alpha1.Downstream) {
 	if w.leftOnBranch[target] {
 		return
 	}
+	w.oldHead = nil
 	var change func(krm.Files)
 	if w.random.IntN(3) > 0 {
 		w.counter++
@@ -44,7 +77,7 @@ func (w *world) deleteLatest(latest *porchapi.PackageRevision) {
 	_, err := w.store.Delete(w.Context(), namespace, latest.Name)
 	require.NoError(w, err)
 	delete(w.published, latest.Name)
-	w.leftOnBranch[target] = true
+	w.leftOnBranch[target], w.oldHead = true, nil
 	_, remaining := w.newest(target)
 	text := w.files(remaining.Name)["app.yaml"]
 	w.edits = slices.DeleteFunc(w.edits, func(e edit) bool {

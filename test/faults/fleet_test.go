@@ -199,7 +199,7 @@ func (f *fleet) reconcileAll() {
 // calmDown ends the faults and the rivalry, brings every target back, and has people approve what waits for them.
 func (f *fleet) calmDown() {
 	f.note("calm")
-	f.faulty = false
+	f.faulty, f.oldHead = false, nil
 	f.setTargets(sites...)
 	if f.focus(rivalName); f.variant != nil {
 		f.deleteVariant()

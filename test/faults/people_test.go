@@ -131,7 +131,7 @@ func (w *world) setLifecycle(name string, to porchapi.Lifecycle) *porchapi.Packa
 }
 
 func (w *world) approve(name string) {
-	w.setLifecycle(name, porchapi.Proposed)
+	w.mayLagBehind(w.setLifecycle(name, porchapi.Proposed))
 	w.notePublished(w.setLifecycle(name, porchapi.Published))
 }
 

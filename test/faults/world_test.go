@@ -65,6 +65,8 @@ type world struct {
 	// leftOnBranch marks the packages whose branch holds a revision that was deleted.
 	leftOnBranch   map[v1alpha1.Downstream]bool
 	keepsRevisions bool
+	// oldHead is what Porch still shows of a branch, until the end of the next pass.
+	oldHead *oldHead
 
 	// The stages of the namespace's deletion.
 	terminating, peopleLeft, unregistered bool
@@ -182,12 +184,13 @@ func (w *world) reconcile() {
 		w.note("pass of %s ended: %v", w.name, err)
 		again = result.RequeueAfter == time.Nanosecond && !w.crashed && !w.chance(20)
 	}
+	w.oldHead = nil
 }
 
 // calmDown ends the faults, and has people do what the variant's status asks of them.
 func (w *world) calmDown() {
 	w.note("calm")
-	w.faulty, w.lagging = false, nil
+	w.faulty, w.lagging, w.oldHead = false, nil, nil
 	for range 8 {
 		if w.variant == nil {
 			w.createVariant(targets...)

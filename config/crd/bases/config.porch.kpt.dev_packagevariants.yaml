@@ -548,6 +548,24 @@ spec:
                 description: Adopted is true once the variant has adopted a revision
                   of its package.
                 type: boolean
+              branch:
+                description: Branch is what Porch last showed of the package's branch.
+                properties:
+                  commit:
+                    description: Commit is that of the branch head, or empty if there
+                      was none.
+                    type: string
+                  held:
+                    description: Held is the number of the revision that the branch
+                      last held.
+                    format: int64
+                    type: integer
+                  highest:
+                    description: Highest is the number of the highest revision beside
+                      that head.
+                    format: int64
+                    type: integer
+                type: object
               checked:
                 description: |-
                   Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
@@ -873,11 +891,6 @@ spec:
                   - wanted
                   type: object
                 type: array
-              revisionOnBranch:
-                description: RevisionOnBranch is the number of the revision that the
-                  package's branch was last seen to hold.
-                format: int64
-                type: integer
               sources:
                 description: Sources are the objects that the last check looked for.
                   A change to one starts a new check.
