@@ -13,6 +13,10 @@ type document struct {
 	text      string
 	firstLine int
 	root      *yaml.Node
+	// opened is the document node that Open read, until an edit moves one of its nodes.
+	opened *yaml.Node
+	// swapped is true once words have been swapped.
+	swapped bool
 }
 
 // caution is what a patch gives up so that a block scalar cannot swallow the comment
@@ -73,7 +77,7 @@ func (d *document) adopt(text string, want *yaml.Node) bool {
 		return false
 	}
 	walk(root, func(n *yaml.Node) { n.Line += d.firstLine - 1 })
-	d.text, d.root = text, root
+	d.text, d.root, d.opened = text, root, nil
 	return true
 }
 

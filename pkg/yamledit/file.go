@@ -17,6 +17,8 @@ type File struct {
 	preamble  string // a byte order mark, and the comments of a text with no document
 	lineBreak string
 	documents []*document
+	// whole is true while the file has every document that Open read.
+	whole bool
 }
 
 // Open parses text as Parse does.
@@ -26,7 +28,7 @@ func Open(text string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{lineBreak: lineBreakOf(body), documents: make([]*document, len(nodes))}
+	f := &File{lineBreak: lineBreakOf(body), documents: make([]*document, len(nodes)), whole: true}
 	var lines []int
 	if len(nodes) > 1 {
 		lines = lineOffsets(body)
@@ -37,7 +39,7 @@ func Open(text string) (*File, error) {
 		if i > 0 {
 			start, line = lines[n.Line-1], n.Line
 		}
-		f.documents[i] = &document{text: body[start:end], firstLine: line, root: n.Content[0]}
+		f.documents[i] = &document{text: body[start:end], firstLine: line, root: n.Content[0], opened: n}
 		end = start
 	}
 	f.preamble = text[:len(text)-len(body)+end]
@@ -46,7 +48,7 @@ func Open(text string) (*File, error) {
 
 // Clone returns a File that can be edited without changing f.
 func (f *File) Clone() *File {
-	clone := &File{preamble: f.preamble, lineBreak: f.lineBreak, documents: make([]*document, len(f.documents))}
+	clone := &File{preamble: f.preamble, lineBreak: f.lineBreak, documents: make([]*document, len(f.documents)), whole: f.whole}
 	for i, d := range f.documents {
 		clone.documents[i] = new(*d)
 	}
@@ -59,7 +61,9 @@ func (f *File) Text() string {
 	for _, d := range f.documents {
 		parts = append(parts, d.text)
 	}
-	return strings.Join(parts, "")
+	text := strings.Join(parts, "")
+	f.rememberSwapped(strings.TrimPrefix(text, byteOrderMark))
+	return text
 }
 
 // Roots returns the root node of each document. Callers must not change the nodes; an

@@ -29,6 +29,19 @@ type parsed struct {
 	nodes     int
 }
 
+func newParsed(documents []*yaml.Node) parsed {
+	p := parsed{documents: documents}
+	for _, document := range documents {
+		walk(document, func(*yaml.Node) { p.nodes++ })
+	}
+	return p
+}
+
+func (p parsed) copy() []*yaml.Node {
+	c := copier{nodes: make([]yaml.Node, p.nodes), pointers: make([]*yaml.Node, p.nodes)}
+	return c.copyAll(p.documents)
+}
+
 func parseDocuments(text string) ([]*yaml.Node, error) {
 	recent := remembered.Load()
 	if recent == nil || !recent.Fits(text) {
@@ -36,17 +49,33 @@ func parseDocuments(text string) ([]*yaml.Node, error) {
 	}
 	known, found := recent.Get(text)
 	if !found {
-		var err error
-		if known.documents, err = decodeDocuments(text); err != nil || known.documents == nil {
+		documents, err := decodeDocuments(text)
+		if err != nil || documents == nil {
 			return nil, err
 		}
-		for _, document := range known.documents {
-			walk(document, func(*yaml.Node) { known.nodes++ })
-		}
+		known = newParsed(documents)
 		recent.Put(text, known)
 	}
-	c := copier{nodes: make([]yaml.Node, known.nodes), pointers: make([]*yaml.Node, known.nodes)}
-	return c.copyAll(known.documents), nil
+	return known.copy(), nil
+}
+
+// rememberSwapped saves the next reader a parse of the file's text, if swapped words are all that has changed in it.
+func (f *File) rememberSwapped(text string) {
+	recent := remembered.Load()
+	if recent == nil || !f.whole || !recent.Fits(text) {
+		return
+	}
+	documents, swapped := make([]*yaml.Node, len(f.documents)), false
+	for i, d := range f.documents {
+		if d.opened == nil {
+			return
+		}
+		documents[i], swapped = new(*d.opened), swapped || d.swapped
+		documents[i].Content = []*yaml.Node{d.root}
+	}
+	if swapped {
+		recent.Put(text, newParsed(documents))
+	}
 }
 
 // copier copies nodes into memory that it has allocated at once.

@@ -89,3 +89,34 @@ func TestRememberedTextsParseAlikeAndShareNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditedTextIsRememberedAsItParses(t *testing.T) {
+	t.Cleanup(func() { yamledit.Remember(0) })
+	others := []func(*yamledit.File) error{
+		func(*yamledit.File) error { return nil },
+		func(f *yamledit.File) error { return f.RemoveDocument(0) },
+		func(f *yamledit.File) error { return f.RemoveDocument(1) },
+		func(f *yamledit.File) error { return f.Set(0, []string{"added"}, yamledit.String("x")) },
+		func(f *yamledit.File) error { return f.AppendDocument(yamledit.String("x")) },
+	}
+	for seed := range uint64(200) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		yamledit.Remember(1 << 20)
+		file, err := yamledit.Open([]string{"", "\ufeff# head\n\n"}[r.IntN(2)] + withAliases + "---\n" + withWords + "\n# foot\n--- # last\nk: v\n")
+		require.NoError(t, err)
+		for doc := 1; doc <= 2; doc++ {
+			edited := yamlnode.Copy(file.Get(doc))
+			yamlnode.Lookup(edited, [][]string{nil, {"b", "1", "k"}, {"k"}}[doc]...).Value = []string{"x", "site-700", "no"}[r.IntN(3)]
+			require.NoError(t, file.Rewrite(doc, edited))
+		}
+		require.NoError(t, others[r.IntN(len(others))](file))
+
+		got, err := yamledit.Open(file.Text())
+
+		require.NoError(t, err)
+		yamledit.Remember(0)
+		want, err := yamledit.Open(file.Text())
+		require.NoError(t, err)
+		require.Equal(t, want, got, "seed %d", seed)
+	}
+}

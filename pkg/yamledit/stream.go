@@ -85,7 +85,7 @@ func (f *File) RemoveDocument(doc int) error {
 		return err
 	}
 	removed := f.documents[doc]
-	f.documents = slices.Delete(f.documents, doc, doc+1)
+	f.documents, f.whole = slices.Delete(f.documents, doc, doc+1), false
 	if doc > 0 || len(f.documents) == 0 {
 		return nil
 	}

@@ -42,7 +42,7 @@ func (d *document) swapWords(want *yaml.Node) bool {
 		}
 		p.replace(start, start+len(swap[0].Value), swap[1].Value)
 	}
-	d.text, d.root = p.result(), root
+	d.text, d.root, d.swapped = p.result(), root, true
 	return true
 }
 
