@@ -2,6 +2,7 @@ package upgrade_test
 
 import (
 	"maps"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -17,6 +18,13 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/upgrade"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
+
+// The property tests read the same few texts for every seed, and keep next to nothing.
+func TestMain(m *testing.M) {
+	yamledit.Remember(1 << 20)
+	debug.SetGCPercent(400)
+	m.Run()
+}
 
 const plainKptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n"
 

@@ -18,11 +18,16 @@ const byteOrderMark = "\uFEFF"
 // Parse returns the root node of each document; that of an empty document is null.
 // It refuses duplicate keys and input past the limits. Errors start with "line N: ".
 func Parse(text string) ([]*yaml.Node, error) {
-	nodes, err := parseDocuments(strings.TrimPrefix(text, byteOrderMark))
+	nodes, err := ParseDocuments(text)
 	for i, document := range nodes {
 		nodes[i] = document.Content[0]
 	}
 	return nodes, err
+}
+
+// ParseDocuments is Parse, but returns the document nodes, which hold the comments around each root.
+func ParseDocuments(text string) ([]*yaml.Node, error) {
+	return parseDocuments(strings.TrimPrefix(text, byteOrderMark))
 }
 
 func decodeDocuments(text string) ([]*yaml.Node, error) {

@@ -99,13 +99,13 @@ func decode(text string, unterminated bool) (*yaml.Node, bool) {
 	if unterminated {
 		text = strings.TrimSuffix(text, "\n")
 	}
-	var node yaml.Node
-	if yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &node) != nil || len(node.Content) != 1 {
+	documents, err := yamledit.ParseDocuments(strings.ReplaceAll(text, "\r\n", "\n"))
+	if err != nil || len(documents) == 0 {
 		return nil, false
 	}
 	plain := true
-	yamlnode.Walk(&node, func(n *yaml.Node) { plain = plain && hasPlainKeys(n) })
-	return yamlnode.Copy(&node), plain
+	yamlnode.Walk(documents[0], func(n *yaml.Node) { plain = plain && hasPlainKeys(n) })
+	return yamlnode.Copy(documents[0]), plain
 }
 
 // hasPlainKeys reports whether n's own keys, if it has any, are scalars and unique.
