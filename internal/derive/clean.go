@@ -18,7 +18,9 @@ import (
 
 // Clones holds the part of a clean package that does not depend on the variant. Its zero value is ready to use.
 type Clones struct {
-	byKey once.Map[cloneKey, clone]
+	// Stamps, if set, is shared with the Clones of other package names.
+	Stamps *upgrade.Stamps
+	byKey  once.Map[cloneKey, clone]
 }
 
 type cloneKey struct {
@@ -93,7 +95,11 @@ func (d *derivation) clone(from *upstream, deployment bool) (clone, error) {
 }
 
 func (d *derivation) cloneOptions(from *upstream, deployment bool) upgrade.CloneOptions {
-	return upgrade.CloneOptions{Package: d.Variant.Spec.Downstream.Package, Lock: from.lock, Deployment: deployment}
+	options := upgrade.CloneOptions{Package: d.Variant.Spec.Downstream.Package, Lock: from.lock, Deployment: deployment}
+	if d.Clones != nil {
+		options.Stamps = d.Clones.Stamps
+	}
+	return options
 }
 
 // cloneWithContexts is Porch's clone, less the upstream's bookkeeping and plus the contexts that it erases.

@@ -10,6 +10,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -24,7 +25,17 @@ type CloneOptions struct {
 	Lock kptfile.Lock
 	// Deployment is true for a deployment repository, where the package context is made afresh.
 	Deployment bool
+	// Stamps, if set, saves work when one upstream is cloned many times. No result changes.
+	Stamps *Stamps
 }
+
+// Stamps remembers upstream files with their resources' identities written in, which are the same
+// in every clone. Its zero value is ready, and it is safe for concurrent use.
+type Stamps struct {
+	byFile once.Map[namedText, string]
+}
+
+type namedText struct{ name, text string }
 
 // Clone returns what Porch's clone task makes of upstream, before rendering. Unlike Porch it keeps
 // comments and formatting.
@@ -48,18 +59,32 @@ func Clone(upstream krm.Files, o CloneOptions) (krm.Files, error) {
 		}
 	}
 	ignored := kpt.Ignored(files)
-	read := files.Clone()
-	maps.DeleteFunc(read, func(name, _ string) bool { return ignored[name] })
-	err = rewrite(read, func(_ string, file *document.File) {
-		for _, doc := range file.Documents {
-			doc.Stamp()
+	for _, name := range files.Paths() {
+		file := namedText{name, files[name]}
+		switch {
+		case ignored[name]:
+		case o.Stamps != nil && file.text == upstream[name]:
+			files[name], err = o.Stamps.byFile.Get(file, file.stamped)
+		default:
+			files[name], err = file.stamped()
 		}
-	})
-	if err != nil {
-		return nil, err
+		if err != nil {
+			return nil, err
+		}
 	}
-	maps.Copy(files, read)
 	return files, nil
+}
+
+// stamped returns the text with each resource's identity written in.
+func (f namedText) stamped() (string, error) {
+	file, ok := document.Parse(f.name, f.text)
+	if !ok {
+		return f.text, nil
+	}
+	for _, doc := range file.Documents {
+		doc.Stamp()
+	}
+	return file.String()
 }
 
 // regenerateContext replaces every package context in files with the one that Porch generates.

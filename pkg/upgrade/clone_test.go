@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
@@ -76,4 +77,24 @@ func TestCloneRefusesBadInput(t *testing.T) {
 	}
 	_, err := upgrade.Clone(pkg(), upgrade.CloneOptions{Lock: lock("v1")})
 	require.ErrorContains(t, err, "package name")
+}
+
+func TestSharedStampsChangeNoClone(t *testing.T) {
+	var stamps upgrade.Stamps
+	for seed := range 12 {
+		upstream, _ := newEditor(t, "upstream", seed/4).edit(testfiles.Read(t, "testdata/shop/v1"), 4)
+		upstream = with(upstream, "all.yaml", documents(configMap("app", "a: b"), configMap("kptfile.kpt.dev", "name: example")), "same.txt", upstream["web.yaml"])
+		if seed%3 == 0 {
+			upstream[".krmignore"] = "web.yaml\n"
+		}
+		options := upgrade.CloneOptions{Package: []string{"shop", "site", "no"}[seed%3], Lock: lock("v1"), Deployment: seed%2 == 0}
+		want, err := upgrade.Clone(upstream, options)
+		require.NoError(t, err)
+
+		options.Stamps = &stamps
+		got, err := upgrade.Clone(upstream, options)
+
+		require.NoError(t, err)
+		assert.Equal(t, want, got, "seed %d", seed)
+	}
 }
