@@ -51,7 +51,7 @@ func shareClones(jobs []*job) {
 	for _, j := range jobs {
 		if j.upstream != nil {
 			k := key{j.upstream, j.variant.Spec.Downstream.Package}
-			shared[k] = cmp.Or(shared[k], &derive.Clones{})
+			shared[k] = cmp.Or(shared[k], &derive.Clones{Stamps: &j.upstream.stamps})
 			j.clones = shared[k]
 		}
 	}

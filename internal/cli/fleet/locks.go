@@ -37,7 +37,7 @@ func (d *disk) chooseLock(t *target, u *upstreams) {
 		}
 	}
 	// With no Repository object, all that is known of the address is in the lock.
-	if repo.URL == repo.Name && ((keepsCommit && !hasCommit && path.Base(stored.Directory) == path.Base(wanted.Directory)) || (hasCommit && hasCommitOf(repo, stored))) {
+	if repo.URL == repo.Name && ((keepsCommit && !hasCommit && path.Base(stored.Directory) == path.Base(wanted.Directory)) || (hasCommit && j.upstreamHas(repo, stored))) {
 		wanted.Repo = stored.Repo
 	}
 	moves := j.variant.Spec.Upstream.Commit != "" || (stored.Ref == wanted.Ref && (j.follows != "" || plan.IsBranchHead(j.upstream.revision)))
@@ -49,7 +49,16 @@ func (d *disk) chooseLock(t *target, u *upstreams) {
 	j.awaitsCommit = keepsCommit && localrepo.IsDigest(wanted.Commit) && repo.CheckedOut("").Commit != ""
 }
 
-func hasCommitOf(repo *localrepo.Repository, lock kptfile.Lock) bool {
-	_, err := repo.ReadCommit(porch.GitLock(lock))
-	return err == nil
+type lockIn struct {
+	at   packageRef
+	lock kptfile.Lock
+}
+
+// upstreamHas reports whether the job's upstream repository has a lock's commit, which it reads once for all jobs.
+func (j *job) upstreamHas(repo *localrepo.Repository, lock kptfile.Lock) bool {
+	has, _ := j.upstream.commits.Get(lockIn{j.upstreamRef(), lock}, func() (bool, error) {
+		_, err := repo.ReadCommit(porch.GitLock(lock))
+		return err == nil, nil
+	})
+	return has
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
 
 // firstWorkspace is what the controller calls the first revision of a variant's package.
@@ -32,6 +33,9 @@ type upstream struct {
 	// provide hands over a job's output, or nil if it has none.
 	provide func(*localrepo.Package)
 	bases   once.Map[kptfile.Lock, *localrepo.Package]
+	stamps  upgrade.Stamps
+	// commits says whether a repository has the commit of a lock.
+	commits once.Map[lockIn, bool]
 }
 
 // version is an upstream's content and the lock that a package gets from it.
