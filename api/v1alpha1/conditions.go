@@ -50,6 +50,7 @@ const (
 	ReasonMergeConflict     = "MergeConflict"
 	ReasonPublishNotAllowed = "PublishNotAllowed"
 	ReasonUpstreamCycle     = "UpstreamCycle"
+	ReasonRolledBack        = "RolledBack"
 
 	ReasonLockedToBranchHead = "LockedToBranchHead"
 	ReasonNoUpstreamLock     = "NoUpstreamLock"

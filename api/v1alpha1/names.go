@@ -8,6 +8,9 @@ const (
 	RequestedAtAnnotation = "reconcile.porch.kpt.dev/requestedAt"
 	// ReleasedByAnnotation, on a revision that a set's child has released, is the UID of that set.
 	ReleasedByAnnotation = "config.porch.kpt.dev/released-by-set"
+	// RollbackAnnotation, on a revision that pkgvar rollback published, names the revision that it is a copy of,
+	// and identifies the spec and the upstream for which the variant leaves the package alone.
+	RollbackAnnotation = "config.porch.kpt.dev/rollback"
 	// FieldManager is the field manager of everything that the variant controller writes.
 	FieldManager = "pkgvar"
 )
@@ -24,6 +27,8 @@ const (
 	MergedAnnotation = "config.porch.kpt.dev/merged"
 	// ConflictsAnnotation records the merge conflicts that wait for a person.
 	ConflictsAnnotation = "config.porch.kpt.dev/merge-conflicts"
+	// GatesAnnotation lists the readiness gates that the package has only because of spec.readinessGates.
+	GatesAnnotation = "config.porch.kpt.dev/readiness-gates"
 	// PendingGate holds a draft that does not carry the variant's changes yet.
 	PendingGate = "config.porch.kpt.dev/variant-pending"
 	// MergeConflictGate holds a draft until a person has reviewed its merge conflicts.

@@ -52,6 +52,8 @@ type PackageVariantSpec struct {
 	// ApprovalPolicy says how far a draft whose readiness gates are all True is taken:
 	// manual (default), propose, or publish, which needs the controller flag --allow-publish.
 	ApprovalPolicy ApprovalPolicy `json:"approvalPolicy,omitempty"`
+	// ReadinessGates are put on each draft, and are unmet again whenever the variant changes the package.
+	ReadinessGates []ReadinessGate `json:"readinessGates,omitempty"`
 	// Suspend stops all writes to Porch while it is true.
 	Suspend bool `json:"suspend,omitempty"`
 	// Upgrade says how a new upstream revision is merged with local edits.
@@ -78,6 +80,12 @@ type Downstream struct {
 	Repo string `json:"repo,omitempty"`
 	// Package is the package's path in that repository.
 	Package string `json:"package,omitempty"`
+}
+
+// ReadinessGate names a condition that must be True in a draft's Kptfile before the draft is published.
+type ReadinessGate struct {
+	// ConditionType is the type of the condition.
+	ConditionType string `json:"conditionType"`
 }
 
 // AdoptionPolicy says what to do with a downstream package that already exists.

@@ -16,6 +16,10 @@ type PackageVariantStatus struct {
 	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
 	// Upstream is the revision that spec.upstream resolved to.
 	Upstream *ResolvedUpstream `json:"upstream,omitempty"`
+	// Published is the package's highest published revision.
+	Published *PublishedRevision `json:"published,omitempty"`
+	// EndedRollback names the last revision that pkgvar rollback published, once the variant has moved on from it.
+	EndedRollback string `json:"endedRollback,omitempty"`
 	// ClonedFrom is the path in git of the package that Porch cloned. Porch's own lock leaves out the
 	// Repository's directory, and so cannot tell two packages of one name apart.
 	ClonedFrom string `json:"clonedFrom,omitempty"`
@@ -81,6 +85,23 @@ type ResolvedUpstream struct {
 	Digest string `json:"digest,omitempty"`
 	// Behind says what the upstream has that is newer and is not followed.
 	Behind string `json:"behind,omitempty"`
+}
+
+// PublishedRevision is a published revision of the downstream package.
+type PublishedRevision struct {
+	// Name of the PackageRevision.
+	Name string `json:"name"`
+	// Revision is its number, or -1 for a package that is only on its branch.
+	Revision int64 `json:"revision,omitempty"`
+	// Commit is the commit that published it.
+	Commit string `json:"commit,omitempty"`
+	// Time is when it was published.
+	// +optional
+	Time metav1.Time `json:"time,omitzero"`
+	// BranchCommit is another commit at which the branch was seen to hold the same package.
+	BranchCommit string `json:"branchCommit,omitempty"`
+	// SpecDigest identifies the spec that it carries. It stays while a draft with something else is open.
+	SpecDigest string `json:"specDigest,omitempty"`
 }
 
 // ResourceCount counts the templated resources of one kind.

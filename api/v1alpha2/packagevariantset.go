@@ -2,7 +2,6 @@ package v1alpha2
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
@@ -95,17 +94,4 @@ type ObjectSelector struct {
 	Kind string `json:"kind,omitempty"`
 	// Name limits the selection to one object.
 	Name string `json:"name,omitempty"`
-}
-
-// Rollout paces changes to children. A failing child halts it.
-type Rollout struct {
-	// Waves select targets by label, in order. A target is in the first wave that matches it, and
-	// the rest form a last wave. A change reaches a wave once the earlier ones have published it.
-	Waves []metav1.LabelSelector `json:"waves,omitempty"`
-	// MaxInFlight is how many children may have the change without having published it:
-	// a count, or a percentage of the set such as "25%". The default is the whole wave.
-	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:Pattern=`^(100|[1-9][0-9]?)%$`
-	// +kubebuilder:validation:XValidation:rule="type(self) == string || (self >= 1 && self <= 1000000)",message="a count is from 1 to 1000000"
-	MaxInFlight *intstr.IntOrString `json:"maxInFlight,omitempty"`
 }

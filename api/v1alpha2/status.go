@@ -16,9 +16,11 @@ type PackageVariantSetStatus struct {
 
 	Counts `json:",inline"`
 
-	// CurrentWave is the first wave, counted from 1, that has not published the change.
+	// CurrentWave is the first wave, counted from 1, that has not published the change, passed its checks and soaked.
 	// It is absent when there is no rollout or the rollout is complete.
 	CurrentWave int32 `json:"currentWave,omitempty"`
+	// Rollout describes the waves of a set that has spec.rollout.
+	Rollout *RolloutStatus `json:"rollout,omitempty"`
 	// Upstream is the revision that spec.upstream resolved to.
 	Upstream *v1alpha1.ResolvedUpstream `json:"upstream,omitempty"`
 	// Failures are the first ten bad targets and failing children.

@@ -13,6 +13,8 @@ type Template struct {
 	DeletionPolicy v1alpha1.DeletionPolicy `json:"deletionPolicy,omitempty"`
 	// ApprovalPolicy is manual (default), propose or publish.
 	ApprovalPolicy v1alpha1.ApprovalPolicy `json:"approvalPolicy,omitempty"`
+	// ReadinessGates are put on each of the children's drafts, unmet.
+	ReadinessGates []v1alpha1.ReadinessGate `json:"readinessGates,omitempty"`
 	// Suspend suspends the children.
 	Suspend bool `json:"suspend,omitempty"`
 	// Upgrade says how a new upstream revision is merged with local edits.

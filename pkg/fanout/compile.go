@@ -2,6 +2,7 @@ package fanout
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ type entry struct {
 	listed   []v1alpha2.RepositoryTarget
 	selector *selector
 	template *v1alpha2.Template
-	programs map[string]cel.Program
+	programs map[string]program
 	invalid  field.ErrorList
 }
 
@@ -80,12 +81,38 @@ func (c *Compiled) Kinds() []schema.GroupKind {
 	return kinds
 }
 
+// WholeKinds returns the kinds whose spec or data an expression reads.
+func (c *Compiled) WholeKinds() []schema.GroupKind {
+	var kinds []schema.GroupKind
+	if c.readsRepository() {
+		kinds = append(kinds, RepositoryKind.GroupKind())
+	}
+	for _, entry := range c.entries {
+		if entry.selector != nil && c.readsTarget(entry) {
+			kinds = append(kinds, entry.selector.kind.GroupKind())
+		}
+	}
+	return kinds
+}
+
+func (c *Compiled) readsRepository() bool {
+	return slices.ContainsFunc(c.entries, func(e *entry) bool { return c.reads(e, varRepository) })
+}
+
+func (c *Compiled) readsTarget(e *entry) bool { return c.reads(e, varTarget) }
+
+// reads reports whether an expression that runs for an entry reads a variable's spec or data.
+func (c *Compiled) reads(e *entry, variable string) bool {
+	programs := slices.Collect(maps.Values(e.programs))
+	return slices.ContainsFunc(programs, func(p program) bool { return slices.Contains(p.readsContentOf, variable) })
+}
+
 func compileEntry(at *field.Path, target v1alpha2.Target) *entry {
 	e := &entry{
 		at:       at,
 		listed:   target.Repositories,
 		template: cmp.Or(target.Template, &v1alpha2.Template{}),
-		programs: map[string]cel.Program{},
+		programs: map[string]program{},
 		invalid:  validateTarget(at, target),
 	}
 	var invalid field.ErrorList
@@ -126,7 +153,7 @@ func (e *entry) compiler(environment func() (*cel.Env, error)) resolver {
 		if literal != "" {
 			e.invalid = append(e.invalid, field.Forbidden(at, "give either a value or an expression, not both"))
 		}
-		program, err := compileExpression(environment, expression)
+		program, err := compileExpression(environment, expression, cel.StringType)
 		if err != nil {
 			e.invalid = append(e.invalid, field.Invalid(at, expression, err.Error()))
 		}

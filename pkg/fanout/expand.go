@@ -59,12 +59,12 @@ type expander struct {
 // Expand evaluates the templates for every target. A bad target spares the rest.
 func (c *Compiled) Expand(in Inputs) *Expansion {
 	x := &Expansion{}
-	repositories, err := listRepositories(in)
+	repositories, err := listRepositories(in, c.readsRepository())
 	if err != nil {
 		x.errors = []*TargetError{{Target: "spec.targets", Err: err, unlisted: true}}
 		return x
 	}
-	scope := expander{c, c.spec.Upstream, objectVariable(&in.Upstream.ObjectMeta), repositories}
+	scope := expander{c, c.spec.Upstream, object{ObjectMeta: &in.Upstream.ObjectMeta}.variable(), repositories}
 	if given := c.spec.Upstream; given.Track != "" {
 		scope.upstream = &v1alpha1.Upstream{Repo: given.Repo, Package: given.Package, WorkspaceName: in.Upstream.Spec.WorkspaceName}
 		// Files in a folder have no commit to pin.
@@ -73,14 +73,15 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 		}
 	}
 	for _, entry := range c.entries {
-		targets, err := entry.targets(in.List, c.spec.Upstream.Package)
+		targets, err := entry.targets(in, c.readsTarget(entry), c.spec.Upstream.Package)
 		if err != nil {
 			x.errors = append(x.errors, &TargetError{Target: entry.at.String(), Err: err, unlisted: true})
 		} else if len(targets) == 0 {
 			x.empty = append(x.empty, entry)
 		}
 		for _, target := range targets {
-			wanted := &child{target: target.String(), entry: entry, wave: scope.wave(target)}
+			wanted := &child{target: target.String(), entry: entry}
+			wanted.wave, _ = scope.place(target)
 			if err := scope.fill(wanted, target); err != nil {
 				x.errors = append(x.errors, wanted.failed(err))
 			} else {
@@ -97,21 +98,21 @@ func (x *Expansion) Wants(variant *v1alpha1.PackageVariant) bool {
 	return slices.ContainsFunc(x.children, func(c *child) bool { return *c.spec.Downstream == destination(variant) && c.hasSpec(variant) })
 }
 
-// wave returns the index of a target's wave. A listed target has the labels of its repository.
-func (s expander) wave(t target) int {
+// place returns the index of a target's wave, and its labels. A listed target has those of its repository.
+func (s expander) place(t target) (int, labels.Set) {
 	labelled := t.object
 	if labelled == nil {
 		var err error
 		if labelled, err = s.repositories.get(t.defaults.Repo); err != nil {
-			return 0 // it could be a canary
+			return 0, nil // it could be a canary
 		}
 	}
 	for i, wave := range s.waves {
 		if wave.Matches(labels.Set(labelled.Labels)) {
-			return i
+			return i, labelled.Labels
 		}
 	}
-	return len(s.waves)
+	return len(s.waves), labelled.Labels
 }
 
 // fill sets the child's spec. After an error the spec has a downstream only if that is known.
@@ -125,7 +126,7 @@ func (s expander) fill(wanted *child, t target) error {
 		if expression == "" || failure != nil {
 			return literal
 		}
-		value, err := evaluate(wanted.entry.programs[expression], variables)
+		value, err := wanted.entry.programs[expression].text(variables)
 		if err != nil {
 			failure = fmt.Errorf("%s: %w", at, err)
 		}
@@ -140,7 +141,7 @@ func (s expander) fill(wanted *child, t target) error {
 	if err != nil {
 		return err
 	}
-	variables[varRepository] = objectVariable(repository)
+	variables[varRepository] = repository.variable()
 	downstream := &v1alpha1.Downstream{Repo: repo, Package: resolve.packageName(at, template, t.defaults.Package)}
 	if failure != nil {
 		return failure

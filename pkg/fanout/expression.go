@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // The variables of an expression.
@@ -44,37 +44,63 @@ var fullEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 	return env.Extend(cel.Variable(varRepository, cel.DynType))
 })
 
-func compileExpression(environment func() (*cel.Env, error), source string) (cel.Program, error) {
+// program is a compiled expression.
+type program struct {
+	cel.Program
+	// readsContentOf names the variables whose spec or data it may read.
+	readsContentOf []string
+}
+
+func compileExpression(environment func() (*cel.Env, error), source string, returns *cel.Type) (program, error) {
 	env, err := environment()
 	if err != nil {
-		return nil, err
+		return program{}, err
 	}
-	ast, issues := env.Compile(source)
+	checked, issues := env.Compile(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
 		message := strings.TrimSuffix(first.Message, " (in container '')")
-		return nil, fmt.Errorf("column %d: %s", max(first.Location.Column(), 0)+1, message)
+		return program{}, fmt.Errorf("column %d: %s", max(first.Location.Column(), 0)+1, message)
 	}
-	if output := ast.OutputType(); !output.IsExactType(cel.StringType) && !output.IsExactType(cel.DynType) {
-		return nil, notAString(output.String())
+	if output := checked.OutputType(); !output.IsExactType(returns) && !output.IsExactType(cel.DynType) {
+		return program{}, wrongType(returns, output.String())
 	}
-	return env.Program(ast, cel.CostLimit(costLimit), cel.CostTracking(concatenationCost{}))
+	compiled, err := env.Program(checked, cel.CostLimit(costLimit), cel.CostTracking(concatenationCost{}))
+	return program{compiled, contentReads(checked)}, err
 }
 
-func evaluate(program cel.Program, variables map[string]any) (string, error) {
-	value, _, err := program.Eval(variables)
+// contentReads finds the variables whose spec or data an expression may read, so that other sets
+// watch only metadata. Any use of a variable counts, but that of another field by its name.
+func contentReads(checked *cel.Ast) []string {
+	var variables []string
+	for _, use := range ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.KindMatcher(ast.IdentKind)) {
+		parent, found := use.Parent()
+		if !found || parent.Kind() != ast.SelectKind || parent.AsSelect().FieldName() == fieldSpec || parent.AsSelect().FieldName() == fieldData {
+			variables = append(variables, use.AsIdent())
+		}
+	}
+	return variables
+}
+
+func (p program) text(variables map[string]any) (string, error) {
+	text, err := evaluate[types.String](p, variables, cel.StringType)
+	return string(text), err
+}
+
+func evaluate[T ref.Val](p program, variables map[string]any, returns *cel.Type) (result T, err error) {
+	value, _, err := p.Eval(variables)
 	if err != nil {
-		return "", errors.New(strings.TrimPrefix(err.Error(), "operation cancelled: actual "))
+		return result, errors.New(strings.TrimPrefix(err.Error(), "operation cancelled: actual "))
 	}
-	text, ok := value.(types.String)
+	result, ok := value.(T)
 	if !ok {
-		return "", notAString(value.Type().TypeName())
+		return result, wrongType(returns, value.Type().TypeName())
 	}
-	return string(text), nil
+	return result, nil
 }
 
-func notAString(got string) error {
-	return fmt.Errorf("must return a string, not %s", got)
+func wrongType(want *cel.Type, got string) error {
+	return fmt.Errorf("must return a %s, not %s", want, got)
 }
 
 // concatenationCost charges + by the size of its result. CEL charges 1 when the operands are
@@ -88,14 +114,4 @@ func (concatenationCost) CallCost(function, _ string, _ []ref.Val, result ref.Va
 	}
 	size, _ := sized.Size().(types.Int)
 	return new(1 + uint64(size)/10)
-}
-
-// objectVariable shows an expression only what Porch's own controller shows.
-func objectVariable(object *metav1.ObjectMeta) map[string]any {
-	return map[string]any{
-		"name":        object.Name,
-		"namespace":   object.Namespace,
-		"labels":      object.Labels,
-		"annotations": object.Annotations,
-	}
 }

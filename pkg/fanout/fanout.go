@@ -29,6 +29,9 @@ type Inputs struct {
 	Upstream *porch.PackageRevision
 	// List finds repositories and selected objects.
 	List Lister
+	// ListWhole takes the place of List for a kind whose spec or data an expression reads.
+	// Without it, objects have neither.
+	ListWhole WholeLister
 	// AssumeRepositories treats a repository that List does not know as one with no labels.
 	AssumeRepositories bool
 }

@@ -15,7 +15,7 @@ import (
 type target struct {
 	defaults v1alpha1.Downstream
 	kind     string
-	object   *metav1.ObjectMeta
+	object   *object
 }
 
 // String names the target in messages and on its child.
@@ -30,10 +30,10 @@ func (t target) variable() any {
 	if t.object == nil {
 		return map[string]string{"repo": t.defaults.Repo, "package": t.defaults.Package}
 	}
-	return objectVariable(t.object)
+	return t.object.variable()
 }
 
-func (e *entry) targets(list Lister, upstreamPackage string) ([]target, error) {
+func (e *entry) targets(in Inputs, withContent bool, upstreamPackage string) ([]target, error) {
 	if len(e.invalid) > 0 {
 		return nil, &InvalidError{Mistakes: e.invalid}
 	}
@@ -50,12 +50,12 @@ func (e *entry) targets(list Lister, upstreamPackage string) ([]target, error) {
 	if e.selector == nil {
 		return targets, nil
 	}
-	objects, err := list(e.selector.kind)
+	objects, err := in.list(e.selector.kind, withContent)
 	if err != nil {
 		return nil, err
 	}
 	for i := range objects {
-		if object := &objects[i].ObjectMeta; e.selector.matches(object) {
+		if object := &objects[i]; e.selector.matches(object.ObjectMeta) {
 			targets = append(targets, target{v1alpha1.Downstream{Repo: object.Name, Package: upstreamPackage}, e.selector.kind.Kind, object})
 		}
 	}
@@ -73,25 +73,25 @@ func (s *selector) digest() string {
 
 // repositories finds Repositories by name.
 type repositories struct {
-	byName map[string]*metav1.ObjectMeta
+	byName map[string]*object
 	assume bool
 }
 
-func listRepositories(in Inputs) (repositories, error) {
-	objects, err := in.List(RepositoryKind)
-	found := repositories{make(map[string]*metav1.ObjectMeta, len(objects)), in.AssumeRepositories}
+func listRepositories(in Inputs, withContent bool) (repositories, error) {
+	objects, err := in.list(RepositoryKind, withContent)
+	found := repositories{make(map[string]*object, len(objects)), in.AssumeRepositories}
 	for i := range objects {
-		found.byName[objects[i].Name] = &objects[i].ObjectMeta
+		found.byName[objects[i].Name] = &objects[i]
 	}
 	return found, err
 }
 
-func (r repositories) get(name string) (*metav1.ObjectMeta, error) {
+func (r repositories) get(name string) (*object, error) {
 	if repository := r.byName[name]; repository != nil {
 		return repository, nil
 	}
 	if r.assume {
-		return &metav1.ObjectMeta{Name: name}, nil
+		return &object{ObjectMeta: &metav1.ObjectMeta{Name: name}}, nil
 	}
 	return nil, fmt.Errorf("there is no Repository %q in the set's namespace", name)
 }

@@ -38,6 +38,7 @@ func (resolve resolver) spec(at *field.Path, template *v1alpha2.Template) v1alph
 		AdoptionPolicy:  template.AdoptionPolicy,
 		DeletionPolicy:  template.DeletionPolicy,
 		ApprovalPolicy:  template.ApprovalPolicy,
+		ReadinessGates:  template.ReadinessGates,
 		Suspend:         template.Suspend,
 		Resources:       template.Resources,
 		NamespaceLabels: template.NamespaceLabels,

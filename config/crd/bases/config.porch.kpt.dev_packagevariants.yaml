@@ -442,6 +442,20 @@ spec:
                       type: object
                     type: array
                 type: object
+              readinessGates:
+                description: ReadinessGates are put on each draft, and are unmet again
+                  whenever the variant changes the package.
+                items:
+                  description: ReadinessGate names a condition that must be True in
+                    a draft's Kptfile before the draft is published.
+                  properties:
+                    conditionType:
+                      description: ConditionType is the type of the condition.
+                      type: string
+                  required:
+                  - conditionType
+                  type: object
+                type: array
               resources:
                 description: Resources are templates of resources to add to the package.
                 items:
@@ -811,6 +825,10 @@ spec:
                       type: string
                     type: array
                 type: object
+              endedRollback:
+                description: EndedRollback names the last revision that pkgvar rollback
+                  published, once the variant has moved on from it.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt is the last value of the annotation
@@ -847,6 +865,35 @@ spec:
                       type: string
                   type: object
                 type: array
+              published:
+                description: Published is the package's highest published revision.
+                properties:
+                  branchCommit:
+                    description: BranchCommit is another commit at which the branch
+                      was seen to hold the same package.
+                    type: string
+                  commit:
+                    description: Commit is the commit that published it.
+                    type: string
+                  name:
+                    description: Name of the PackageRevision.
+                    type: string
+                  revision:
+                    description: Revision is its number, or -1 for a package that
+                      is only on its branch.
+                    format: int64
+                    type: integer
+                  specDigest:
+                    description: SpecDigest identifies the spec that it carries. It
+                      stays while a draft with something else is open.
+                    type: string
+                  time:
+                    description: Time is when it was published.
+                    format: date-time
+                    type: string
+                required:
+                - name
+                type: object
               released:
                 description: Released lists the revisions that the variant let go
                   of when spec.downstream changed.

@@ -107,22 +107,70 @@ spec:
                 description: Rollout paces changes. Without it, a change reaches every
                   child at once.
                 properties:
+                  checks:
+                    description: Checks say whether a target runs what its child has
+                      published. A target must pass all of them.
+                    items:
+                      description: |-
+                        Check names an object for each target, and reads the target's health from it. Its expressions are CEL over
+                        the variables of a template. healthyExpr and failedExpr also have object and published, and return a bool.
+                      properties:
+                        apiVersion:
+                          description: APIVersion of the objects.
+                          type: string
+                        failedExpr:
+                          description: FailedExpr is true when the target has failed.
+                            The default is kstatus's Failed.
+                          type: string
+                        healthyExpr:
+                          description: HealthyExpr is true when the target runs the
+                            published revision and is well. The default is kstatus's
+                            Current.
+                          type: string
+                        kind:
+                          description: Kind of the objects.
+                          type: string
+                        nameExpr:
+                          description: NameExpr computes the name of a target's object.
+                          type: string
+                        namespace:
+                          description: Namespace of the objects. The default is the
+                            set's. Another must be in the controller's --check-namespaces.
+                          type: string
+                      type: object
+                    type: array
+                  maxFailures:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: |-
+                      MaxFailures is how many failing children the rollout goes on without:
+                      a count, or a percentage of the set such as "5%". The default is 0.
+                    pattern: ^(100|[1-9]?[0-9])%$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: a count is from 0 to 1000000
+                      rule: type(self) == string || (self >= 0 && self <= 1000000)
                   maxInFlight:
                     anyOf:
                     - type: integer
                     - type: string
                     description: |-
-                      MaxInFlight is how many children may have the change without having published it:
+                      MaxInFlight is how many children may have the change without having published it and passed the checks:
                       a count, or a percentage of the set such as "25%". The default is the whole wave.
                     pattern: ^(100|[1-9][0-9]?)%$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: a count is from 1 to 1000000
                       rule: type(self) == string || (self >= 1 && self <= 1000000)
+                  soak:
+                    description: Soak is how long a wave must stay healthy before
+                      the next opens, such as "30m" or "1h30m".
+                    type: string
                   waves:
                     description: |-
-                      Waves select targets by label, in order. A target is in the first wave that matches it, and
-                      the rest form a last wave. A change reaches a wave once the earlier ones have published it.
+                      Waves select targets by label, in order. A target is in the first wave that matches it, and the rest
+                      form a last wave. A change reaches a wave once the earlier ones have published it and pass the checks.
                     items:
                       description: |-
                         A label selector is a label query over a set of resources. The result of matchLabels and
@@ -806,6 +854,20 @@ spec:
                                 type: object
                               type: array
                           type: object
+                        readinessGates:
+                          description: ReadinessGates are put on each of the children's
+                            drafts, unmet.
+                          items:
+                            description: ReadinessGate names a condition that must
+                              be True in a draft's Kptfile before the draft is published.
+                            properties:
+                              conditionType:
+                                description: ConditionType is the type of the condition.
+                                type: string
+                            required:
+                            - conditionType
+                            type: object
+                          type: array
                         resources:
                           description: Resources are templates of resources to add
                             to each package.
@@ -972,7 +1034,7 @@ spec:
                 type: array
               currentWave:
                 description: |-
-                  CurrentWave is the first wave, counted from 1, that has not published the change.
+                  CurrentWave is the first wave, counted from 1, that has not published the change, passed its checks and soaked.
                   It is absent when there is no rollout or the rollout is complete.
                 format: int32
                 type: integer
@@ -1052,6 +1114,75 @@ spec:
                 description: Ready is the number of updated children that are Ready.
                 format: int32
                 type: integer
+              rollout:
+                description: Rollout describes the waves of a set that has spec.rollout.
+                properties:
+                  finishedAt:
+                    description: FinishedAt is when the last rollout finished.
+                    format: date-time
+                    type: string
+                  finishedDigest:
+                    description: FinishedDigest identifies the upstream and the templates
+                      that it rolled out.
+                    type: string
+                  waves:
+                    description: Waves are those that have a target, in order.
+                    items:
+                      description: WaveStatus says how far one wave is.
+                      properties:
+                        desired:
+                          description: Desired is the number of targets, bad ones
+                            included.
+                          format: int32
+                          type: integer
+                        failing:
+                          description: Failing is the number of bad targets and failing
+                            children.
+                          format: int32
+                          type: integer
+                        healthy:
+                          description: Healthy is the number of children that have
+                            published the change, are not failing, and pass the checks.
+                          format: int32
+                          type: integer
+                        healthyDigest:
+                          description: HealthyDigest identifies the revisions and
+                            the checks that HealthySince is about.
+                          type: string
+                        healthySince:
+                          description: HealthySince is since when all of them have
+                            been, apart from those that maxFailures allows.
+                          format: date-time
+                          type: string
+                        number:
+                          description: Number of the wave, counted from 1.
+                          format: int32
+                          type: integer
+                        published:
+                          description: Published is the number of updated children
+                            that are Ready and published.
+                          format: int32
+                          type: integer
+                        ready:
+                          description: Ready is the number of updated children that
+                            are Ready.
+                          format: int32
+                          type: integer
+                        soakEndsAt:
+                          description: SoakEndsAt is when the next wave opens, while
+                            only the soak holds it.
+                          format: date-time
+                          type: string
+                        updated:
+                          description: Updated is the number of children that have
+                            the spec that the set wants.
+                          format: int32
+                          type: integer
+                      required:
+                      - number
+                      type: object
+                    type: array
+                type: object
               updated:
                 description: Updated is the number of children that have the spec
                   that the set wants.

@@ -1,0 +1,74 @@
+package v1alpha2
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Rollout paces changes to children. A failing child halts it.
+type Rollout struct {
+	// Waves select targets by label, in order. A target is in the first wave that matches it, and the rest
+	// form a last wave. A change reaches a wave once the earlier ones have published it and pass the checks.
+	Waves []metav1.LabelSelector `json:"waves,omitempty"`
+	// MaxInFlight is how many children may have the change without having published it and passed the checks:
+	// a count, or a percentage of the set such as "25%". The default is the whole wave.
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^(100|[1-9][0-9]?)%$`
+	// +kubebuilder:validation:XValidation:rule="type(self) == string || (self >= 1 && self <= 1000000)",message="a count is from 1 to 1000000"
+	MaxInFlight *intstr.IntOrString `json:"maxInFlight,omitempty"`
+	// MaxFailures is how many failing children the rollout goes on without:
+	// a count, or a percentage of the set such as "5%". The default is 0.
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^(100|[1-9]?[0-9])%$`
+	// +kubebuilder:validation:XValidation:rule="type(self) == string || (self >= 0 && self <= 1000000)",message="a count is from 0 to 1000000"
+	MaxFailures *intstr.IntOrString `json:"maxFailures,omitempty"`
+	// Checks say whether a target runs what its child has published. A target must pass all of them.
+	Checks []Check `json:"checks,omitempty"`
+	// Soak is how long a wave must stay healthy before the next opens, such as "30m" or "1h30m".
+	Soak string `json:"soak,omitempty"`
+}
+
+// Check names an object for each target, and reads the target's health from it. Its expressions are CEL over
+// the variables of a template. healthyExpr and failedExpr also have object and published, and return a bool.
+type Check struct {
+	// APIVersion of the objects.
+	APIVersion string `json:"apiVersion,omitempty"`
+	// Kind of the objects.
+	Kind string `json:"kind,omitempty"`
+	// Namespace of the objects. The default is the set's. Another must be in the controller's --check-namespaces.
+	Namespace string `json:"namespace,omitempty"`
+	// NameExpr computes the name of a target's object.
+	NameExpr string `json:"nameExpr,omitempty"`
+	// HealthyExpr is true when the target runs the published revision and is well. The default is kstatus's Current.
+	HealthyExpr string `json:"healthyExpr,omitempty"`
+	// FailedExpr is true when the target has failed. The default is kstatus's Failed.
+	FailedExpr string `json:"failedExpr,omitempty"`
+}
+
+// RolloutStatus says how far each wave is.
+type RolloutStatus struct {
+	// Waves are those that have a target, in order.
+	Waves []WaveStatus `json:"waves,omitempty"`
+	// FinishedAt is when the last rollout finished.
+	FinishedAt *metav1.MicroTime `json:"finishedAt,omitempty"`
+	// FinishedDigest identifies the upstream and the templates that it rolled out.
+	FinishedDigest string `json:"finishedDigest,omitempty"`
+}
+
+// WaveStatus says how far one wave is.
+type WaveStatus struct {
+	// Number of the wave, counted from 1.
+	Number int32 `json:"number"`
+
+	Counts `json:",inline"`
+
+	// Healthy is the number of children that have published the change, are not failing, and pass the checks.
+	// +optional
+	Healthy int32 `json:"healthy"`
+	// HealthySince is since when all of them have been, apart from those that maxFailures allows.
+	HealthySince *metav1.MicroTime `json:"healthySince,omitempty"`
+	// HealthyDigest identifies the revisions and the checks that HealthySince is about.
+	HealthyDigest string `json:"healthyDigest,omitempty"`
+	// SoakEndsAt is when the next wave opens, while only the soak holds it.
+	SoakEndsAt *metav1.MicroTime `json:"soakEndsAt,omitempty"`
+}
