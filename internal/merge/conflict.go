@@ -25,7 +25,7 @@ type Conflict struct {
 	Excerpts []Excerpt
 	// Recheckable is true if finding Local at Path later means that nothing was lost.
 	Recheckable bool
-	// InSecretText is true in a file or document that holds a Secret but is none, such as a Helm template or a List.
+	// InSecretText is true in a file or document that holds a Secret but is none, such as a Helm template or a List, and for a string that does.
 	InSecretText bool
 }
 
@@ -117,7 +117,7 @@ func (o *Outcome) addConflicts(r *Resource, doc *document.Document, conflicts ..
 	}
 	secret := holdsSecret(r.Upstream.Root()) || holdsSecret(r.Local.Root())
 	for _, c := range conflicts {
-		c.File, c.Document, c.InSecretText = doc.Path, doc, secret
+		c.File, c.Document, c.InSecretText = doc.Path, doc, secret || yamlnode.HoldsSecretText(c.Upstream, c.Local)
 		o.Conflicts = append(o.Conflicts, c)
 	}
 }

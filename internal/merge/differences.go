@@ -141,7 +141,8 @@ func (d *differ) compare(path Path, before, after *yaml.Node) {
 
 func (d *differ) add(path Path, before, after *yaml.Node) {
 	// An annotation can hold a Secret's values too, as kubectl's last-applied-configuration does.
-	secret := d.local.GroupKind() == "|Secret" || holdsSecret(d.local.Root()) || holdsSecret(after) || yamlnode.Text(after, "kind") == "Secret"
+	secret := d.local.GroupKind() == "|Secret" || holdsSecret(d.local.Root()) || holdsSecret(after) || yamlnode.Text(after, "kind") == "Secret" ||
+		yamlnode.HoldsSecretText(before, after)
 	d.found = append(d.found, Difference{File: d.local.Path, Document: d.local, Path: path, Before: before, After: after, Secret: secret})
 }
 

@@ -3,7 +3,6 @@ package textdiff
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -17,16 +16,6 @@ const (
 	hidden        = "(hidden)"
 	hiddenChanged = "(hidden, changed)"
 )
-
-var (
-	secretKind   = regexp.MustCompile(`\bkind\\?["']?\s*:\s*\\?["']?Secret(List)?\b`)
-	secretFields = regexp.MustCompile(`\b(data|stringData)\\?["']?\s*:`)
-)
-
-// looksLikeSecret is for text that cannot be taken apart: a template, or a manifest inside a string.
-func looksLikeSecret(text string) bool {
-	return secretKind.MatchString(text) && secretFields.MatchString(text)
-}
 
 // hideSecrets returns two versions of a file without the values of their Secrets, and whether they had any.
 // Both are then encoded anew, since an alias or a folded string can put a value anywhere.
@@ -67,7 +56,7 @@ func readSecrets(text string) *secrets {
 		}
 		yamlnode.Walk(document, func(node *yaml.Node) {
 			switch kind := yamlnode.Text(node, "kind"); {
-			case node.Kind == yaml.ScalarNode && looksLikeSecret(node.Value):
+			case yamlnode.IsSecretText(node):
 				s.add(nameOf(document), node)
 			case kind == "Secret":
 				s.addSecret(node)
