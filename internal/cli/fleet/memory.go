@@ -16,7 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
-// memory is what one build must tell the next. A cluster keeps the same in the variant's status and in older revisions.
+// memory is what one build must tell the next. The controller keeps the same in the variant's status and in older revisions.
 type memory struct {
 	// Derivation has no digest in format version 1.
 	v1alpha1.Derivation

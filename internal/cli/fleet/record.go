@@ -12,7 +12,7 @@ import (
 )
 
 // recordAnnotation, in a Kptfile, says which variant built the package. It does on disk what owner
-// references and status do in a cluster, and it is written in the same step as the package.
+// references and status do for the controller, and it is written in the same step as the package.
 const recordAnnotation = "config.porch.kpt.dev/built"
 
 type record struct {

@@ -29,21 +29,21 @@ func TestRecursiveBuildsWhatPackagesHold(t *testing.T) {
 	w := newRecursiveWorkspace(t)
 	w.options.Prune = true
 	w.write(krm.Files{
-		"catalog/app/site.yaml":   sitePoint,
-		"catalog/cluster/Kptfile": plainKptfile, "catalog/cluster/inner.yaml": variant("inner", "catalog/site", "east/site"),
+		"catalog/app/site.yaml": sitePoint,
+		"catalog/outer/Kptfile": plainKptfile, "catalog/outer/inner.yaml": variant("inner", "catalog/site", "east/site"),
 		"catalog/site/Kptfile": plainKptfile, "catalog/site/site.yaml": siteYAML,
 	})
-	input := []string{perSite, variant("cluster", "catalog/cluster", "east/cluster"), variant("early", "catalog/app", "east/app", "injectors: [{name: west}]")}
-	w.expect(map[string]Action{"east/cluster": Created, "east/site": Created, "east/app": Created, "west/app": Created}, input...)
+	input := []string{perSite, variant("outer", "catalog/outer", "east/outer"), variant("early", "catalog/app", "east/app", "injectors: [{name: west}]")}
+	w.expect(map[string]Action{"east/outer": Created, "east/site": Created, "east/app": Created, "west/app": Created}, input...)
 	for _, name := range []string{"east/app/site.yaml", "west/app/site.yaml"} {
 		assert.Contains(t, w.files()[name], "zone: north")
 	}
 
 	w.edit("catalog/site/site.yaml", "north", "south")
-	w.expect(map[string]Action{"east/cluster": Unchanged, "east/site": Upgraded, "east/app": Updated, "west/app": Updated}, input...)
+	w.expect(map[string]Action{"east/outer": Unchanged, "east/site": Upgraded, "east/app": Updated, "west/app": Updated}, input...)
 
-	w.write(krm.Files{"catalog/cluster/Kptfile": "broken"})
-	w.expect(map[string]Action{"east/cluster": Failed, "east/site": Unchanged, "east/app": Unchanged, "west/app": Unchanged}, input...)
+	w.write(krm.Files{"catalog/outer/Kptfile": "broken"})
+	w.expect(map[string]Action{"east/outer": Failed, "east/site": Unchanged, "east/app": Unchanged, "west/app": Unchanged}, input...)
 }
 
 func TestRecursiveLeavesTheVariantsOfBlueprints(t *testing.T) {

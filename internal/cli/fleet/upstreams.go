@@ -56,7 +56,7 @@ func (u *upstreams) ReadLocked(lock kptfile.Lock) (krm.Files, error) {
 }
 
 func (u *upstreams) locked(lock kptfile.Lock) (*localrepo.Package, error) {
-	// In a cluster, a pinned commit that no revision shows has no files.
+	// In Porch, a pinned commit that no revision shows has no files.
 	if lock.Same(u.wanted.lock) && u.wanted.Files != nil {
 		return u.wanted.Package, nil
 	}

@@ -25,40 +25,40 @@ import (
 	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-// Preview reports what the controller would do to the packages in a cluster if the inputs were
+// Preview reports what the controller would do to the packages in a Porch if the inputs were
 // applied in namespace. It only reads.
 func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config, namespace string, options Options) error {
 	if err := checkInputs(inputs); err != nil {
 		return err
 	}
 	if options.Recursive {
-		return errors.New("--recursive needs --repos; in a cluster, the variants inside packages are objects already")
+		return errors.New("--recursive needs --repos; with --cluster, the variants inside applied packages are objects already")
 	}
 	inputs.SetNamespace(namespace)
-	live, err := connect(ctx, config, inputs)
+	server, err := connect(ctx, config, inputs)
 	if err != nil {
 		return err
 	}
-	c := &cluster{live}
-	r := &runner{Options: options, store: c}
-	variants, mistakes := expand(ctx, c, inputs, manifests.Surroundings{List: live.lister(ctx)})
+	p := &porchStore{server}
+	r := &runner{Options: options, store: p}
+	variants, mistakes := expand(ctx, p, inputs, manifests.Surroundings{List: server.lister(ctx)})
 	for _, variant := range variants {
-		c.identify(variant)
+		p.identify(variant)
 	}
-	jobs := r.runAll(ctx, variants, mistakes, live.sources(ctx))
+	jobs := r.runAll(ctx, variants, mistakes, server.sources(ctx))
 	if !r.edits && !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
-		c.reportRemovals(ctx, r, jobs)
+		p.reportRemovals(ctx, r, jobs)
 	}
 	return ctx.Err()
 }
 
-// cluster is the store of a live Porch.
-type cluster struct{ *live }
+// porchStore is the store of the packages in a Porch.
+type porchStore struct{ *apiServer }
 
-// identify gives a variant the UID and status that it has in the cluster, and a set's child also
+// identify gives a variant the UID and status that it has on the API server, and a set's child also
 // its name and a person's suspension.
-func (c *cluster) identify(variant *manifests.Variant) {
-	namespace := c.namespaces[variant.Namespace]
+func (p *porchStore) identify(variant *manifests.Variant) {
+	namespace := p.namespaces[variant.Namespace]
 	if variant.Set != nil {
 		if child := namespace.children[childKey{variant.Set.Name, *variant.Spec.Downstream}]; child != nil {
 			variant.Name = child.Name
@@ -79,10 +79,10 @@ func (c *cluster) identify(variant *manifests.Variant) {
 	}
 }
 
-func (c *cluster) repository(at packageRef) (*porch.Repository, error) {
-	repo := c.namespaces[at.Namespace].repositories[at.Repo]
+func (p *porchStore) repository(at packageRef) (*porch.Repository, error) {
+	repo := p.namespaces[at.Namespace].repositories[at.Repo]
 	if repo == nil {
-		if repo = c.inputs.Repository(at.Namespace, at.Repo); repo == nil {
+		if repo = p.inputs.Repository(at.Namespace, at.Repo); repo == nil {
 			return nil, fmt.Errorf("there is no Repository %q in the namespace %s", at.Repo, at.Namespace)
 		}
 		return repo, nil
@@ -91,28 +91,28 @@ func (c *cluster) repository(at packageRef) (*porch.Repository, error) {
 	if ready := meta.FindStatusCondition(repo.Status.Conditions, "Ready"); ready != nil && ready.Status == metav1.ConditionFalse && ready.Reason != "Reconciling" {
 		return nil, fmt.Errorf("the Repository %q is not ready: %s", at.Repo, ready.Message)
 	}
-	return cmp.Or(c.inputs.Repository(at.Namespace, at.Repo), repo), nil
+	return cmp.Or(p.inputs.Repository(at.Namespace, at.Repo), repo), nil
 }
 
-func (c *cluster) locate(_ context.Context, at packageRef) (string, error) {
-	_, err := c.repository(at)
-	return c.pathOf(at), err
+func (p *porchStore) locate(_ context.Context, at packageRef) (string, error) {
+	_, err := p.repository(at)
+	return p.pathOf(at), err
 }
 
-func (c *cluster) pathOf(at packageRef) string {
-	if len(c.namespaces) > 1 {
+func (p *porchStore) pathOf(at packageRef) string {
+	if len(p.namespaces) > 1 {
 		return at.Namespace + ":" + at.String()
 	}
 	return at.String()
 }
 
-func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
+func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 	at := j.downstreamRef()
-	repo, err := c.repository(at)
+	repo, err := p.repository(at)
 	if err != nil {
 		return nil, err
 	}
-	variant, revisions := j.variant.PackageVariant, slices.Clone(c.namespaces[at.Namespace].revisions[at])
+	variant, revisions := j.variant.PackageVariant, slices.Clone(p.namespaces[at.Namespace].revisions[at])
 	claims, err := plan.Claim(variant, revisions)
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
 	}
 	t := &target{request: derive.Request{Variant: variant, Deployment: repo.Spec.Deployment}}
 	err = t.request.SetPackages(revisions, func(revision *porch.PackageRevision) (krm.Files, error) {
-		pkg, err := c.read(ctx, at, revision)
+		pkg, err := p.read(ctx, at, revision)
 		if err != nil {
 			return nil, err
 		}
@@ -133,22 +133,22 @@ func (c *cluster) open(ctx context.Context, j *job) (*target, error) {
 	case err != nil:
 		return nil, err
 	case t.request.Current == nil:
-		return t, c.confirmAbsent(ctx, at, revisions)
+		return t, p.confirmAbsent(ctx, at, revisions)
 	}
 	t.current = &localrepo.Package{Files: t.request.Current.Files}
 	parsed, err := kptfiles.Parse(t.current.Files)
 	if err == nil {
-		variant.Status.ClonedFrom = origin.ClonedFrom(variant, parsed.Lock, c.repositoriesIn(at.Namespace))
+		variant.Status.ClonedFrom = origin.ClonedFrom(variant, parsed.Lock, p.repositoriesIn(at.Namespace))
 	}
 	return t, err
 }
 
 // confirmAbsent asks by name, because a list leaves out a repository that Porch cannot reach.
-func (c *cluster) confirmAbsent(ctx context.Context, at packageRef, listed []porch.PackageRevision) error {
+func (p *porchStore) confirmAbsent(ctx context.Context, at packageRef, listed []porch.PackageRevision) error {
 	if len(listed) > 0 {
 		return nil
 	}
-	_, err := c.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
+	_, err := p.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
 	switch {
 	case err == nil:
 		return errors.New("the package was created just now; try again")
@@ -159,7 +159,7 @@ func (c *cluster) confirmAbsent(ctx context.Context, at packageRef, listed []por
 }
 
 // finish hides differences of formatting, which Porch would not keep.
-func (c *cluster) finish(_ *job, t *target, wanted *derived) (before, after *localrepo.Package, err error) {
+func (p *porchStore) finish(_ *job, t *target, wanted *derived) (before, after *localrepo.Package, err error) {
 	if wanted.Action != derive.Stay && wanted.Action != derive.Revert && !wanted.CloneSuffices {
 		if err := porchclient.CheckWritable(wanted.Files); err != nil {
 			return nil, nil, err
@@ -189,18 +189,18 @@ func (c *cluster) finish(_ *job, t *target, wanted *derived) (before, after *loc
 }
 
 // reportRemovals reports the packages that their variant or set would leave.
-func (c *cluster) reportRemovals(ctx context.Context, r *runner, jobs []*job) {
-	want := wantedBy(jobs, c.inputs.Sets)
+func (p *porchStore) reportRemovals(ctx context.Context, r *runner, jobs []*job) {
+	want := wantedBy(jobs, p.inputs.Sets)
 	given := map[string]bool{}
 	for _, j := range jobs {
 		given[manifests.ID(j.variant)] = true
 	}
-	for _, namespace := range slices.Sorted(maps.Keys(c.namespaces)) {
-		seen := c.namespaces[namespace]
+	for _, namespace := range slices.Sorted(maps.Keys(p.namespaces)) {
+		seen := p.namespaces[namespace]
 		for _, name := range slices.Sorted(maps.Keys(seen.variants)) {
 			variant := seen.variants[name]
 			at := packageRef{Namespace: namespace, Repo: variant.Spec.Downstream.Repo, Package: variant.Spec.Downstream.Package}
-			id, path, pkg := manifests.ID(variant), c.pathOf(at), plan.Survey(variant, seen.revisions[at])
+			id, path, pkg := manifests.ID(variant), p.pathOf(at), plan.Survey(variant, seen.revisions[at])
 			setHolds, setGiven := want.sets[namespace+"/"+setOf(variant)]
 			left := (given[id] || setGiven) && !want.paths[placeKey(path)]
 			held := want.variants[id] || setHolds || variant.Spec.Suspend || variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
@@ -208,7 +208,7 @@ func (c *cluster) reportRemovals(ctx context.Context, r *runner, jobs []*job) {
 				continue
 			}
 			result := Result{Target: path, Variant: id, Action: Removed}
-			current, err := c.read(ctx, at, pkg.Current())
+			current, err := p.read(ctx, at, pkg.Current())
 			if result.Diff = compare(current, nil); err != nil {
 				result = result.failed(err)
 			}

@@ -23,13 +23,13 @@ import (
 	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-// live is a cluster as it stands, behind the objects of the input.
-type live struct {
+// apiServer reads the Kubernetes API server that serves Porch. The objects of the input hide its own.
+type apiServer struct {
 	inputs     *manifests.Inputs
 	reader     client.Reader
 	porch      *porchclient.Client
 	namespaces map[string]*snapshot
-	objects    once.Map[liveObject, *yaml.RNode]
+	objects    once.Map[objectKey, *yaml.RNode]
 }
 
 // snapshot is one namespace, listed once.
@@ -45,48 +45,48 @@ type childKey struct {
 	v1alpha1.Downstream
 }
 
-type liveObject struct {
+type objectKey struct {
 	namespace string
 	v1alpha1.ObjectReference
 }
 
-func connect(ctx context.Context, config *rest.Config, inputs *manifests.Inputs) (*live, error) {
+func connect(ctx context.Context, config *rest.Config, inputs *manifests.Inputs) (*apiServer, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(v1alpha1.AddToScheme(scheme), porch.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	l := &live{inputs: inputs, namespaces: map[string]*snapshot{}}
+	a := &apiServer{inputs: inputs, namespaces: map[string]*snapshot{}}
 	var err error
-	if l.reader, err = client.New(config, client.Options{Scheme: scheme}); err != nil {
+	if a.reader, err = client.New(config, client.Options{Scheme: scheme}); err != nil {
 		return nil, err
 	}
-	if l.porch, err = porchclient.Connect(config); err != nil {
+	if a.porch, err = porchclient.Connect(config); err != nil {
 		return nil, err
 	}
 	for _, variant := range inputs.Variants {
-		l.namespaces[variant.Namespace] = nil
+		a.namespaces[variant.Namespace] = nil
 	}
 	for _, set := range inputs.Sets {
-		l.namespaces[set.Namespace] = nil
+		a.namespaces[set.Namespace] = nil
 	}
-	for namespace := range l.namespaces {
-		if l.namespaces[namespace], err = l.list(ctx, namespace); err != nil {
+	for namespace := range a.namespaces {
+		if a.namespaces[namespace], err = a.list(ctx, namespace); err != nil {
 			return nil, fmt.Errorf("read the namespace %s: %w", namespace, err)
 		}
 	}
-	return l, nil
+	return a, nil
 }
 
-func (l *live) list(ctx context.Context, namespace string) (*snapshot, error) {
+func (a *apiServer) list(ctx context.Context, namespace string) (*snapshot, error) {
 	var repositories porch.RepositoryList
-	if err := l.reader.List(ctx, &repositories, client.InNamespace(namespace)); err != nil {
+	if err := a.reader.List(ctx, &repositories, client.InNamespace(namespace)); err != nil {
 		return nil, err
 	}
 	var variants v1alpha1.PackageVariantList
-	if err := l.reader.List(ctx, &variants, client.InNamespace(namespace)); err != nil && !meta.IsNoMatchError(err) {
+	if err := a.reader.List(ctx, &variants, client.InNamespace(namespace)); err != nil && !meta.IsNoMatchError(err) {
 		return nil, err
 	}
-	revisions, err := l.porch.List(ctx, packageRef{Namespace: namespace})
+	revisions, err := a.porch.List(ctx, packageRef{Namespace: namespace})
 	if err != nil {
 		return nil, err
 	}
@@ -111,11 +111,11 @@ func (l *live) list(ctx context.Context, namespace string) (*snapshot, error) {
 	return s, nil
 }
 
-func (l *live) lister(ctx context.Context) manifests.Lister {
+func (a *apiServer) lister(ctx context.Context) manifests.Lister {
 	return func(namespace string, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		err := l.reader.List(ctx, &list, client.InNamespace(namespace))
+		err := a.reader.List(ctx, &list, client.InNamespace(namespace))
 		return list.Items, err
 	}
 }
@@ -126,23 +126,23 @@ type sourcesFunc func(v1alpha1.ObjectReference) (*yaml.RNode, error)
 func (f sourcesFunc) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) { return f(ref) }
 
 // sources asks the input first, which also refuses Secrets, and reads each other object once.
-func (l *live) sources(ctx context.Context) sourcesIn {
+func (a *apiServer) sources(ctx context.Context) sourcesIn {
 	return func(namespace string) mutate.Sources {
 		return sourcesFunc(func(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
-			if object, err := l.inputs.Sources(namespace).Get(ref); object != nil || err != nil {
+			if object, err := a.inputs.Sources(namespace).Get(ref); object != nil || err != nil {
 				return object, err
 			}
-			key := liveObject{namespace, ref}
-			return l.objects.Get(key, func() (*yaml.RNode, error) { return l.get(ctx, key) })
+			key := objectKey{namespace, ref}
+			return a.objects.Get(key, func() (*yaml.RNode, error) { return a.get(ctx, key) })
 		})
 	}
 }
 
-func (l *live) get(ctx context.Context, key liveObject) (*yaml.RNode, error) {
+func (a *apiServer) get(ctx context.Context, key objectKey) (*yaml.RNode, error) {
 	var object unstructured.Unstructured
 	object.SetAPIVersion(key.APIVersion)
 	object.SetKind(key.Kind)
-	if err := l.reader.Get(ctx, client.ObjectKey{Namespace: key.namespace, Name: key.Name}, &object); err != nil {
+	if err := a.reader.Get(ctx, client.ObjectKey{Namespace: key.namespace, Name: key.Name}, &object); err != nil {
 		if meta.IsNoMatchError(err) {
 			return nil, nil
 		}
