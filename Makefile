@@ -10,7 +10,7 @@ APIDIFF_VERSION := v0.0.0-20260410095643-746e56fc9e2f
 APIDIFF := bin/tools/apidiff-$(APIDIFF_VERSION)
 CONTROLLER_GEN := bin/tools/controller-gen-$(CONTROLLER_GEN_VERSION)
 GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
-GENERATED := api config/crd/bases
+GENERATED := api config/crd/bases config/schemas
 FAULT_SEEDS ?= 10000
 API_BASELINE := test/compat/testdata/api
 PACKAGES ?= ./...
@@ -54,9 +54,10 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet ./...
 	GOLANGCI_LINT_CACHE="$$PWD/bin/lint-cache/$$(pwd | cksum | cut -d ' ' -f 1)" $(GOLANGCI_LINT) run ./...
 
-generate: $(CONTROLLER_GEN) ## Regenerate DeepCopy and the CRDs
+generate: $(CONTROLLER_GEN) ## Regenerate DeepCopy, the CRDs and the JSON schemas
 	$(CONTROLLER_GEN) object paths=./api/...
 	$(CONTROLLER_GEN) crd paths='./api/v1alpha1;./api/v1alpha2/...' output:crd:dir=config/crd/bases
+	go run ./hack/schemas config/crd/bases config/schemas
 
 check-generated: $(CONTROLLER_GEN) ## Fail if a generated file is stale
 	@sums() { find $(GENERATED) -type f -exec cksum {} + | sort -k 3; }; \

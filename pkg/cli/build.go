@@ -18,6 +18,8 @@ type fleetFlags struct {
 	recursive bool
 	prune     bool
 	confirmed []string
+	strict    bool
+	choice    choiceFlags
 	render    *renderFlags
 }
 
@@ -25,8 +27,14 @@ func addFleetFlags(cmd *cobra.Command) *fleetFlags {
 	f := &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)}
 	cmd.Flags().BoolVar(&f.prune, "prune", false, "remove the packages that build made and that no variant in the input wants")
 	cmd.Flags().StringSliceVar(&f.confirmed, "confirm-deletions", nil, "let --prune remove the one list of held packages that `TOKEN` was printed for")
-	cmd.Flags().BoolVar(&f.recursive, "recursive", false, "also build the variants and sets inside built packages, and use the objects in them")
+	f.addRecursive(cmd)
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "leave each package that needs a person as it is, and exit with 3")
+	f.choice.addTo(cmd)
 	return f
+}
+
+func (f *fleetFlags) addRecursive(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.recursive, "recursive", false, "also take the variants and sets inside built packages, and use the objects in them")
 }
 
 func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, error) {
@@ -34,7 +42,13 @@ func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, er
 	if err != nil {
 		return nil, fleet.Options{}, err
 	}
-	return f.read(streams), fleet.Options{Renderer: renderer, Recursive: f.recursive, Prune: f.prune, ConfirmedDeletions: f.confirmed}, nil
+	choice, err := f.choice.parse()
+	if err != nil {
+		return nil, fleet.Options{}, err
+	}
+	return f.read(streams), fleet.Options{
+		Renderer: renderer, Recursive: f.recursive, Prune: f.prune, ConfirmedDeletions: f.confirmed, Choice: choice, Strict: f.strict,
+	}, nil
 }
 
 func newBuildCommand(streams Streams) *cobra.Command {
@@ -46,12 +60,16 @@ It merges a new upstream with local edits. A second run changes nothing.
 
 A variant that fails leaves its package as it was, and the others are still built.
 
-Exit codes: 0 for success, 1 while a merge conflict waits for review, 2 for an error.`,
+Exit codes: 0 for success, 1 while a merge conflict waits for review, 2 for an error,
+3 if --strict held a package.`,
 		Example: `  # Build a fleet
   pkgvar build -f fleet/ --repos repos/
 
   # Also remove the packages of targets that are gone
-  pkgvar build -f fleet/ --repos repos/ --prune`,
+  pkgvar build -f fleet/ --repos repos/ --prune
+
+  # In CI: build the first wave, and leave out what needs a person
+  pkgvar build -f fleet/ --repos repos/ --wave 1 --strict`,
 	}
 	flags := addFleetFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("repos"))
@@ -61,6 +79,7 @@ Exit codes: 0 for success, 1 while a merge conflict waits for review, 2 for an e
 			return err
 		}
 		progress := newProgress(streams)
+		options.Notify = progress.notify
 		options.Report = func(result fleet.Result, total int) {
 			progress.print(result)
 			progress.advance(result, total)

@@ -13,7 +13,13 @@ import (
 	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
-const conflictAdvice = "upstream's values are in the files; correct them, then remove the readiness gate " + v1alpha1.MergeConflictGate + " from the Kptfile"
+// ExitNeedsPerson is the exit code of build and diff when --strict holds a package.
+const ExitNeedsPerson = 3
+
+const (
+	conflictAdvice = "upstream's values are in the files; correct them, then remove the readiness gate " + v1alpha1.MergeConflictGate + " from the Kptfile"
+	heldAdvice     = "the package stays as it was; build it without --strict, settle the conflicts, and commit it"
+)
 
 // tally counts the results of a build.
 type tally struct {
@@ -47,6 +53,8 @@ func (t tally) outcome(err error, difference bool) error {
 		return err
 	case t.actions[fleet.Failed] > 0:
 		return exitCode(ExitError)
+	case t.actions[fleet.Held] > 0:
+		return exitCode(ExitNeedsPerson)
 	case difference:
 		return exitCode(ExitDifference)
 	}
@@ -87,6 +95,11 @@ func (p *progress) erase() {
 	}
 }
 
+func (p *progress) notify(notice string) {
+	p.erase()
+	fmt.Fprintln(p.streams.Err, "note:", escape.Line(notice))
+}
+
 // print prints a result, unless all there is to say is that nothing changed.
 func (p *progress) print(result fleet.Result) {
 	switch {
@@ -110,7 +123,7 @@ func printResult(w io.Writer, result fleet.Result) {
 		}
 	case fleet.Created, fleet.Upgraded:
 		action, subject = palette.Green(action), subject+" from "+result.Upstream
-	case fleet.Updated, fleet.Removed:
+	case fleet.Updated, fleet.Removed, fleet.Held:
 		action = palette.Yellow(action)
 	case fleet.Unchanged, fleet.Suspended:
 	}
@@ -130,7 +143,11 @@ func details(result fleet.Result) []string {
 	for _, conflict := range result.Conflicts {
 		lines = append(lines, "conflict: "+conflict)
 	}
-	if len(result.Conflicts) > 0 {
+	switch {
+	case len(result.Conflicts) == 0:
+	case result.Action == fleet.Held:
+		lines = append(lines, heldAdvice)
+	default:
 		lines = append(lines, conflictAdvice)
 	}
 	return slices.Concat(lines, result.Notes, result.Warnings)

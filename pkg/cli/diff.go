@@ -35,7 +35,7 @@ many packages is shown once, with a count.
 With --cluster it compares with the packages in a live Porch, by reads alone. Objects in the
 input take the place of those in the cluster.
 
-Exit codes: 0 for no difference, 1 for a difference, 2 for an error.`,
+Exit codes: 0 for no difference, 1 for a difference, 2 for an error, 3 if --strict holds a package.`,
 		Example: `  # Review a change to the fleet
   pkgvar diff -f fleet/ --repos repos/
 
@@ -64,7 +64,7 @@ func runDiff(ctx context.Context, f *previewFlags, streams Streams) error {
 	progress, differs := newProgress(streams), false
 	var changes textdiff.Grouper
 	withDiff := func(options fleet.Options) fleet.Options {
-		options.Diff = true
+		options.Diff, options.Notify = true, progress.notify
 		return options
 	}
 	err := f.compute(ctx, streams, withDiff, func(result fleet.Result, total int) {

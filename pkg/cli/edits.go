@@ -25,6 +25,8 @@ Exit codes: 0 if no package has edits, 1 if one has, 2 for an error.`,
   kubectl get packagevariants -n fleet -o yaml | pkgvar edits -f - --cluster -n fleet`,
 	}
 	flags := addPreviewFlags(cmd, &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)})
+	flags.addRecursive(cmd)
+	flags.choice.addTo(cmd)
 	cobra.CheckErr(cmd.Flags().MarkHidden("no-render")) // Only a render tells edits.
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runEdits(cmd.Context(), flags, streams) }
 	return cmd

@@ -28,6 +28,8 @@ type target struct {
 	record *record
 	// previous is the package as it was before the upgrade whose conflicts are open, or nil.
 	previous *localrepo.Package
+	// movedFrom is the set that built the package, if another now takes it over.
+	movedFrom string
 }
 
 // derived is what a variant wants its package to be.
@@ -39,6 +41,8 @@ type derived struct {
 	notes  []string
 	// warnings are those of the functions that rendered it.
 	warnings []string
+	// gateNotes name the readiness gates that are not met, apart from the one that the conflicts explain.
+	gateNotes []string
 }
 
 // shareClones lets the variants that give one upstream the same package name share its clone.
@@ -97,6 +101,9 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 	case derive.Stay:
 		d.action, d.modes = Unchanged, t.current.Modes
 	}
+	if t.movedFrom != "" {
+		d.notes = append(d.notes, "moved here from the set "+t.movedFrom)
+	}
 	if j.upstream.behind != "" {
 		d.notes = append(d.notes, j.upstream.behind)
 	}
@@ -119,8 +126,8 @@ func (d *derived) noteGates() error {
 		return err
 	}
 	for _, gate := range parsed.UnmetGates() {
-		if gate != v1alpha1.MergeConflictGate {
-			d.notes = append(d.notes, "readiness gate not met: "+gate)
+		if gate != v1alpha1.MergeConflictGate || len(d.Conflicts) == 0 {
+			d.gateNotes = append(d.gateNotes, "readiness gate not met: "+gate)
 		}
 	}
 	return nil

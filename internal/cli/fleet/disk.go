@@ -7,16 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
-
-const adoptAdvice = "set adoptionPolicy: adoptExisting to take it over"
 
 // Build derives every variant's package in a folder of repositories. With localrepo.ReadOnly it
 // only reports what it would do. One variant's failure is a Result, and spares the others.
@@ -29,21 +27,25 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access loc
 		return err
 	}
 	defer folders.repos.Close()
+	r := &runner{Options: options, store: folders}
 	if options.Recursive {
 		if inputs, err = folders.withDeployed(ctx, dir, options); err != nil {
 			return err
 		}
-		folders.inputs = inputs
+		folders.inputs, r.packagesIn = inputs, dir
 	}
-	r := &runner{Options: options, store: folders}
 	variants, mistakes := expand(ctx, folders, inputs, manifests.Folders(folders.names))
+	folders.noteVariants(variants, mistakes)
+	if err := folders.checkChoice(options, variants, mistakes); err != nil {
+		return err
+	}
 	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
 	if options.Prune && ctx.Err() == nil {
 		if err := folders.prune(ctx, r, jobs, mistakes); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(folders.removeUnusedBases(jobs, options.Prune), ctx.Err())
+	return cmp.Or(folders.removeUnusedBases(jobs, options.Prune && !options.Choice.narrows()), ctx.Err())
 }
 
 // disk is the store of a folder of repositories.
@@ -52,6 +54,10 @@ type disk struct {
 	names  []string
 	inputs *manifests.Inputs
 	access localrepo.Access
+	// inInput has the ID of every variant. It is nil if mistakes leave open which there are.
+	inInput map[string]bool
+	// pruned has the repositories from which a package was removed.
+	pruned []string
 }
 
 func openDisk(inputs *manifests.Inputs, dir string, access localrepo.Access) (*disk, error) {
@@ -100,13 +106,8 @@ func (d *disk) open(_ context.Context, j *job) (*target, error) {
 	if t.record, err = readRecord(t.current.Files[krm.KptfileName], j.path); err != nil {
 		return nil, err
 	}
-	own := recordFor(j, memory{})
-	switch {
-	case j.variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting:
-	case t.record == nil:
-		return nil, fmt.Errorf("the package exists and pkgvar did not build it there; %s", adoptAdvice)
-	case t.record.Variant != own.Variant && (own.Set == "" || t.record.Set != own.Set):
-		return nil, fmt.Errorf("the package belongs to the variant %s; %s", t.record.Variant, adoptAdvice)
+	if err := d.claim(j, t); err != nil {
+		return nil, err
 	}
 	return t, d.recall(j, t)
 }
@@ -159,7 +160,7 @@ func (d *disk) removeUnusedBases(jobs []*job, all bool) error {
 		}
 	}
 	for _, name := range d.names {
-		if all || upgraded[name] {
+		if all || upgraded[name] || slices.Contains(d.pruned, name) {
 			if err := d.repos.RemoveUnusedBases(name); err != nil && !errors.Is(err, fs.ErrPermission) {
 				return fmt.Errorf("remove the unused bases of %s: %w", name, err)
 			}

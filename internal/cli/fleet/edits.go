@@ -9,7 +9,7 @@ import (
 
 // ForEdits returns options with which Build and Preview change nothing, and report each package's edits.
 func (o Options) ForEdits() Options {
-	o.edits, o.Prune, o.Diff = true, false, false
+	o.edits, o.Prune, o.Diff, o.Notify = true, false, false, nil
 	return o
 }
 

@@ -30,7 +30,7 @@ func Inspect(ctx context.Context, inputs *manifests.Inputs, dir string) ([]*mani
 	}
 	variants, mistakes := expand(ctx, known, inputs, manifests.Folders(names))
 	mistakes = slices.Concat(mistakes, inputs.Unreadable)
-	for _, j := range planJobs(ctx, known, variants, inputs.Sources) {
+	for _, j := range orderJobs(ctx, known, newJobs(ctx, known, variants, inputs.Sources)) {
 		// A head or a pinned commit is a revision whether or not it has the package.
 		if dir != "" && j.err == nil && j.upstream != nil && j.after == nil && j.upstream.revision.Spec.Revision == porch.BranchHead {
 			_, j.err = j.upstream.load()

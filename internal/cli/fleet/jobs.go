@@ -22,6 +22,8 @@ type job struct {
 	path string
 	// err is a failure that shows before any package is read.
 	err error
+	// leftOut is true for a variant outside the choice. It still claims its package, and others may derive from that.
+	leftOut bool
 
 	upstream *upstream
 	clones   *derive.Clones
@@ -34,6 +36,8 @@ type job struct {
 	depth  int
 
 	action Action
+	// lacksPackage is true if the job was held before its package was ever built.
+	lacksPackage bool
 	// awaitsCommit is true if the package's lock should have a real commit, and its upstream's files are in none yet.
 	awaitsCommit bool
 	// dropsArchives is true if the package may no longer name a base or an archive that it did.
@@ -43,13 +47,20 @@ type job struct {
 func (j *job) name() string { return j.variant.Name }
 
 // folder is the folder that holds the package. A clone that serves several repositories has a name of its own.
-func (j *job) folder() string {
-	name, _, _ := strings.Cut(j.path, "/")
+func (j *job) folder() string { return folderOf(j.path) }
+
+func folderOf(packagePath string) string {
+	name, _, _ := strings.Cut(packagePath, "/")
 	return name
 }
 
 func (j *job) suspended() bool {
 	return j.variant.Spec.Suspend || (j.variant.Set != nil && j.variant.Set.Spec.Suspend)
+}
+
+// keepsWhatItHad reports whether a job that has run did not get to bring its package up to date.
+func (j *job) keepsWhatItHad() bool {
+	return j.leftOut || j.action == Failed || j.action == Suspended || j.action == Held
 }
 
 func (j *job) upstreamRef() packageRef {
@@ -63,8 +74,8 @@ func (j *job) downstreamRef() packageRef {
 // sourcesIn returns what the variants of a namespace may read.
 type sourcesIn func(namespace string) mutate.Sources
 
-// planJobs returns a job for each variant, in an order in which they can run.
-func planJobs(ctx context.Context, from catalog, variants []*manifests.Variant, sources sourcesIn) []*job {
+// newJobs returns a job for each variant, with the path of its package.
+func newJobs(ctx context.Context, from catalog, variants []*manifests.Variant, sources sourcesIn) []*job {
 	jobs := make([]*job, len(variants))
 	for i, variant := range variants {
 		j := &job{variant: variant, sources: sources(variant.Namespace), path: variant.Position.String(), err: variant.Mistakes.Err()}
@@ -74,9 +85,14 @@ func planJobs(ctx context.Context, from catalog, variants []*manifests.Variant, 
 		}
 		jobs[i] = j
 	}
+	return jobs
+}
+
+// orderJobs gives the jobs their upstreams, and an order in which they can run.
+func orderJobs(ctx context.Context, from catalog, jobs []*job) []*job {
 	upstreams := newResolver(from, claimTargets(jobs))
 	for _, j := range jobs {
-		if j.err == nil && !j.suspended() {
+		if j.err == nil && !j.suspended() && !j.leftOut {
 			j.err = upstreams.resolve(ctx, j)
 		}
 	}

@@ -41,13 +41,17 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 	}
 	p := &porchStore{server}
 	r := &runner{Options: options, store: p}
-	variants, mistakes := expand(ctx, p, inputs, manifests.Surroundings{List: server.lister(ctx)})
+	around := manifests.Surroundings{List: server.lister(ctx)}
+	variants, mistakes := expand(ctx, p, inputs, around)
 	for _, variant := range variants {
 		p.identify(variant)
 	}
+	if err := options.Choice.check(variants, inputs.Sets, p.variantIDs()); err != nil {
+		return errors.Join(mistakes.Err(), err)
+	}
 	jobs := r.runAll(ctx, variants, mistakes, server.sources(ctx))
 	if !r.edits && !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
-		p.reportRemovals(ctx, r, jobs)
+		p.reportRemovals(ctx, guard{r, inputs, around}, jobs)
 	}
 	return ctx.Err()
 }
@@ -189,7 +193,8 @@ func (p *porchStore) finish(_ *job, t *target, wanted *derived) (before, after *
 }
 
 // reportRemovals reports the packages that their variant or set would leave.
-func (p *porchStore) reportRemovals(ctx context.Context, r *runner, jobs []*job) {
+func (p *porchStore) reportRemovals(ctx context.Context, g guard, jobs []*job) {
+	var unwanted []removal
 	want := wantedBy(jobs, p.inputs.Sets)
 	given := map[string]bool{}
 	for _, j := range jobs {
@@ -207,13 +212,31 @@ func (p *porchStore) reportRemovals(ctx context.Context, r *runner, jobs []*job)
 			if !left || held || len(pkg.Owned) == 0 {
 				continue
 			}
-			result := Result{Target: path, Variant: id, Action: Removed}
-			current, err := p.read(ctx, at, pkg.Current())
-			if result.Diff = compare(current, nil); err != nil {
-				result = result.failed(err)
+			doomed := removal{Result: Result{Target: path, Variant: id, Action: Removed}}
+			if setGiven {
+				doomed.set = namespace + "/" + setOf(variant)
 			}
-			r.total++
-			r.Report(result, r.total)
+			current, err := p.read(ctx, at, pkg.Current())
+			if doomed.Diff = compare(current, nil); err != nil {
+				doomed.Result = doomed.failed(err)
+			}
+			unwanted = append(unwanted, doomed)
 		}
 	}
+	if unwanted = g.chosenAmong(unwanted, jobs); g.Strict {
+		unwanted, _ = g.sift(ctx, unwanted) // It has reported those that it holds.
+	}
+	g.total += len(unwanted)
+	for _, doomed := range unwanted {
+		g.Report(doomed.Result, g.total)
+	}
+}
+
+func (p *porchStore) variantIDs() (ids []string) {
+	for _, seen := range p.namespaces {
+		for _, variant := range seen.variants {
+			ids = append(ids, manifests.ID(variant))
+		}
+	}
+	return ids
 }

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -16,7 +17,7 @@ var errPruneWithMistakes = errors.New("nothing was pruned, because the mistakes 
 type wanted struct {
 	// paths are the variants' packages, and the files that they derive from.
 	paths map[string]bool
-	// variants and sets are those that failed or are suspended, and so keep whatever they had.
+	// variants and sets are those that were not brought up to date, and so keep whatever they had.
 	variants, sets map[string]bool
 }
 
@@ -33,10 +34,11 @@ func wantedBy(jobs []*job, sets []*manifests.Set) wanted {
 	}
 	for _, j := range jobs {
 		w.paths[placeKey(j.path)], w.paths[placeKey(j.follows)] = true, true
-		if j.action == Failed || j.action == Suspended {
+		if j.keepsWhatItHad() {
 			w.variants[manifests.ID(j.variant)] = true
 		}
-		if j.action == Failed && j.variant.Set != nil {
+		// The package that it was to take the place of could be any of its set's.
+		if (j.action == Failed || j.lacksPackage) && j.variant.Set != nil {
 			w.sets[manifests.ID(j.variant.Set)] = true
 		}
 	}
@@ -54,29 +56,22 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 	want := wantedBy(jobs, d.inputs.Sets)
 	for _, j := range jobs {
 		// Such a variant has not shown whether it follows its upstream's files.
-		if j.action == Failed || j.action == Suspended {
+		if j.keepsWhatItHad() {
 			if path, err := d.locate(ctx, j.upstreamRef()); err == nil {
 				want.paths[placeKey(path)] = true
 			}
 		}
 	}
 	var unwanted []removal
-	for _, name := range d.names {
-		err := d.repos.Kptfiles(name, func(path, kptfile string) {
-			if want.paths[placeKey(path)] {
-				return
-			}
-			// A Kptfile that cannot be read does not show that the package is ours.
-			built, _ := readRecord(kptfile, path)
-			if built != nil && !built.Orphan && !want.variants[built.Variant] && !want.sets[built.Set] {
-				unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set})
-			}
-		})
-		if err != nil && !errors.Is(err, fs.ErrPermission) {
-			return err
+	err := d.eachBuilt(want.paths, func(path string, built *record) {
+		if !built.Orphan && !want.variants[built.Variant] && !want.sets[built.Set] {
+			unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set})
 		}
+	})
+	if err != nil {
+		return err
 	}
-	unwanted, held := d.guardSets(ctx, unwanted, r.ConfirmedDeletions)
+	unwanted, held := guard{r, d.inputs, manifests.Folders(d.names)}.sift(ctx, r.chosenAmong(unwanted, jobs))
 	r.total += len(unwanted)
 	for _, doomed := range unwanted {
 		if err := ctx.Err(); err != nil {
@@ -87,10 +82,42 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 	return held
 }
 
+// eachBuilt visits the packages that a build made, except some by placeKey. A Kptfile that cannot be read does not show that.
+func (d *disk) eachBuilt(except map[string]bool, visit func(path string, built *record)) error {
+	for _, name := range d.names {
+		err := d.repos.Kptfiles(name, func(path, kptfile string) {
+			if except[placeKey(path)] {
+				return
+			}
+			if built, _ := readRecord(kptfile, path); built != nil {
+				visit(path, built)
+			}
+		})
+		if err != nil && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+	}
+	return nil
+}
+
+// chosenAmong returns the removals whose variant is in the choice, and says how many others there are.
+func (r *runner) chosenAmong(unwanted []removal, jobs []*job) []removal {
+	chosen, all := map[string]bool{}, len(unwanted)
+	for _, j := range jobs {
+		chosen[manifests.ID(j.variant)] = !j.leftOut
+	}
+	unwanted = slices.DeleteFunc(unwanted, func(u removal) bool { return !chosen[u.Variant] && !r.Choice.coversGone(u.Variant) })
+	if spared := all - len(unwanted); spared > 0 {
+		r.notify(fmt.Sprintf("packages that nothing wants stay, because they are outside the choice: %d; a run with no --wave, -l or --variant removes them", spared))
+	}
+	return unwanted
+}
+
 func (d *disk) remove(result Result, withDiff bool) Result {
 	current, err := d.repos.Read(result.Target)
 	if err == nil && current != nil && d.access == localrepo.ReadWrite {
 		err = d.repos.Remove(result.Target, current)
+		d.pruned = append(d.pruned, folderOf(result.Target))
 	}
 	if err != nil {
 		return result.failed(err)

@@ -34,8 +34,7 @@ type rehearsal struct {
 
 // rehearsed is a package as the last round left it, and what that depended on.
 type rehearsed struct {
-	variant *manifests.Variant
-	recipe  string
+	recipe string
 	// read has the text of each object that the variant looked for.
 	read map[v1alpha1.ObjectReference]string
 
@@ -48,15 +47,17 @@ func (d *disk) withDeployed(ctx context.Context, dir string, options Options) (*
 	dry := *d
 	dry.access = localrepo.ReadOnly
 	h := &rehearsal{disk: &dry, dir: filepath.ToSlash(dir)}
-	r := &runner{Options: Options{Renderer: options.Renderer, Report: func(Result, int) {}}, store: h}
+	r := &runner{Options: Options{Renderer: options.Renderer, Choice: options.Choice, Strict: options.Strict, Report: func(Result, int) {}}, store: h, packagesIn: dir}
 	for round := 0; ; round++ {
-		variants, _ := expand(ctx, h, h.inputs, manifests.Folders(h.names))
+		variants, mistakes := expand(ctx, h, h.inputs, manifests.Folders(h.names))
+		h.noteVariants(variants, mistakes)
 		known := len(h.packages)
-		stale := h.plan(ctx, variants)
+		jobs := r.plan(ctx, variants, h.inputs.Sources)
+		stale := h.staleAmong(jobs)
 		if len(stale) == 0 && len(h.packages) == known {
 			return h.inputs, nil
 		}
-		if err := h.checkEnds(stale, round); err != nil {
+		if err := checkEnds(stale, holders(jobs, dir), round); err != nil {
 			return nil, err
 		}
 		if r.run(ctx, stale); ctx.Err() != nil {
@@ -69,22 +70,22 @@ func (d *disk) withDeployed(ctx context.Context, dir string, options Options) (*
 	}
 }
 
-// plan returns the jobs that would now give another package than when they last ran.
-func (h *rehearsal) plan(ctx context.Context, variants []*manifests.Variant) (stale []*job) {
+// staleAmong returns the jobs that would now give another package than when they last ran.
+func (h *rehearsal) staleAmong(jobs []*job) (stale []*job) {
 	before, isStale := h.packages, map[*job]bool{}
 	h.packages = map[string]*rehearsed{}
-	for _, j := range planJobs(ctx, h, variants, h.inputs.Sources) {
+	for _, j := range jobs {
 		if h.packages[j.path] != nil {
 			continue // Variants that share a path fail, and one stands for them all.
 		}
 		last, recipe := before[j.path], h.recipeOf(j)
 		if last != nil && last.recipe == recipe && !isStale[j.after] && last.wouldReadTheSame(j.sources) {
-			if h.packages[j.path], last.variant = last, j.variant; j.output != nil {
+			if h.packages[j.path] = last; j.output != nil {
 				j.output.provide(last.pkg)
 			}
 			continue
 		}
-		next := &rehearsed{variant: j.variant, recipe: recipe, read: map[v1alpha1.ObjectReference]string{}}
+		next := &rehearsed{recipe: recipe, read: map[v1alpha1.ObjectReference]string{}}
 		h.packages[j.path], isStale[j], j.sources = next, true, next.recording(j.sources)
 		stale = append(stale, j)
 	}
@@ -93,7 +94,7 @@ func (h *rehearsal) plan(ctx context.Context, variants []*manifests.Variant) (st
 
 // recipeOf covers what decides a job's package, apart from the objects that it reads and the job before it.
 func (h *rehearsal) recipeOf(j *job) string {
-	recipe := []any{manifests.ID(j.variant), j.variant.Spec, j.suspended(), fmt.Sprint(j.err), j.after != nil}
+	recipe := []any{manifests.ID(j.variant), j.variant.Spec, j.suspended(), j.leftOut, fmt.Sprint(j.err), j.after != nil}
 	if j.upstream != nil {
 		recipe = append(recipe, j.upstream.revision, h.inputs.Repository(j.variant.Namespace, j.variant.Spec.Downstream.Repo))
 	}
@@ -132,7 +133,7 @@ func (h *rehearsal) finish(j *job, t *target, wanted *derived) (before, after *l
 }
 
 // deployedFiles returns the packages of deployment repositories; a blueprint's variants are only placeholders.
-// A variant that failed or is suspended leaves its package as it is, and so what is in it still counts.
+// What is in a package that its variant leaves as it is still counts.
 func (h *rehearsal) deployedFiles(ctx context.Context, ran []*job) map[string]krm.Files {
 	for _, j := range ran {
 		if p := h.packages[j.path]; p.pkg == nil && j.variant.Spec.Downstream != nil {
@@ -150,19 +151,26 @@ func (h *rehearsal) deployedFiles(ctx context.Context, ran []*job) map[string]kr
 	return files
 }
 
-// holderOf returns the package in which a variant, or its set, was found, or nil.
-func (h *rehearsal) holderOf(variant *manifests.Variant) *rehearsed {
-	inside, err := filepath.Rel(h.dir, variant.Position.File)
-	for dir := filepath.ToSlash(inside); err == nil && dir != path.Dir(dir); dir = path.Dir(dir) {
-		if holder := h.packages[dir]; holder != nil {
-			return holder
-		}
+// holders returns a function that gives the job in whose package, below reposDir, a job's variant or set was found, or nil.
+func holders(jobs []*job, reposDir string) func(*job) *job {
+	if reposDir == "" {
+		return func(*job) *job { return nil }
 	}
-	return nil
+	owners := map[string]*job{}
+	for _, j := range jobs {
+		owners[placeKey(j.path)] = j
+	}
+	return func(j *job) *job {
+		inside, err := filepath.Rel(reposDir, j.variant.Position.File)
+		if err != nil {
+			return nil
+		}
+		return enclosing(owners, filepath.ToSlash(inside))
+	}
 }
 
 // checkEnds refuses a package that leads to another from its own upstream, and a fleet that never stops changing.
-func (h *rehearsal) checkEnds(stale []*job, round int) error {
+func checkEnds(stale []*job, holderOf func(*job) *job, round int) error {
 	changing := map[string]bool{}
 	for _, j := range stale {
 		changing[j.name()] = true
@@ -170,8 +178,8 @@ func (h *rehearsal) checkEnds(stale []*job, round int) error {
 			continue
 		}
 		own, trail := j.variant.Spec.Upstream, []string{j.name()}
-		for holder := h.holderOf(j.variant); holder != nil && len(trail) <= maxRounds; holder = h.holderOf(holder.variant) {
-			trail = append(trail, holder.variant.Name)
+		for holder := holderOf(j); holder != nil && len(trail) <= maxRounds; holder = holderOf(holder) {
+			trail = append(trail, holder.name())
 			if from := holder.variant.Spec.Upstream; from != nil && from.Repo == own.Repo && from.Package == own.Package {
 				return fmt.Errorf("nothing was built, because the packages form a cycle: variant %s, and the first and the last derive from %s/%s",
 					strings.Join(trail, " is in the package of "), own.Repo, own.Package)

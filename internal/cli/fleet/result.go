@@ -16,11 +16,13 @@ const (
 	Removed   Action = "removed"
 	Unchanged Action = "unchanged"
 	Suspended Action = "suspended"
-	Failed    Action = "failed"
+	// Held is a package that a strict run leaves as it is, because it needs a person.
+	Held   Action = "held"
+	Failed Action = "failed"
 )
 
 // Actions lists the actions in the order that summaries use.
-var Actions = []Action{Created, Upgraded, Updated, Removed, Unchanged, Suspended, Failed}
+var Actions = []Action{Created, Upgraded, Updated, Removed, Unchanged, Suspended, Held, Failed}
 
 // Changes reports whether the action leaves the package different.
 func (a Action) Changes() bool {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -31,6 +32,12 @@ type Options struct {
 	ConfirmedDeletions []string
 	// Recursive also builds the variants and sets inside built packages, and lets variants and sets use the objects in them.
 	Recursive bool
+	// Choice is the variants to run.
+	Choice Choice
+	// Strict holds each package that needs a person, and gives maxDeletions the controller's default.
+	Strict bool
+	// Notify, if set, gets what there is to say about the run as a whole.
+	Notify func(notice string)
 	// Report gets each result, one at a time and in the same order on every run,
 	// with the number of results that are expected in all.
 	Report func(result Result, total int)
@@ -75,6 +82,23 @@ type runner struct {
 	Options
 	store store
 	total int
+	// packagesIn is the folder of repositories, if variants are looked for in its packages.
+	packagesIn string
+}
+
+func (r *runner) notify(notices ...string) {
+	for _, notice := range notices {
+		if r.Notify != nil {
+			r.Notify(notice)
+		}
+	}
+}
+
+// plan returns a job for each variant, in an order in which they can run.
+func (r *runner) plan(ctx context.Context, variants []*manifests.Variant, sources sourcesIn) []*job {
+	jobs := newJobs(ctx, r.store, variants, sources)
+	r.Choice.leaveOut(jobs, holders(jobs, r.packagesIn))
+	return orderJobs(ctx, r.store, jobs)
 }
 
 // checkInputs refuses input that could be missing anything, such as an object to inject.
@@ -94,14 +118,20 @@ func expand(ctx context.Context, from catalog, inputs *manifests.Inputs, around 
 // runAll reports the sets' mistakes, then runs a job for each variant.
 func (r *runner) runAll(ctx context.Context, variants []*manifests.Variant, mistakes manifests.Mistakes, sources sourcesIn) []*job {
 	mistakes = mistakes.Sorted()
-	r.total = len(variants) + len(mistakes)
-	for _, mistake := range mistakes {
-		r.Report(Result{Target: fmt.Sprint(mistake.Position), Action: Failed, Error: mistake.Problem()}, r.total)
-	}
 	if r.edits {
 		variants = resumed(variants)
 	}
-	jobs := planJobs(ctx, r.store, variants, sources)
+	jobs := r.plan(ctx, variants, sources)
+	r.notify(r.Choice.notices(jobs)...)
+	r.total = len(mistakes)
+	for _, j := range jobs {
+		if !j.leftOut {
+			r.total++
+		}
+	}
+	for _, mistake := range mistakes {
+		r.Report(Result{Target: fmt.Sprint(mistake.Position), Action: Failed, Error: mistake.Problem()}, r.total)
+	}
 	r.run(ctx, jobs)
 	return jobs
 }
@@ -137,10 +167,10 @@ func (r *runner) run(ctx context.Context, jobs []*job) {
 		early[o.index] = o.result
 		for result, ready := early[due]; ready; result, ready = early[due] {
 			delete(early, due)
-			due++
-			if result.Action != Failed || ctx.Err() == nil {
+			if !jobs[due].leftOut && (result.Action != Failed || ctx.Err() == nil) {
 				r.Report(result, r.total)
 			}
+			due++
 		}
 	}
 }
@@ -161,12 +191,14 @@ func (r *runner) runJob(ctx context.Context, j *job) Result {
 }
 
 func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.Package, error) {
-	if j.err != nil {
+	switch {
+	case j.leftOut:
+		return r.outputAsItStands(ctx, j)
+	case j.err != nil:
 		return nil, j.err
-	}
-	if j.suspended() {
+	case j.suspended():
 		result.Action = Suspended
-		return r.suspendedOutput(ctx, j)
+		return r.outputAsItStands(ctx, j)
 	}
 	result.Upstream = j.upstream.name
 	t, err := r.store.open(ctx, j)
@@ -177,14 +209,19 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.
 		return t.current, r.findEdits(ctx, j, t, result)
 	}
 	d, err := r.derive(ctx, j, t)
-	if err != nil {
+	switch {
+	case j.waitsForHeld(err):
+		return hold(j, t.current, result, nil, []string{"its upstream " + j.after.path + " is held"}), nil
+	case err != nil:
 		return nil, err
+	case r.Strict && d.needsPerson():
+		return hold(j, t.current, result, d.Conflicts, d.gateNotes), nil
 	}
 	before, after, err := r.store.finish(j, t, d)
 	if err != nil {
 		return nil, err
 	}
-	result.Action, result.Conflicts, result.Notes, result.Warnings = d.action, d.Conflicts, d.notes, d.warnings
+	result.Action, result.Conflicts, result.Notes, result.Warnings = d.action, d.Conflicts, slices.Concat(d.notes, d.gateNotes), d.warnings
 	if !r.Diff {
 		return after, nil
 	}
@@ -199,7 +236,8 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.
 	return after, nil
 }
 
-func (r *runner) suspendedOutput(ctx context.Context, j *job) (*localrepo.Package, error) {
+// outputAsItStands gives the jobs that derive from a package which is not built now what it has.
+func (r *runner) outputAsItStands(ctx context.Context, j *job) (*localrepo.Package, error) {
 	if j.output == nil {
 		return nil, nil
 	}

@@ -71,7 +71,7 @@ func outputOf(producer *job, revision *porch.PackageRevision, from catalog) *ups
 		if pkg := <-built; pkg != nil {
 			return from.asUpstream(path, pkg), nil
 		}
-		return nil, fmt.Errorf("variant %s has not built it", name)
+		return nil, fmt.Errorf("variant %s %w", name, errNotBuilt)
 	})
 	u.provide = func(pkg *localrepo.Package) { built <- pkg }
 	return u

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pkgvar/pkgvar/api/porch"
@@ -41,8 +42,16 @@ type Variant struct {
 	*v1alpha1.PackageVariant
 	Position Position
 	// Set is the set that produced the variant, or nil.
-	Set      *Set
-	Mistakes Mistakes
+	Set *Set
+	// Wave counts from 1, and is 0 unless the set has a rollout.
+	Wave         int
+	targetLabels map[string]string
+	Mistakes     Mistakes
+}
+
+// LabelsToChooseBy returns the labels that a selector of variants sees.
+func (v *Variant) LabelsToChooseBy() labels.Set {
+	return labels.Merge(v.targetLabels, labels.Merge(v.Spec.Labels, v.Labels))
 }
 
 // Set is a PackageVariantSet from a file.
