@@ -124,7 +124,7 @@ func (c *Client) Write(ctx context.Context, read *porchapi.PackageRevisionResour
 		return nil, err
 	}
 	wanted := *read
-	wanted.Spec.Resources = files
+	wanted.Spec.Resources = keepingComments(read.Spec.Resources, files)
 	var written *porchapi.PackageRevisionResources
 	err := c.alone(read.Namespace, read.Spec.Repository, func() (err error) {
 		written, err = c.api.UpdateResources(ctx, read, &wanted)
