@@ -1,0 +1,82 @@
+package fleet
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/localrepo"
+)
+
+func TestAHandEditIsRenderedAndValidated(t *testing.T) {
+	const validator = "validators: [{image: 'starlark:v0.4.3', configMap: {source: \"[fail('too big') for r in ctx.resource_list['items'] if r.get('data', {}).get('size') == 'huge']\"}}]"
+	w := newWorkspace(t)
+	input := variant("v", "catalog/app", "east/app", strings.TrimSuffix(inNamespace("east"), "}")+", "+validator+"}")
+	w.build(input)
+
+	w.write(krm.Files{"east/app/own.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: own\n  namespace: base\n"})
+	w.expect(map[string]Action{"east/app": Updated}, input)
+	assert.Contains(t, w.files()["east/app/own.yaml"], "namespace: east")
+
+	w.edit("east/app/app.yaml", "size: small", "size: huge")
+	got := w.expect(map[string]Action{"east/app": Failed}, input)
+	assert.Contains(t, got["east/app"].Error, "too big")
+	assert.Contains(t, w.files()["east/app/app.yaml"], "size: huge", "the edit is not lost")
+}
+
+func TestWhatAConflictOverwritesCanBeHadBack(t *testing.T) {
+	const upstream, local = "\x00upstream", "\x00local and never committed"
+	w := newWorkspace(t)
+	w.write(krm.Files{"catalog/app/logo.bin": "\x00first"})
+	input := variant("v", "catalog/app", "east/app", "upgrade: {onConflict: upstream}")
+	w.build(input)
+	w.write(krm.Files{"catalog/app/logo.bin": upstream, "east/app/logo.bin": local})
+
+	got := w.build(input)
+	assert.Equal(t, upstream, w.files()["east/app/logo.bin"])
+	archive := regexp.MustCompile(`as it was is in (\S+)`).FindStringSubmatch(strings.Join(got["east/app"].Notes, "\n"))
+	require.NotNil(t, archive, got["east/app"].Notes)
+	assert.Contains(t, w.files()[archive[1]], local)
+}
+
+func TestAnOpenConflictIsSettledByThePolicyOrByTakingTheChangeBack(t *testing.T) {
+	cases := []struct {
+		reason, policy, upstream, want string
+	}{
+		{reason: "the site wins", policy: "local", upstream: "large", want: "site"},
+		{reason: "upstream wins", policy: "upstream", upstream: "large", want: "large"},
+		{reason: "upstream goes back", policy: "review", upstream: "small", want: "site"},
+	}
+	for _, c := range cases {
+		t.Run(c.reason, func(t *testing.T) {
+			w := newWorkspace(t)
+			input := variant("v", "catalog/app", "east/app")
+			w.build(input)
+			w.edit("east/app/app.yaml", "size: small", "size: site")
+			w.edit("catalog/app/app.yaml", "size: small", "size: large")
+			require.NotEmpty(t, w.build(input)["east/app"].Conflicts)
+
+			w.edit("catalog/app/app.yaml", "size: large", "size: "+c.upstream)
+			got := w.build(variant("v", "catalog/app", "east/app", "upgrade: {onConflict: "+c.policy+"}"))
+			assert.Empty(t, got["east/app"].Conflicts)
+			assert.Contains(t, w.files()["east/app/app.yaml"], "size: "+c.want)
+			assert.NotContains(t, w.files()["east/app/Kptfile"], "merge-conflict")
+		})
+	}
+}
+
+func TestADiffNoticesAHandEdit(t *testing.T) {
+	w := newWorkspace(t)
+	input := variant("v", "catalog/app", "east/app", inNamespace("east"))
+	w.build(input)
+	w.edit("east/app/app.yaml", "namespace: east", "namespace: elsewhere")
+
+	got, err := w.try(localrepo.ReadOnly, input)
+	require.NoError(t, err)
+	assert.Equal(t, Updated, got["east/app"].Action)
+	assert.Contains(t, strings.Join(got["east/app"].Notes, "\n"), "metadata.namespace", "the render overwrites it, and says so")
+}
