@@ -44,7 +44,7 @@ func convertAll(from, to string) error {
 	return nil
 }
 
-// convert writes a file for each version, under the name that kubeconform looks for.
+// convert writes a file for each served version, under the name that kubeconform looks for.
 func convert(crdFile, to string) error {
 	text, err := os.ReadFile(crdFile)
 	if err != nil {
@@ -56,6 +56,9 @@ func convert(crdFile, to string) error {
 	}
 	kind := crd.Spec.Names.Kind
 	for _, version := range crd.Spec.Versions {
+		if !version.Served {
+			continue
+		}
 		root := forEditors(*version.Schema.OpenAPIV3Schema)
 		root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", kind
 		for field, value := range map[string]string{"apiVersion": crd.Spec.Group + "/" + version.Name, "kind": kind} {
