@@ -75,3 +75,25 @@ func TestExpandPrintsNoPartOfABrokenFleet(t *testing.T) {
 	assert.Empty(t, got.out)
 	assert.Contains(t, got.err, "packageExpr")
 }
+
+func TestExpressionsReadTheSpecAndDataOfTheFiles(t *testing.T) {
+	selecting := func(selector, expression string) string {
+		return "  - " + selector + "\n    template: {downstream: {packageExpr: \"" + expression + "\"}}\n"
+	}
+	input := setHead +
+		selecting("objectSelector: {apiVersion: example.com/v1, kind: Site, matchLabels: {ring: '1'}}", "target.spec.zone + '-' + string(target.spec.racks + 1)") +
+		selecting("objectSelector: {apiVersion: v1, kind: ConfigMap}", "target.data.since") +
+		selecting("repositorySelector: {}", "has(repository.spec.git) ? repository.spec.git.branch : 'folder'") +
+		"---\n{apiVersion: example.com/v1, kind: Site, metadata: {name: a, labels: {ring: 1}}, spec: {zone: north, racks: 2}}\n" +
+		"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {since: 2024-01-31}}\n" +
+		"---\n{apiVersion: config.porch.kpt.dev/v1alpha1, kind: Repository, metadata: {name: c}, spec: {git: {branch: stable}}}\n"
+	repos := testfiles.Dir(t, krm.Files{"blueprints/app/Kptfile": siteKptfile, "a/README": "", "b/README": ""})
+	got := run(t, input, "expand", "-f", "-", "-o", "json", "--repos", repos)
+	var list v1alpha1.PackageVariantList
+	require.NoError(t, json.Unmarshal([]byte(got.out), &list), got.err)
+	var packages []string
+	for _, variant := range list.Items {
+		packages = append(packages, variant.Spec.Downstream.Repo+"/"+variant.Spec.Downstream.Package)
+	}
+	assert.Equal(t, []string{"a/folder", "a/north-3", "b/2024-01-31", "b/folder", "blueprints/folder", "c/stable"}, packages)
+}

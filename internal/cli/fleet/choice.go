@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,17 +47,12 @@ func (c Choice) leaveOut(jobs []*job, holderOf func(*job) *job) {
 	for _, j := range jobs {
 		matches, wave := false, 0
 		for at, depth := j, 0; at != nil && depth <= maxRounds; at, depth = holderOf(at), depth+1 {
-			matches = matches || c.matches(at.variant)
-			if wave == 0 {
-				wave = at.variant.Wave
-			}
+			place := at.variant.Place()
+			matches = matches || (place.Matches(0, c.Labels) && (len(c.Variants) == 0 || c.names(manifests.ID(at.variant))))
+			wave = cmp.Or(wave, place.Wave)
 		}
 		j.leftOut = !matches || (c.Wave > 0 && wave != c.Wave)
 	}
-}
-
-func (c Choice) matches(variant *manifests.Variant) bool {
-	return (len(c.Variants) == 0 || c.names(manifests.ID(variant))) && (!c.hasLabels() || c.Labels.Matches(variant.LabelsToChooseBy()))
 }
 
 // check refuses a name or a wave that does not exist. gone are the variants whose packages the run may remove.
@@ -93,7 +89,7 @@ func (c Choice) notices(jobs []*job) []string {
 		if j.leftOut {
 			continue
 		}
-		if chosen++; j.variant.Wave > 0 && !j.suspended() {
+		if chosen++; j.variant.Place().Wave > 0 && !j.suspended() {
 			paced = append(paced, manifests.ID(j.variant.Set))
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pkgvar/pkgvar/api/porch"
@@ -42,16 +41,20 @@ type Variant struct {
 	*v1alpha1.PackageVariant
 	Position Position
 	// Set is the set that produced the variant, or nil.
-	Set *Set
-	// Wave counts from 1, and is 0 unless the set has a rollout.
-	Wave         int
-	targetLabels map[string]string
-	Mistakes     Mistakes
+	Set      *Set
+	Mistakes Mistakes
+
+	// places are those of the set's targets.
+	places fanout.Places
 }
 
-// LabelsToChooseBy returns the labels that a selector of variants sees.
-func (v *Variant) LabelsToChooseBy() labels.Set {
-	return labels.Merge(v.targetLabels, labels.Merge(v.Spec.Labels, v.Labels))
+// Place returns the wave and the labels that people choose the variant by. Its wave is 0 unless its set has a rollout.
+func (v *Variant) Place() fanout.Place {
+	place := v.places.Of(v.PackageVariant)
+	if v.Set == nil || v.Set.Spec.Rollout == nil {
+		place.Wave = 0
+	}
+	return place
 }
 
 // Set is a PackageVariantSet from a file.
