@@ -9,9 +9,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 const (
@@ -66,6 +68,9 @@ func Edits(r Request) ([]Edit, error) {
 	if err != nil || pkg.unedited() {
 		return nil, err
 	}
+	if _, err := krm.Resources(pkg.content); err != nil {
+		return nil, err
+	}
 	if err := d.findFormerNames(pkg); err != nil {
 		return nil, err
 	}
@@ -75,6 +80,9 @@ func Edits(r Request) ([]Edit, error) {
 	}
 	clean, err := d.baseSource(base, pkg)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkStillYAML(clean, pkg.content); err != nil {
 		return nil, err
 	}
 	e, err := d.explain(pkg, clean, base)
@@ -95,6 +103,21 @@ func Edits(r Request) ([]Edit, error) {
 	}
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.File, b.File) })
 	return edits, nil
+}
+
+// checkStillYAML refuses a file of resources that is broken so badly that only its clean version shows what it was.
+func checkStillYAML(clean, edited krm.Files) error {
+	resources, err := krm.Resources(clean)
+	ignored := kpt.Ignored(edited)
+	for _, resource := range resources {
+		// A template need not parse.
+		if text := edited[resource.Path]; text != clean[resource.Path] && !ignored[resource.Path] && !strings.Contains(text, "{{") {
+			if _, err := yamledit.Parse(text); err != nil {
+				return krm.InFile(resource.Path, err)
+			}
+		}
+	}
+	return err
 }
 
 func describe(change merge.Difference) Edit {
