@@ -120,6 +120,15 @@ func (a *apiServer) lister(ctx context.Context) manifests.Lister {
 	}
 }
 
+func (a *apiServer) wholeLister(ctx context.Context) manifests.WholeLister {
+	return func(namespace string, kind schema.GroupVersionKind) ([]unstructured.Unstructured, error) {
+		var list unstructured.UnstructuredList
+		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+		err := a.reader.List(ctx, &list, client.InNamespace(namespace))
+		return list.Items, err
+	}
+}
+
 // sourcesFunc adapts a function to mutate.Sources.
 type sourcesFunc func(v1alpha1.ObjectReference) (*yaml.RNode, error)
 

@@ -41,7 +41,7 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 	}
 	p := &porchStore{server}
 	r := &runner{Options: options, store: p}
-	around := manifests.Surroundings{List: server.lister(ctx)}
+	around := manifests.Surroundings{List: server.lister(ctx), ListWhole: server.wholeLister(ctx)}
 	variants, mistakes := expand(ctx, p, inputs, around)
 	for _, variant := range variants {
 		p.identify(variant)
