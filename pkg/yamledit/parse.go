@@ -87,7 +87,8 @@ func syntaxError(text string, err error) error {
 	case strings.HasPrefix(cause, "exceeded max depth"):
 		return tooDeep(max(line, 1))
 	case anchor != nil:
-		line = lineAt(text, strings.Index(text, "*"+anchor[1]))
+		// The name is left out, since it may be a password that starts with a star.
+		line, cause = lineAt(text, strings.Index(text, "*"+anchor[1])), "unknown anchor; quote a value that starts with *"
 	case strings.HasPrefix(cause, "control characters"):
 		line = lineAt(text, strings.IndexFunc(text, func(r rune) bool { return !isPrintable(r) && !isSpace(r) }))
 	case strings.HasSuffix(cause, "cannot start any token"):
