@@ -24,7 +24,7 @@ type approveCommand struct {
 func newApproveCommand(streams Streams) *cobra.Command {
 	c := &approveCommand{Streams: streams}
 	cmd := &cobra.Command{
-		Use:   "approve (SET | -l SELECTOR | --variant NAME)",
+		Use:   "approve (SET | --wave N | -l SELECTOR | --variant NAME)",
 		Short: "Review and publish the drafts of variants in a cluster",
 		Long: `Show what the drafts of the chosen variants change, ask, and then propose and publish them.
 A draft is held back while a readiness gate is not True, while it is not what its variant and
@@ -33,8 +33,8 @@ its set want now, and while the set is suspended. It is refused if it changes af
 Exit codes: 0 when every draft that was shown is published, 1 when you decline, 2 for an error.`,
 		Example: `  pkgvar approve edge-fleet -n fleet
 
-  # Only the canaries of that set, without asking
-  pkgvar approve edge-fleet -n fleet -l ring=canary --yes`,
+  # Only the first wave of that set, without asking
+  pkgvar approve edge-fleet -n fleet --wave 1 --yes`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.flags = addSelectionFlags(cmd)
@@ -48,7 +48,7 @@ func (c *approveCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	if selection.Set == "" && !selection.NarrowsVariants() {
-		return errors.New("say whose drafts to approve: a set's name, -l SELECTOR or --variant NAME")
+		return errors.New("say whose drafts to approve: a set's name, --wave N, -l SELECTOR or --variant NAME")
 	}
 	connection, namespace, err := c.flags.connect()
 	if err != nil {

@@ -4,33 +4,34 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/pkgvar/pkgvar/internal/cli/cluster"
+	"github.com/pkgvar/pkgvar/internal/escape"
 )
 
 // selectionFlags choose variants in a cluster. The command's one argument is a set's name.
 type selectionFlags struct {
 	clusterFlags
-	selector string
-	variants []string
+	choice choiceFlags
+	cmd    *cobra.Command
 }
 
 func addSelectionFlags(cmd *cobra.Command) *selectionFlags {
-	f := &selectionFlags{clusterFlags: addClusterFlags(cmd)}
+	f := &selectionFlags{clusterFlags: addClusterFlags(cmd), cmd: cmd}
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
-	cmd.Flags().StringVarP(&f.selector, "selector", "l", "", "only the variants whose labels, or spec.labels, match this `SELECTOR`")
-	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "only the variant with this `NAME`; repeatable")
+	f.choice.addTo(cmd)
 	return f
 }
 
 func (f *selectionFlags) selection(args []string) (cluster.Selection, error) {
-	selector, err := labels.Parse(f.selector)
+	choice, err := f.choice.parse()
 	if err != nil {
-		return cluster.Selection{}, fmt.Errorf("--selector: %w", err)
+		return cluster.Selection{}, err
 	}
-	selection := cluster.Selection{Variants: f.variants, Labels: selector}
+	selection := cluster.Selection{Variants: choice.Variants, Wave: choice.Wave, Labels: choice.Labels, Warn: func(message string) {
+		fmt.Fprintln(f.cmd.ErrOrStderr(), "warning:", escape.Text(message))
+	}}
 	if len(args) > 0 {
 		selection.Set = args[0]
 	}

@@ -15,7 +15,7 @@ type Places map[string]Place
 
 // Place is what people choose a variant by.
 type Place struct {
-	// Wave is counted from 1. A set with no waves has one. It is 0 for a variant that no target asks for.
+	// Wave is counted from 1. It is 0 in a set with no rollout, and for a variant that no target asks for.
 	Wave int
 	// Labels are those that waves select by. Places.Of adds the variant's.
 	Labels labels.Set
@@ -41,7 +41,11 @@ func PlacesOf(set *v1alpha2.PackageVariantSet, in Inputs) (Places, error) {
 		}
 		for _, target := range targets {
 			wave, labelled := scope.place(target)
-			places[target.String()] = Place{Wave: wave + 1, Labels: labelled}
+			place := Place{Labels: labelled}
+			if set.Spec.Rollout != nil {
+				place.Wave = wave + 1
+			}
+			places[target.String()] = place
 		}
 	}
 	return places, errors.Join(errs...)

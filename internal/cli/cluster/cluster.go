@@ -4,12 +4,9 @@ package cluster
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,7 +14,6 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
@@ -41,59 +37,6 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	}
 	porchClient, err := porch.Connect(config)
 	return &Cluster{kube: kube, porch: porchClient}, err
-}
-
-// Selection chooses the variants that match all of its fields that are set.
-type Selection struct {
-	// Namespace is empty for every namespace.
-	Namespace string
-	Set       string
-	Variants  []string
-	// Labels sees a variant's own labels, and those that it puts on its drafts.
-	Labels labels.Selector
-}
-
-// NarrowsVariants reports whether names or labels are given.
-func (s Selection) NarrowsVariants() bool { return len(s.Variants) > 0 || !s.Labels.Empty() }
-
-func (s Selection) matches(variant *v1alpha1.PackageVariant) bool {
-	return (len(s.Variants) == 0 || slices.Contains(s.Variants, variant.Name)) &&
-		s.Labels.Matches(labels.Merge(variant.Spec.Labels, variant.Labels))
-}
-
-func (s Selection) notFound(kind, name string) error {
-	if s.Namespace == "" {
-		return fmt.Errorf("there is no %s %q in any namespace", kind, name)
-	}
-	return fmt.Errorf("there is no %s %q in the namespace %q", kind, name, s.Namespace)
-}
-
-// selected returns the chosen variants, and the chosen set or else every set.
-func (c *Cluster) selected(ctx context.Context, s Selection) ([]v1alpha2.PackageVariantSet, []v1alpha1.PackageVariant, error) {
-	var variants v1alpha1.PackageVariantList
-	if err := c.kube.List(ctx, &variants, client.InNamespace(s.Namespace)); err != nil {
-		return nil, nil, fmt.Errorf("listing PackageVariants: %w", err)
-	}
-	var sets v1alpha2.PackageVariantSetList
-	// A cluster may have variants without the CRD of sets.
-	if err := c.kube.List(ctx, &sets, client.InNamespace(s.Namespace)); err != nil && !meta.IsNoMatchError(err) {
-		return nil, nil, fmt.Errorf("listing PackageVariantSets: %w", err)
-	}
-	for _, name := range s.Variants {
-		if !slices.ContainsFunc(variants.Items, func(v v1alpha1.PackageVariant) bool { return v.Name == name }) {
-			return nil, nil, s.notFound(v1alpha1.Kind, name)
-		}
-	}
-	if s.Set != "" {
-		sets.Items = slices.DeleteFunc(sets.Items, func(set v1alpha2.PackageVariantSet) bool { return set.Name != s.Set })
-		if len(sets.Items) == 0 {
-			return nil, nil, s.notFound(v1alpha2.Kind, s.Set)
-		}
-	}
-	return sets.Items, slices.DeleteFunc(variants.Items, func(v v1alpha1.PackageVariant) bool {
-		isParent := func(set v1alpha2.PackageVariantSet) bool { return set.UID == fanout.Parent(&v) }
-		return !s.matches(&v) || s.Set != "" && !slices.ContainsFunc(sets.Items, isParent)
-	}), nil
 }
 
 // revisionIndex is one list of revisions, by package.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -107,17 +105,11 @@ func (s *staleCheck) expand(ctx context.Context, set *v1alpha2.PackageVariantSet
 	if err != nil {
 		return nil, err
 	}
-	var unlisted error
-	expansion := compiled.Expand(fanout.Inputs{Upstream: upstream, List: func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
-		var list metav1.PartialObjectMetadataList
-		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		err := s.kube.List(ctx, &list, client.InNamespace(set.Namespace))
-		if err != nil {
-			unlisted = err
-		}
-		return list.Items, err
-	}})
-	return expansion, unlisted
+	targets := &targetLists{kube: s.kube, namespace: set.Namespace}
+	in := targets.inputs(ctx)
+	in.Upstream = upstream
+	expansion := compiled.Expand(in)
+	return expansion, targets.failure
 }
 
 // confirm fails unless a variant, read again, still wants the draft that it wanted when it was reviewed.
