@@ -38,15 +38,15 @@ func (c Choice) coversGone(id string) bool {
 	return !c.narrows() || (c.Wave == 0 && !c.hasLabels() && c.names(id))
 }
 
-// leaveOut marks the jobs outside the choice. holderOf gives the job in whose package a variant was found, or nil.
-// Such a variant goes with its holder, as it would when the package is applied, unless its own set has waves.
-func (c Choice) leaveOut(jobs []*job, holderOf func(*job) *job) {
+// leaveOut marks the jobs outside the choice. A variant that was found in a package goes with that
+// package, as it would when the package is applied, unless its own set has waves.
+func (c Choice) leaveOut(jobs []*job) {
 	if !c.narrows() {
 		return
 	}
 	for _, j := range jobs {
 		matches, wave := false, 0
-		for at, depth := j, 0; at != nil && depth <= maxRounds; at, depth = holderOf(at), depth+1 {
+		for at, depth := j, 0; at != nil && depth <= maxRounds; at, depth = at.holder, depth+1 {
 			place := at.variant.Place()
 			matches = matches || (place.Matches(0, c.Labels) && (len(c.Variants) == 0 || c.names(manifests.ID(at.variant))))
 			wave = cmp.Or(wave, place.Wave)

@@ -24,6 +24,10 @@ type job struct {
 	err error
 	// leftOut is true for a variant outside the choice. It still claims its package, and others may derive from that.
 	leftOut bool
+	// holder is the job in whose package the variant or its set was found, or nil.
+	holder *job
+	// holders are the paths of that package and of the one in which the set found its target.
+	holders []string
 
 	upstream *upstream
 	clones   *derive.Clones

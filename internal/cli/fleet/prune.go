@@ -21,10 +21,12 @@ type wanted struct {
 	variants, sets map[string]bool
 }
 
-// removal is a package that nothing wants, and the set that it was built for, if any.
+// removal is a package that nothing wants.
 type removal struct {
 	Result
-	set string
+	// set and holders are from its record.
+	set     string
+	holders []string
 }
 
 func wantedBy(jobs []*job, sets []*manifests.Set) wanted {
@@ -63,15 +65,20 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 		}
 	}
 	var unwanted []removal
+	unread := unreadAmong(jobs, r.Recursive)
 	err := d.eachBuilt(want.paths, func(path string, built *record) {
+		unread[oneWord(path)] = true
 		if !built.Orphan && !want.variants[built.Variant] && !want.sets[built.Set] {
-			unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set})
+			unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set, built.Holders})
 		}
 	})
 	if err != nil {
 		return err
 	}
-	unwanted, held := guard{r, d.inputs, manifests.Folders(d.names)}.sift(ctx, r.chosenAmong(unwanted, jobs))
+	// Before the guard, so that it counts only what would go, and after it, for what is inside the packages that it holds.
+	unwanted = r.spareInner(r.chosenAmong(unwanted, jobs), unread)
+	unwanted, held := guard{r, d.inputs, manifests.Folders(d.names)}.sift(ctx, unwanted)
+	unwanted = r.spareInner(unwanted, unread)
 	r.total += len(unwanted)
 	for _, doomed := range unwanted {
 		if err := ctx.Err(); err != nil {

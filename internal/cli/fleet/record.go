@@ -20,6 +20,8 @@ type record struct {
 	Set     string
 	// Path tells the package from a person's copy of it.
 	Path string
+	// Holders are the packages in which a recursive build found the variant, its set or its target.
+	Holders []string
 	// Orphan remembers the deletion policy for when the variant is gone.
 	Orphan bool
 	// AwaitsCommit has the lock go back to a real commit once the upstream's files are committed.
@@ -29,6 +31,9 @@ type record struct {
 
 func recordFor(j *job, known memory) record {
 	r := record{Variant: manifests.ID(j.variant), Path: oneWord(j.path), AwaitsCommit: j.awaitsCommit, memory: known}
+	for _, holder := range j.holders {
+		r.Holders = append(r.Holders, oneWord(holder))
+	}
 	r.Orphan = j.variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
 	if j.variant.Set != nil {
 		r.Set = manifests.ID(j.variant.Set)
@@ -58,7 +63,7 @@ func readRecord(kptfileText, path string) (*record, error) {
 	}
 	return &record{
 		Variant: words["variant"], Set: words["set"], Path: words["path"], Orphan: words["deletionPolicy"] == string(v1alpha1.DeletionOrphan),
-		AwaitsCommit: words["lock"] == "commit",
+		Holders: list("in"), AwaitsCommit: words["lock"] == "commit",
 		memory: memory{
 			Derivation: v1alpha1.Derivation{Digest: words["digest"], Edits: v1alpha1.Edits(words["edits"]), Reworked: words["reworked"] == "true", Replaced: list("replaced")},
 			Unrendered: words["rendered"] == "false", Undone: words["undone"], Found: words["found"],
@@ -77,7 +82,8 @@ func (r record) String() string {
 	}
 	var words []string
 	for _, word := range [][2]string{
-		{"path", r.Path}, {"variant", r.Variant}, {"set", r.Set}, {"deletionPolicy", only(r.Orphan, string(v1alpha1.DeletionOrphan))},
+		{"path", r.Path}, {"variant", r.Variant}, {"set", r.Set}, {"in", strings.Join(r.Holders, ",")},
+		{"deletionPolicy", only(r.Orphan, string(v1alpha1.DeletionOrphan))},
 		{"rendered", only(r.Unrendered, "false")}, {"undone", r.Undone}, {"found", r.Found}, {"lock", only(r.AwaitsCommit, "commit")},
 		{"digest", r.Digest}, {"edits", string(r.Edits)}, {"reworked", only(r.Reworked, "true")}, {"replaced", strings.Join(r.Replaced, ",")},
 		{"source", r.Source}, {"previous", r.Previous}, {"saved", strings.Join(r.Saved, ",")},

@@ -57,7 +57,7 @@ func (d *disk) withDeployed(ctx context.Context, dir string, options Options) (*
 		if len(stale) == 0 && len(h.packages) == known {
 			return h.inputs, nil
 		}
-		if err := checkEnds(stale, holders(jobs, dir), round); err != nil {
+		if err := checkEnds(stale, round); err != nil {
 			return nil, err
 		}
 		if r.run(ctx, stale); ctx.Err() != nil {
@@ -151,26 +151,31 @@ func (h *rehearsal) deployedFiles(ctx context.Context, ran []*job) map[string]kr
 	return files
 }
 
-// holders returns a function that gives the job in whose package, below reposDir, a job's variant or set was found, or nil.
-func holders(jobs []*job, reposDir string) func(*job) *job {
-	if reposDir == "" {
-		return func(*job) *job { return nil }
-	}
+// findHolders tells each job in which packages, below reposDir, its variant or set and its target were found.
+func findHolders(jobs []*job, reposDir string) {
 	owners := map[string]*job{}
 	for _, j := range jobs {
 		owners[placeKey(j.path)] = j
 	}
-	return func(j *job) *job {
-		inside, err := filepath.Rel(reposDir, j.variant.Position.File)
-		if err != nil {
+	holderOf := func(file string) *job {
+		inside, err := filepath.Rel(reposDir, file)
+		if err != nil || file == "" {
 			return nil
 		}
 		return enclosing(owners, filepath.ToSlash(inside))
 	}
+	for _, j := range jobs {
+		j.holder = holderOf(j.variant.Position.File)
+		for _, holder := range []*job{j.holder, holderOf(j.variant.TargetFile)} {
+			if holder != nil && holder != j && !slices.Contains(j.holders, holder.path) {
+				j.holders = append(j.holders, holder.path)
+			}
+		}
+	}
 }
 
 // checkEnds refuses a package that leads to another from its own upstream, and a fleet that never stops changing.
-func checkEnds(stale []*job, holderOf func(*job) *job, round int) error {
+func checkEnds(stale []*job, round int) error {
 	changing := map[string]bool{}
 	for _, j := range stale {
 		changing[j.name()] = true
@@ -178,7 +183,7 @@ func checkEnds(stale []*job, holderOf func(*job) *job, round int) error {
 			continue
 		}
 		own, trail := j.variant.Spec.Upstream, []string{j.name()}
-		for holder := holderOf(j); holder != nil && len(trail) <= maxRounds; holder = holderOf(holder) {
+		for holder := j.holder; holder != nil && len(trail) <= maxRounds; holder = holder.holder {
 			trail = append(trail, holder.name())
 			if from := holder.variant.Spec.Upstream; from != nil && from.Repo == own.Repo && from.Package == own.Package {
 				return fmt.Errorf("nothing was built, because the packages form a cycle: variant %s, and the first and the last derive from %s/%s",

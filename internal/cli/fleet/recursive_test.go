@@ -80,3 +80,43 @@ func TestRecursiveNamesACycleAndWritesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatAPackageAskedForIsPrunedOnlyWithIt(t *testing.T) {
+	outer := strings.Replace(set("{name: east}"), "package: app", "package: outer", 1)
+	emptied := strings.Replace(outer, "repositories: [{name: east}]", "repositorySelector: {matchLabels: {tier: egde}}", 1)
+	orphaned := strings.Replace(outer, "]}]\n", "], template: {deletionPolicy: orphan}}]\n", 1)
+	for reason, c := range map[string]struct {
+		built, then string
+		change      func(*workspace)
+		removed     []string
+	}{
+		"the variant of the outer package is gone": {outer, "", nil, []string{"east/outer", "east/site", "west/app"}},
+		"the outer package no longer has it":       {outer, outer, func(w *workspace) { w.write(krm.Files{"catalog/outer/inner.yaml": ""}) }, []string{"east/site", "west/app"}},
+		"the run is not recursive":                 {outer, outer, func(w *workspace) { w.options.Recursive = false }, nil},
+		"the guard holds the outer package":        {outer, emptied, nil, nil},
+		"the outer package is orphaned":            {orphaned, "", nil, nil},
+		"the outer package cannot be read":         {outer, outer, func(w *workspace) { w.edit("east/outer/Kptfile", "kind: Kptfile", "kind: [") }, nil},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			w := newRecursiveWorkspace(t)
+			w.options.Prune, w.options.Strict = true, true
+			w.write(krm.Files{
+				"catalog/outer/Kptfile": plainKptfile, "catalog/outer/inner.yaml": variant("inner", "catalog/site", "east/site"),
+				"catalog/site/Kptfile": plainKptfile, "catalog/site/site.yaml": siteYAML,
+			})
+			// With this site, the selector never comes up empty.
+			otherSite := strings.Replace(siteYAML, "west", "east", 1)
+			w.expect(map[string]Action{"east/outer": Created, "east/site": Created, "east/app": Created, "west/app": Created}, perSite, otherSite, c.built)
+			if c.change != nil {
+				c.change(w)
+			}
+			var removed []string
+			for target, result := range w.build(perSite, otherSite, c.then) {
+				if result.Action == Removed {
+					removed = append(removed, target)
+				}
+			}
+			assert.ElementsMatch(t, c.removed, removed)
+		})
+	}
+}

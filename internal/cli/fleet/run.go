@@ -97,7 +97,10 @@ func (r *runner) notify(notices ...string) {
 // plan returns a job for each variant, in an order in which they can run.
 func (r *runner) plan(ctx context.Context, variants []*manifests.Variant, sources sourcesIn) []*job {
 	jobs := newJobs(ctx, r.store, variants, sources)
-	r.Choice.leaveOut(jobs, holders(jobs, r.packagesIn))
+	if r.packagesIn != "" {
+		findHolders(jobs, r.packagesIn)
+	}
+	r.Choice.leaveOut(jobs)
 	return orderJobs(ctx, r.store, jobs)
 }
 

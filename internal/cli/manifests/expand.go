@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
@@ -47,6 +48,7 @@ func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 				continue
 			}
 			in.checkInjected(child)
+			child.TargetFile = in.targetFile(child)
 			byID[ID(child)] = child
 			variants = append(variants, child)
 		}
@@ -90,6 +92,21 @@ func expandSet(set *Set, around Surroundings) ([]*Variant, Mistakes) {
 		mistakes = append(mistakes, Mistake{Position: set.source.positionIn(failure.Error()), Message: failure.Error()})
 	}
 	return variants, mistakes
+}
+
+// targetFile finds a selected object by what its child calls it: its kind and its name.
+func (in *Inputs) targetFile(child *Variant) string {
+	kind, name, _ := strings.Cut(child.Annotations[v1alpha2.TargetAnnotation], " ")
+	for _, target := range child.Set.Spec.Targets {
+		key := objectKey{apiVersion: apiVersions[repositoryKind], kind: kind, name: name}
+		if target.ObjectSelector != nil {
+			key.apiVersion = target.ObjectSelector.APIVersion
+		}
+		if docs := visible(in.objects, key, child.Namespace); len(docs) > 0 {
+			return docs[0].File
+		}
+	}
+	return ""
 }
 
 // positionIn returns the place of the field that a target's error names.

@@ -41,8 +41,10 @@ type Variant struct {
 	*v1alpha1.PackageVariant
 	Position Position
 	// Set is the set that produced the variant, or nil.
-	Set      *Set
-	Mistakes Mistakes
+	Set *Set
+	// TargetFile has the object that the set selected, or is "".
+	TargetFile string
+	Mistakes   Mistakes
 
 	// places are those of the set's targets.
 	places fanout.Places
