@@ -36,6 +36,7 @@ const (
 	ReasonSourceNotFound     = "SourceNotFound"
 	ReasonAwaitingReview     = "AwaitingReview"
 	ReasonTerminating        = "Terminating"
+	ReasonMigrating          = "Migrating"
 	ReasonError              = "Error"
 
 	ReasonValidationError   = "ValidationError"

@@ -60,6 +60,9 @@ func validateFunctionConfig(at *field.Path, function v1alpha1.Function) field.Er
 	}
 	if ref := function.ConfigRef; ref != nil {
 		given = append(given, "configRef")
+		if ref.Kind == "" {
+			errs = append(errs, field.Required(at.Child("configRef", "kind"), ""))
+		}
 		if ref.Name == "" {
 			errs = append(errs, field.Required(at.Child("configRef", "name"), ""))
 		}
