@@ -132,6 +132,8 @@ type RevisionStatus struct {
 	SelfLock   *Lock       `json:"selfLock,omitempty"`
 	Deployment bool        `json:"deployment,omitempty"`
 	Conditions []Condition `json:"conditions,omitempty"`
+	// PublishedAt is when the revision was published.
+	PublishedAt metav1.Time `json:"publishTimestamp,omitzero"`
 }
 
 // Lock is the place of a package in git.

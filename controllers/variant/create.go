@@ -13,9 +13,6 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-// maxWorkspaceSkips bounds the search for a workspace that no package with the same last path segment has.
-const maxWorkspaceSkips = 100
-
 // createFirst creates the package's first draft. It derives the files first, so that a mistake creates
 // nothing and a package that needs no change is not rewritten.
 func (p *pass) createFirst(ctx context.Context) (*contents, error) {
@@ -38,10 +35,10 @@ func (p *pass) createFirst(ctx context.Context) (*contents, error) {
 	if err != nil {
 		return nil, invalidPackage(err)
 	}
-	err = p.create(ctx, source, parsed.Gates, !step.CloneSuffices)
+	err = p.create(ctx, source, derive.OwnGates(parsed), !step.CloneSuffices)
 	if errors.Is(err, porch.ErrRender) && !step.CloneSuffices {
 		// Porch renders a clone before it has the variant's inputs, which the pipeline may demand.
-		err = p.create(ctx, nil, parsed.Gates, true)
+		err = p.create(ctx, nil, derive.OwnGates(parsed), true)
 	}
 	if errors.Is(err, porch.ErrPackageInTheWay) && !p.distrustCaches {
 		return nil, fmt.Errorf("%w: %s", porch.ErrConflict, err.Error())
@@ -95,7 +92,7 @@ func (p *pass) create(ctx context.Context, source *porchapi.PackageRevision, gat
 		return err
 	}
 	target := p.target()
-	for skip := range maxWorkspaceSkips {
+	for skip := range plan.MaxWorkspaceSkips {
 		request := plan.NewDraft(p.variant, p.pkg.NextWorkspace(skip), source, gates, pending)
 		name := plan.RevisionName(target.Repo, target.Package, request.Spec.WorkspaceName)
 		// Recorded first, because the draft may exist even if the create seems to fail.

@@ -97,6 +97,7 @@ var knownFailures = []struct {
 	{derive.ErrBaseNotFound, failure{class: terminal, reason: v1alpha1.ReasonBaseNotFound, retry: slowly}},
 	{upgrade.ErrLocalChanges, failure{class: terminal, reason: v1alpha1.ReasonLocalChanges}},
 	{errMergeConflict, failure{class: terminal, reason: v1alpha1.ReasonMergeConflict}},
+	{errRolledBack, failure{class: terminal, reason: v1alpha1.ReasonRolledBack}},
 	{errPublishNotAllowed, failure{class: terminal, reason: v1alpha1.ReasonPublishNotAllowed, retry: slowly}},
 }
 

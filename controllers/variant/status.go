@@ -32,6 +32,7 @@ func (p *pass) fillStatus(ctx context.Context, failed *failure, conclusive bool)
 	}
 	if current := p.pkg.Current(); current != nil {
 		p.describeTarget(current.Name, failed)
+		p.describePublished(failed)
 	}
 
 	conditions := []metav1.Condition{p.readyCondition(failed), stalledCondition(failed), p.publishedCondition(failed)}

@@ -33,6 +33,10 @@ func Build(r Request) (*Result, error) {
 		return nil, err
 	}
 	switch {
+	case step.RolledBack:
+		step.Action = Stay
+		step.attempt.notes = []string{"rolled back: " + RollbackMessage(r.Rollback)}
+		return unchanged(step, r.Current), nil
 	case step.Interim:
 		return buildAfter(step, r)
 	case step.Action == Stay:

@@ -113,8 +113,8 @@ func cloneWithContexts(from *upstream, options upgrade.CloneOptions) (clone, err
 		return clone{}, err
 	}
 	// Porch's create replaces the markers, but not a gate.
-	text := from.files[krm.KptfileName]
-	c := clone{files: files, asPorch: !strings.Contains(text, v1alpha1.MergeConflictGate) && !strings.Contains(text, v1alpha1.PendingGate)}
+	text, gateMarks := from.files[krm.KptfileName], []string{v1alpha1.MergeConflictGate, v1alpha1.PendingGate, v1alpha1.GatesAnnotation}
+	c := clone{files: files, asPorch: !slices.ContainsFunc(gateMarks, func(mark string) bool { return strings.Contains(text, mark) })}
 	if !options.Deployment {
 		return c, nil
 	}

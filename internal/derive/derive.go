@@ -70,6 +70,11 @@ func Plan(r Request) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	if holds, err := d.holdsRollback(); err != nil {
+		return nil, err
+	} else if holds {
+		return d.underRollback(current)
+	}
 	if current.First && current.isUnwritten() && r.Published == nil {
 		if step, err := d.finishFirst(current); !errors.Is(err, ErrBaseNotFound) {
 			return step, err
@@ -132,6 +137,8 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 		}
 		if current.isPending() {
 			a.action = max(a.action, Update)
+		} else if !d.hasDeclaredGates(current) {
+			a.action, a.changes = max(a.action, Update), append(a.changes, "set the readiness gates")
 		}
 	}
 	a.notes = slices.Concat(a.notes, d.notes)
@@ -142,6 +149,9 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 	if a.action != Stay && a.action != Revert {
 		step.Files = a.files.Clone()
 		if err := finishKptfile(step.Files, a); err != nil {
+			return nil, err
+		}
+		if err := d.declareGates(step.Files, current); err != nil {
 			return nil, err
 		}
 		step.MayWriteTwice = d.mayChangeGenerated(step.Files)

@@ -58,7 +58,8 @@ func (d *derivation) takeInHotfix(draft, published *stored) (_, started *stored,
 		return draft, published, nil, nil
 	}
 	merged = &attempt{changes: []string{"merged the revision that was published meanwhile"}}
-	if len(result.Conflicts) == 0 && d.StartedFrom != nil {
+	// What a rollback took back conflicts with any draft, and is no edit.
+	if (len(result.Conflicts) == 0 || d.Rollback != nil) && d.StartedFrom != nil {
 		started, err = d.open(d.StartedFrom)
 		return draft, started, merged, err
 	}

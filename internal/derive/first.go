@@ -33,7 +33,7 @@ func (d *derivation) first() (*Step, error) {
 		return nil, err
 	}
 	cloned, err := d.clone(from, d.Deployment)
-	step.CloneSuffices = cloned.asPorch && len(a.changes) == 0 && !step.MayWriteTwice
+	step.CloneSuffices = cloned.asPorch && len(a.changes)+len(d.declaredGates()) == 0 && !step.MayWriteTwice
 	return step, err
 }
 

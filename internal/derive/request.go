@@ -5,6 +5,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/rollback"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -55,6 +56,8 @@ type Request struct {
 	Strays []Stray
 	// BranchDiffers is true if the branch lacks the highest revision, or holds something else.
 	BranchDiffers bool
+	// Rollback is the package's last rollback, or nil.
+	Rollback *rollback.Rollback
 	// copiedHead identifies the branch head of a package that has no revision.
 	copiedHead string
 

@@ -5,6 +5,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/rollback"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
@@ -12,6 +13,7 @@ import (
 // SetPackages fills in the packages of a request from the revisions in a Porch, and from the variant's status.
 func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*porchapi.PackageRevision) (krm.Files, error)) (err error) {
 	seen := plan.Survey(r.Variant, revisions)
+	r.Rollback = rollback.Last(revisions)
 	load := func(revision *porchapi.PackageRevision) *Package {
 		if revision == nil || err != nil {
 			return nil

@@ -49,6 +49,8 @@ type Step struct {
 	MayWriteTwice bool
 	// Interim is true if Files only take in strays. They are gated, and the next Step makes the variant's changes.
 	Interim bool
+	// RolledBack is true while the variant leaves the published package alone. The Step then only deals with a draft.
+	RolledBack bool
 	// Merged, if set, is the value of v1alpha1.MergedAnnotation for the revision that takes Files.
 	Merged string
 

@@ -116,6 +116,9 @@ func meaningAndComments(text string) string {
 func withoutBookkeeping(files krm.Files) (krm.Files, error) {
 	files = files.Clone()
 	var changes []kptfiles.Change
+	if strings.Contains(files[krm.KptfileName], v1alpha1.GatesAnnotation) {
+		changes = append(changes, withoutAddedGates)
+	}
 	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, v1alpha1.MergedAnnotation, v1alpha1.ConflictsAnnotation} {
 		if strings.Contains(files[krm.KptfileName], key) {
 			changes = append(changes, func(text string) (string, error) { return kptfile.RemoveAnnotation(text, key) })

@@ -76,7 +76,8 @@ func (r *Request) compareWithHead(head Stray) {
 
 func (r *Request) findSkipped(revisions []porchapi.PackageRevision, read readFunc) error {
 	skipped, ours, base := plan.Skipped(revisions)
-	if skipped == nil {
+	// A rollback is nobody's work: merged in, the old values would stay for good as edits.
+	if skipped == nil || skipped.Annotations[v1alpha1.RollbackAnnotation] != "" {
 		return nil
 	}
 	var files [3]krm.Files

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/kpt"
 )
 
 // Validate returns every mistake in a variant that shows without its package or sources.
@@ -28,6 +29,7 @@ func Validate(variant *v1alpha1.PackageVariant) field.ErrorList {
 		validateEnum(at.Child("approvalPolicy"), spec.ApprovalPolicy, v1alpha1.ApprovalManual, v1alpha1.ApprovalPropose, v1alpha1.ApprovalPublish),
 		validateUpgrade(at.Child("upgrade"), spec.Upgrade),
 		validateRevisionMetadata(at, spec),
+		validateGates(at.Child("readinessGates"), spec.ReadinessGates),
 		validateContext(at.Child("packageContext"), spec.PackageContext),
 		validatePipeline(at.Child("pipeline"), spec.Pipeline),
 		validateInjectors(at.Child("injectors"), spec.Injectors),
@@ -156,4 +158,21 @@ func validateEnum[T ~string](at *field.Path, value T, allowed ...T) field.ErrorL
 		return nil
 	}
 	return field.ErrorList{field.NotSupported(at, string(value), allowed)}
+}
+
+func validateGates(at *field.Path, gates []v1alpha1.ReadinessGate) (errs field.ErrorList) {
+	for i, gate := range gates {
+		at, name := at.Index(i).Child("conditionType"), gate.ConditionType
+		switch {
+		case name == "":
+			errs = append(errs, field.Required(at, ""))
+		case strings.ContainsFunc(name, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }):
+			errs = append(errs, field.Invalid(at, name, "must be one word"))
+		case name == v1alpha1.PendingGate, name == v1alpha1.MergeConflictGate, strings.HasPrefix(name, kpt.InjectionCondition):
+			errs = append(errs, field.Invalid(at, name, "pkgvar sets this condition itself"))
+		case slices.Contains(gates[:i], gate):
+			errs = append(errs, field.Duplicate(at, name))
+		}
+	}
+	return errs
 }

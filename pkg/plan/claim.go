@@ -44,6 +44,8 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 			changes = append(changes, mend(variant, r, seen)...)
 		case hasOtherController(variant, r):
 			rival = r
+		case established && IsPublished(r) && r.Annotations[v1alpha1.RollbackAnnotation] != "" && r.Spec.Lifecycle != porch.DeletionProposed:
+			changes = append(changes, Change{"claimed", r, claimed(variant, r)})
 		case wasOurs(variant, r):
 			changes = append(changes, Change{"reclaimed", r, withAnchor(claimed(variant, r))})
 			established = true

@@ -11,6 +11,9 @@ import (
 
 const workspacePrefix = "packagevariant-"
 
+// MaxWorkspaceSkips bounds the search for a workspace that no package with the same last path segment has.
+const MaxWorkspaceSkips = 100
+
 // Package is the revisions of a downstream package, as one variant sees them.
 type Package struct {
 	// Open is the variant's draft or proposal.

@@ -46,7 +46,9 @@ func reserialise(sent, stored krm.Files) (krm.Files, error) {
 		if old, ok := stored[name]; !isYAML(name) || (ok && old == sent[name]) {
 			continue
 		}
-		if err := rewrite(files, name, func(documents []*yaml.RNode) ([]*yaml.RNode, error) { return documents, inheritComments(documents, stored) }); err != nil {
+		if err := rewrite(files, name, func(documents []*yaml.RNode) ([]*yaml.RNode, error) {
+			return documents, inheritComments(documents, stored)
+		}); err != nil {
 			return nil, err
 		}
 	}

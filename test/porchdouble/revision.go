@@ -23,6 +23,8 @@ type revision struct {
 	lifecycle porch.Lifecycle
 	tasks     []porch.Task
 	created   metav1.Time
+	// publishedAt is zero until the revision is approved.
+	publishedAt metav1.Time
 
 	commit  string
 	content *content
@@ -122,6 +124,7 @@ func (r *revision) object() *porch.PackageRevision {
 		Status: porch.RevisionStatus{
 			UpstreamLock: &kptfile.lock,
 			SelfLock:     &porch.Lock{Type: "git", Git: r.selfLock()},
+			PublishedAt:  r.publishedAt,
 			Deployment:   r.repo.deployment,
 			Conditions:   kptfile.conditions,
 		},

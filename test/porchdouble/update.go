@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -109,6 +110,7 @@ func (s *Store) rewriteKptfile(ctx context.Context, rev *revision, sent *porch.P
 func (s *Store) publish(rev *revision) {
 	repo := rev.repo
 	rev.lifecycle, rev.number = porch.Published, repo.highest(rev.pkg)+1
+	rev.publishedAt = metav1.Now().Rfc3339Copy()
 	s.commit(rev, rev.content)
 	head := repo.revisions[RevisionName(repo.name, rev.pkg, repo.branch)]
 	if head == nil {

@@ -1,0 +1,148 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/once"
+	"github.com/pkgvar/pkgvar/internal/rollback"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// WayBack is a package's previous revision, as it was when its diff was made.
+type WayBack struct {
+	// Variant is the variant's name, and To that of the revision to publish again.
+	Variant, To string
+
+	variant *v1alpha1.PackageVariant
+	// from is the highest revision, which the diff was against.
+	from, previous *porchapi.PackageRevision
+	wish           string
+}
+
+// Spared is a chosen variant that has nothing to take back.
+type Spared struct{ Variant, Why string }
+
+// RollbackReview is what rolling some variants back would do.
+type RollbackReview struct {
+	// Variants is the number of variants that were selected.
+	Variants int
+	Ways     []WayBack
+	// Changes are the differences of the previous revisions from the highest ones.
+	Changes []textdiff.Group
+	Spared  []Spared
+	// Errors are the variants that cannot be rolled back.
+	Errors []error
+}
+
+// rollbackReviewer reads each upstream once.
+type rollbackReviewer struct {
+	staleCheck
+	index         revisionIndex
+	upstreamFiles once.Map[string, krm.Files]
+
+	mu      sync.Mutex
+	changes textdiff.Grouper
+}
+
+// ReviewRollback finds the previous revisions of the selected variants' packages.
+func (c *Cluster) ReviewRollback(ctx context.Context, selection Selection) (RollbackReview, error) {
+	sets, variants, err := c.selected(ctx, selection)
+	if err != nil {
+		return RollbackReview{}, err
+	}
+	r := &rollbackReviewer{staleCheck: staleCheck{Cluster: c}}
+	if r.index, err = c.listRevisions(ctx, selection.Namespace); err != nil {
+		return RollbackReview{}, err
+	}
+	unreached, err := r.unreached(ctx, selection, sets, variants)
+	if err != nil {
+		return RollbackReview{}, err
+	}
+	ways, whys, errs := make([]*WayBack, len(variants)), make([]string, len(variants)), make([]error, len(variants))
+	err = forEach(ctx, len(variants), func(i int) { ways[i], whys[i], errs[i] = r.wayBack(ctx, &variants[i], unreached[variants[i].Name]) })
+	review := RollbackReview{Variants: len(variants), Changes: r.changes.Groups()}
+	for i, variant := range variants {
+		switch {
+		case errs[i] != nil:
+			review.Errors = append(review.Errors, fmt.Errorf("variant %s: %w", variant.Name, errs[i]))
+		case ways[i] != nil:
+			review.Ways = append(review.Ways, *ways[i])
+		default:
+			review.Spared = append(review.Spared, Spared{variant.Name, whys[i]})
+		}
+	}
+	return review, err
+}
+
+// wayBack returns where a package would go, or else why it stays.
+func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.PackageVariant, unreached bool) (_ *WayBack, why string, err error) {
+	revisions, err := r.revisionsOf(ctx, variant, r.index)
+	if err != nil {
+		return nil, "", err
+	}
+	pkg, last := plan.Survey(variant, revisions), rollback.Last(revisions)
+	way := &WayBack{Variant: variant.Name, variant: variant, from: pkg.Latest, previous: rollback.Previous(revisions)}
+	switch {
+	case variant.DeletionTimestamp != nil:
+		return nil, "its deletion has begun", nil
+	case len(pkg.Owned) == 0:
+		return nil, "it owns no revision", nil
+	case last != nil && !last.HasEnded(variant) && last.Name == pkg.Latest.Name:
+		return nil, "it is rolled back already, to " + last.Copied, nil
+	case unreached:
+		return nil, "it has not published its set's change; to go back all the same, name it with --variant", nil
+	case way.previous == nil:
+		return nil, "its package has no earlier revision", nil
+	}
+	way.To = way.previous.Name
+	if way.wish, err = r.wishOf(ctx, variant); err != nil {
+		return nil, "", err
+	}
+	return way, "", r.compare(ctx, way, revisions)
+}
+
+func (r *rollbackReviewer) wishOf(ctx context.Context, variant *v1alpha1.PackageVariant) (string, error) {
+	resolve := func() (*porchapi.PackageRevision, error) {
+		return r.resolve(ctx, variant.Namespace, *variant.Spec.Upstream)
+	}
+	return rollback.Wish(variant.Spec, resolve, func(upstream *porchapi.PackageRevision) (krm.Files, error) {
+		return r.upstreamFiles.Get(upstream.Name, func() (krm.Files, error) { return r.filesOf(ctx, upstream) })
+	})
+}
+
+// compare adds a package's diff, unless the rollback would undo something that the diff cannot show.
+func (r *rollbackReviewer) compare(ctx context.Context, way *WayBack, revisions []porchapi.PackageRevision) error {
+	published := slices.DeleteFunc(slices.Clone(revisions), func(revision porchapi.PackageRevision) bool { return !plan.IsPublished(&revision) })
+	request := derive.Request{Variant: way.variant}
+	if err := request.SetPackages(published, func(revision *porchapi.PackageRevision) (krm.Files, error) { return r.filesOf(ctx, revision) }); err != nil {
+		return err
+	}
+	if strays := request.Unmerged(); len(strays) > 0 {
+		return fmt.Errorf("%s has work that %s lacks, and a rollback would lose it; first approve the draft that merges it", strays[0].Name, way.from.Name)
+	}
+	previous, err := r.filesOf(ctx, way.previous)
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.changes.Add(porch.KeyOf(way.from).String(), textdiff.Compare(request.Current.Files, previous))
+	return nil
+}
+
+func (c *Cluster) filesOf(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {
+	resources, err := c.porch.Read(ctx, revision.Namespace, revision.Name)
+	if err != nil {
+		return nil, err
+	}
+	return resources.Spec.Resources, nil
+}

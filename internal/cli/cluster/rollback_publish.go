@@ -1,0 +1,124 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/rollback"
+	"github.com/pkgvar/pkgvar/internal/specs"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/porch"
+)
+
+// RollBack publishes a copy of each previous revision, and reports each outcome, one at a time.
+// It refuses a package that is no longer what ReviewRollback saw.
+func (c *Cluster) RollBack(ctx context.Context, ways []WayBack, report func(way WayBack, published string, err error)) error {
+	var mu sync.Mutex
+	return forEach(ctx, len(ways), func(i int) {
+		// An interrupt starts no further package, but leaves none half-way.
+		published, err := c.rollBack(context.WithoutCancel(ctx), ways[i])
+		mu.Lock()
+		defer mu.Unlock()
+		report(ways[i], published, err)
+	})
+}
+
+func (c *Cluster) rollBack(ctx context.Context, way WayBack) (published string, err error) {
+	revisions, err := c.confirmWay(ctx, way)
+	if err != nil {
+		return "", err
+	}
+	previous, err := c.filesOf(ctx, way.previous)
+	if err != nil {
+		return "", err
+	}
+	draft, err := c.createCopy(ctx, way, revisions)
+	if err != nil {
+		return "", err
+	}
+	revision, err := c.publishCopy(ctx, way, draft.Name, previous)
+	if err != nil {
+		if revision, err = c.discardCopy(ctx, draft, err); err != nil {
+			return "", err
+		}
+	}
+	if revisions, err = c.porch.List(ctx, porch.KeyOf(revision)); err != nil {
+		return revision.Name, err
+	}
+	if latest := plan.Survey(way.variant, revisions).Latest; latest != nil && latest.Spec.Revision > way.from.Spec.Revision+1 {
+		err = errors.New("another revision was published at the same moment; look at the package's history")
+	}
+	return revision.Name, err
+}
+
+// confirmWay returns the package's revisions, if going back still does what its diff showed.
+func (c *Cluster) confirmWay(ctx context.Context, way WayBack) ([]porchapi.PackageRevision, error) {
+	var variant v1alpha1.PackageVariant
+	if err := c.kube.Get(ctx, client.ObjectKeyFromObject(way.variant), &variant); err != nil {
+		return nil, fmt.Errorf("reading the variant: %w", err)
+	}
+	if specs.Digest(variant.Spec) != specs.Digest(way.variant.Spec) {
+		return nil, errors.New("its spec changed after its diff was shown; run rollback again")
+	}
+	revisions, err := c.porch.List(ctx, porch.KeyOf(way.from))
+	if err != nil {
+		return nil, err
+	}
+	if latest := plan.Survey(&variant, revisions).Latest; latest == nil || latest.Name != way.from.Name {
+		return nil, fmt.Errorf("%s, which its diff was against, is no longer the highest revision; run rollback again", way.from.Name)
+	}
+	return revisions, nil
+}
+
+func (c *Cluster) createCopy(ctx context.Context, way WayBack, revisions []porchapi.PackageRevision) (draft *porchapi.PackageRevision, err error) {
+	for skip := range plan.MaxWorkspaceSkips {
+		if draft, err = c.porch.Create(ctx, rollback.NewDraft(way.previous, way.wish, revisions, skip)); !errors.Is(err, porch.ErrWorkspaceTaken) {
+			break
+		}
+	}
+	return draft, err
+}
+
+// publishCopy checks the copy before each move, because Porch renders it both when it is made and when it is proposed.
+func (c *Cluster) publishCopy(ctx context.Context, way WayBack, name string, previous krm.Files) (*porchapi.PackageRevision, error) {
+	var revision *porchapi.PackageRevision
+	for _, to := range []porchapi.Lifecycle{porchapi.Proposed, porchapi.Published} {
+		read, files, err := c.readLive(ctx, way.from.Namespace, name)
+		if err != nil {
+			return nil, err
+		}
+		if read.Annotations[v1alpha1.RollbackAnnotation] == "" {
+			return nil, fmt.Errorf("Porch dropped the annotation %s from the copy; run rollback again", v1alpha1.RollbackAnnotation)
+		}
+		if err := derive.CheckExactCopy(previous, files); err != nil {
+			return nil, fmt.Errorf("%s cannot be published again exactly: %w; take the change back in the spec instead", way.To, err)
+		}
+		if _, err := c.confirmWay(ctx, way); err != nil {
+			return nil, err
+		}
+		if revision, err = c.porch.SetLifecycle(ctx, read, to); err != nil {
+			return nil, err
+		}
+	}
+	return revision, nil
+}
+
+// discardCopy deletes a copy that failed for a cause. If the request that failed did publish it, it returns the revision instead.
+func (c *Cluster) discardCopy(ctx context.Context, draft *porchapi.PackageRevision, cause error) (*porchapi.PackageRevision, error) {
+	live, err := c.porch.Get(ctx, draft.Namespace, draft.Name)
+	if err == nil && plan.IsPublished(live) {
+		return live, nil
+	}
+	if err == nil {
+		err = c.porch.Delete(ctx, live)
+	}
+	return nil, errors.Join(cause, err)
+}

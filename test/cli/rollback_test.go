@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/test/testenv"
+)
+
+func releaseVersion(s *testenv.Space, version string) {
+	s.Release("v"+version, krm.Files{"app.yaml": testenv.App(version, "s")})
+}
+
+func moveToVersion(s *testenv.Space, version string) {
+	s.Change("pv", func(spec *v1alpha1.PackageVariantSpec) { spec.Upstream.WorkspaceName = "v" + version })
+}
+
+func shipped(s *testenv.Space) {
+	s.Ship("pv")
+	s.Await("pv", v1alpha1.ConditionPublished, metav1.ConditionTrue, "")
+}
+
+// highest returns the files of the package's highest published revision.
+func highest(s *testenv.Space) krm.Files {
+	return s.Files(plan.Survey(s.Variant("pv"), s.Revisions()).Latest.Name)
+}
+
+func rollBack(s *testenv.Space) result { return pkgvar(s, nil, "rollback", "--variant", "pv", "--yes") }
+
+// afterBadRelease has published version 1, whose files it returns, and then version 2.
+func afterBadRelease(t *testing.T, spec v1alpha1.PackageVariantSpec) (*testenv.Space, krm.Files) {
+	t.Helper()
+	t.Parallel()
+	s := env.NewSpace(t)
+	s.Begin(nil)
+	s.CreateVariant("pv", spec)
+	shipped(s)
+	good := highest(s)
+	releaseVersion(s, "2")
+	if spec.Upstream == nil {
+		moveToVersion(s, "2")
+	}
+	testenv.Expect(s, 2, func(s *testenv.Space) int { return len(s.Revisions()) })
+	shipped(s)
+	return s, good
+}
+
+func TestRollbackHoldsUntilTheSpecChanges(t *testing.T) {
+	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{
+		Pipeline: testenv.Mutators(testenv.SetNamespace("edge")), Upgrade: &v1alpha1.Upgrade{Strategy: v1alpha1.FastForward},
+	})
+	declined := pkgvar(s, strings.NewReader("n\n"), "rollback", "--variant", "pv")
+	assert.Equal(t, 1, declined.code, declined.err)
+	assert.Contains(t, declined.out, `+  version: "1"`)
+	require.Len(t, s.Revisions(), 2)
+
+	generation := s.Variant("pv").Generation
+	done := rollBack(s)
+	require.Equal(t, 0, done.code, done.err)
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	assert.Equal(t, good, highest(s))
+	assert.Equal(t, generation, s.Variant("pv").Generation)
+	assert.Len(t, plan.Survey(s.Variant("pv"), s.Revisions()).Owned, 3, "deletionPolicy covers the copy")
+	assert.Contains(t, rollBack(s).out, "rolled back already", "a second run must not return to the bad release")
+
+	for _, suspend := range []bool{true, false} {
+		s.Change("pv", func(spec *v1alpha1.PackageVariantSpec) { spec.Suspend = suspend })
+	}
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	require.Len(t, s.Revisions(), 3)
+
+	releaseVersion(s, "3")
+	moveToVersion(s, "3")
+	s.Ready("pv")
+	assert.Equal(t, "3", s.Doc("app.yaml").GetDataMap()["version"])
+	moveToVersion(s, "2")
+	s.Ready("pv")
+	assert.Equal(t, "2", s.Doc("app.yaml").GetDataMap()["version"], "the rollback has ended for good")
+}
+
+func TestRollbackHoldsUntilATrackedUpstreamMoves(t *testing.T) {
+	for _, track := range []string{v1alpha1.TrackLatest, v1alpha1.TrackHead} {
+		t.Run(track, func(t *testing.T) {
+			s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{Upstream: &v1alpha1.Upstream{Repo: "bp", Package: "app", Track: track}})
+			require.Equal(t, 0, rollBack(s).code)
+			s.Stalled("pv", v1alpha1.ReasonRolledBack)
+			s.At("bp", "other").Publish("v1", nil)
+			s.Recheck("pv")
+			s.Stalled("pv", v1alpha1.ReasonRolledBack)
+			assert.Equal(t, good, highest(s))
+
+			releaseVersion(s, "3")
+			s.Ready("pv")
+			assert.Equal(t, "3", s.Doc("app.yaml").GetDataMap()["version"])
+		})
+	}
+}
+
+func TestRollbackLeavesNoDraftThatWouldUndoIt(t *testing.T) {
+	for name, worked := range map[string]bool{"ours goes": false, "a person's work is gated": true} {
+		t.Run(name, func(t *testing.T) {
+			s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+			releaseVersion(s, "3")
+			releaseVersion(s, "4")
+			moveToVersion(s, "3")
+			s.Ready("pv")
+			draft := s.Newest().Name
+			if worked {
+				s.Edit(draft, func(files krm.Files) { files["mine.yaml"] = testenv.ConfigMap("mine", map[string]string{"a": "b"}) })
+			}
+			s.SetLifecycle(draft, porch.Proposed)
+			require.Equal(t, 0, rollBack(s).code)
+			s.Stalled("pv", v1alpha1.ReasonRolledBack)
+			assert.Equal(t, good, highest(s))
+			if open := plan.Survey(s.Variant("pv"), s.Revisions()).Open; worked {
+				assert.Equal(t, porch.Draft, open.Spec.Lifecycle)
+				assert.False(t, testenv.Publishable(open))
+			} else {
+				assert.Nil(t, open)
+			}
+
+			moveToVersion(s, "4")
+			shipped(s)
+			files := highest(s)
+			assert.Contains(t, files["app.yaml"], `version: "4"`)
+			assert.Equal(t, worked, files["mine.yaml"] != "")
+		})
+	}
+}
+
+func TestAHotfixDoesNotEndARollback(t *testing.T) {
+	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+	require.Equal(t, 0, rollBack(s).code)
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	s.Publish("hotfix", krm.Files{"mine.yaml": testenv.ConfigMap("mine", map[string]string{"a": "b"})})
+	s.Recheck("pv")
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	assert.Len(t, s.Revisions(), 4)
+}
+
+func TestRollbackRefusesACopyThatItsPipelineWouldChange(t *testing.T) {
+	growing := testenv.Starlark("[r['data'].update(size=r['data']['size'] + '+') for r in ctx.resource_list['items'] if r['metadata']['name'] == 'app' and 'data' in r]")
+	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{Pipeline: testenv.Mutators(growing)})
+	refused := rollBack(s)
+	assert.Equal(t, 2, refused.code)
+	assert.Contains(t, refused.err, "changes app.yaml")
+	assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published}, s.Lifecycles())
+}
+
+func TestRollbackNeedsAChoiceAndAnEarlierRevision(t *testing.T) {
+	s := beginFleet(t, nil)
+	assert.Contains(t, pkgvar(s, nil, "rollback", "--yes").err, "say what to roll back")
+	require.Equal(t, 0, pkgvar(s, nil, "approve", "all", "--yes").code)
+	nothing := pkgvar(s, nil, "rollback", "all", "--yes")
+	assert.Equal(t, 0, nothing.code, nothing.err)
+	assert.Contains(t, nothing.out, "all-edge-north: its package has no earlier revision")
+}
