@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,35 +40,24 @@ Exit codes: 0 when every draft that was shown is published, 1 when you decline, 
 }
 
 func (c *approveCommand) run(ctx context.Context, args []string) error {
-	selection, err := c.flags.selection(args)
+	connection, selection, err := c.flags.connectToChosen(args, "say whose drafts to approve")
 	if err != nil {
 		return err
 	}
-	if selection.Set == "" && !selection.NarrowsVariants() {
-		return errors.New("say whose drafts to approve: a set's name, --wave N, -l SELECTOR or --variant NAME")
-	}
-	connection, namespace, err := c.flags.connect()
-	if err != nil {
-		return err
-	}
-	selection.Namespace = namespace
 	review, err := connection.Review(ctx, selection)
 	if err != nil {
 		return err
 	}
 	if review.Variants == 0 {
-		return fmt.Errorf("no variant in the namespace %q matches", namespace)
+		return errNoVariantMatches(selection)
 	}
 	c.show(review)
-	// An empty write reports any earlier failure. Nobody can approve what they were not shown.
-	if _, err := c.Out.Write(nil); err != nil {
-		return err
-	}
 	if len(review.Drafts) == 0 {
 		fmt.Fprintln(c.Out, "Nothing to approve.")
 		return errors.Join(review.Errors...)
 	}
-	if err := c.ask(len(review.Drafts), namespace); err != nil {
+	question := fmt.Sprintf("Publish %s in the namespace %q?", count(len(review.Drafts), "draft"), selection.Namespace)
+	if err := askToPublish(c.Streams, c.yes, question); err != nil {
 		return err
 	}
 	return c.publish(ctx, connection, review)
@@ -92,26 +78,6 @@ func (c *approveCommand) show(review cluster.Review) {
 	if len(review.Errors) > 0 {
 		fmt.Fprintln(c.Out, palette.Red("unread"), count(len(review.Errors), "variant"))
 	}
-}
-
-// ask returns nil only for a yes.
-func (c *approveCommand) ask(drafts int, namespace string) error {
-	if c.yes {
-		return nil
-	}
-	fmt.Fprintf(c.Err, "Publish %s in the namespace %q? [y/N] ", count(drafts, "draft"), namespace)
-	line, err := bufio.NewReader(c.In).ReadString('\n')
-	switch answer := strings.ToLower(strings.TrimSpace(line)); {
-	case err != nil && !errors.Is(err, io.EOF):
-		return err
-	case answer == "y" || answer == "yes":
-		return nil
-	case line == "":
-		fmt.Fprintln(c.Err)
-		return errors.New("no answer, so nothing was published; give --yes to publish without asking")
-	}
-	fmt.Fprintln(c.Out, "Nothing was published.")
-	return exitCode(ExitDifference)
 }
 
 func (c *approveCommand) publish(ctx context.Context, connection *cluster.Cluster, review cluster.Review) error {
