@@ -21,13 +21,19 @@ func Compare(a, b *porch.PackageRevision) int {
 	switch {
 	case first != nil && second != nil:
 		return first.Compare(second)
-	// A branch with no version in its name goes on past every tag that was made on it.
-	case first == nil && plan.IsBranchHead(a) && isTag(b):
+	case goesOnPast(a, b):
 		return 1
-	case second == nil && plan.IsBranchHead(b) && isTag(a):
+	case goesOnPast(b, a):
 		return -1
 	}
 	return 0
+}
+
+// goesOnPast reports whether head is a branch from which release was cut. One with no version
+// in its name goes on past its tags, and the trunk also past the branches that have one.
+func goesOnPast(head, release *porch.PackageRevision) bool {
+	isTrunk := head.Spec.WorkspaceName == porch.DefaultBranch || head.Spec.WorkspaceName == "master"
+	return plan.IsBranchHead(head) && versionOf(head) == nil && (isTag(release) || (isTrunk && versionOf(release) != nil))
 }
 
 // versionOf returns the version in a revision's workspace, or else in its tag vN, or nil.

@@ -94,7 +94,9 @@ func TestCompare(t *testing.T) {
 		{tag("v2.9.0"), tag("v2.10.0"), -1},
 		{branch("v5"), branch("v6"), -1},
 		{tag("v2.0.0"), branch("main"), -1},
+		{branch("v6"), branch("main"), -1},
 		{branch("stable"), branch("main"), 0},
+		{branch("stable"), branch("v6"), 0},
 	} {
 		assert.Equal(t, c.want, Compare(&c.older, &c.newer), c.older.Spec.WorkspaceName)
 		assert.Equal(t, -c.want, Compare(&c.newer, &c.older), c.older.Spec.WorkspaceName)
