@@ -3,6 +3,7 @@ package textdiff
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -16,6 +17,9 @@ const (
 	hidden        = "(hidden)"
 	hiddenChanged = "(hidden, changed)"
 )
+
+// brokenSecret also matches a file whose mistake is in the very line of its kind or its values.
+var brokenSecret = regexp.MustCompile(`(?s)\bSecret\b.*\b(data|stringData)\b|\b(data|stringData)\b.*\bSecret\b`)
 
 // hideSecrets returns two versions of a file without the values of their Secrets, and whether they had any.
 // Both are then encoded anew, since an alias or a folded string can put a value anywhere.
@@ -50,6 +54,10 @@ func readSecrets(text string) *secrets {
 		documents = []*yaml.Node{{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: text}}
 	}
 	s := &secrets{documents: documents}
+	if err != nil && brokenSecret.MatchString(text) {
+		s.add("", documents[0])
+		return s
+	}
 	for _, document := range documents {
 		if document == nil {
 			continue

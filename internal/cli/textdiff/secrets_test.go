@@ -26,6 +26,8 @@ func TestNoDiffShowsASecretsValues(t *testing.T) {
 		"a merge key":        secretHead + "defaults: &d {a: STAYS}\ndata:\n  <<: *d\n  a: MOVES\n",
 		"a comment":          secretHead + "data:\n  a: MOVES # STAYS\n",
 		"kubectl's own copy": secretHead + "  annotations:\n    last-applied: '{\"data\":{\"a\":\"STAYS\",\"b\":\"MOVES\"},\"kind\":\"Secret\"}'\n",
+		"a broken kind":      "apiVersion: v1\nkind Secret\ndata:\n  a: STAYS\n  b: MOVES\n",
+		"a broken field":     secretHead + "stringData\n  a: STAYS\n  b: MOVES\n",
 		"a template":         secretHead + "{{- if .Values.x }}\ndata:\n  a: STAYS\n  b: MOVES\n{{- end }}\n",
 	} {
 		t.Run(reason, func(t *testing.T) {
