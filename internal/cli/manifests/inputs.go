@@ -51,13 +51,7 @@ type Variant struct {
 }
 
 // Place returns the wave and the labels that people choose the variant by. Its wave is 0 unless its set has a rollout.
-func (v *Variant) Place() fanout.Place {
-	place := v.places.Of(v.PackageVariant)
-	if v.Set == nil || v.Set.Spec.Rollout == nil {
-		place.Wave = 0
-	}
-	return place
-}
+func (v *Variant) Place() fanout.Place { return v.places.Of(v.PackageVariant) }
 
 // Set is a PackageVariantSet from a file.
 type Set struct {
