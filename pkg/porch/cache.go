@@ -39,6 +39,7 @@ type Cache struct {
 type entry struct {
 	revision *porchapi.PackageRevision
 	learnt   uint64
+	seen     sighting
 }
 
 // NewCache returns an empty Cache, which Run or Refresh fills.
@@ -128,7 +129,9 @@ func (c *Cache) store(key PackageKey, name string, revision *porchapi.PackageRev
 		c.packages[key] = map[string]entry{}
 	}
 	revision = trim(revision)
-	c.packages[key][name] = entry{revision, learnt}
+	next := entry{revision: revision, learnt: learnt}
+	next.seen = old.sight(next)
+	c.packages[key][name] = next
 	c.countClaims(key, old.revision, -1)
 	c.countClaims(key, revision, 1)
 	return !reflect.DeepEqual(old.revision, revision)
@@ -165,7 +168,7 @@ func trim(revision *porchapi.PackageRevision) *porchapi.PackageRevision {
 	kept := &porchapi.PackageRevision{ObjectMeta: revision.ObjectMeta, Spec: revision.Spec}
 	kept.ManagedFields = nil
 	kept.Spec.Tasks, kept.Spec.PackageMetadata = nil, nil
-	kept.Status.SelfLock = revision.Status.SelfLock
+	kept.Status.SelfLock, kept.Status.PublishedAt = revision.Status.SelfLock, revision.Status.PublishedAt
 	if plan.Creator(revision) != "" {
 		marker := revision.Spec.PackageMetadata.Annotations[v1alpha1.MarkerAnnotation]
 		kept.Spec.PackageMetadata = &porchapi.PackageMetadata{Annotations: map[string]string{v1alpha1.MarkerAnnotation: marker}}
