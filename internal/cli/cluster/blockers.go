@@ -12,10 +12,10 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
-// State sums up a set or a variant.
+// State sums up a set, a wave or a variant.
 type State string
 
-// The states. Only a variant is ever Published.
+// The states of sets and variants. Only a variant is ever Published.
 const (
 	Published   State = "Published"
 	Ready       State = "Ready"

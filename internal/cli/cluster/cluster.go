@@ -21,7 +21,7 @@ const concurrentRequests = 8
 
 // Cluster is a connection to a cluster with Porch.
 type Cluster struct {
-	kube  client.Reader
+	kube  client.WithWatch
 	porch *porch.Client
 }
 
@@ -31,7 +31,7 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	if err := errors.Join(v1alpha1.AddToScheme(scheme), v1alpha2.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	kube, err := client.New(config, client.Options{Scheme: scheme})
+	kube, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
 	if err != nil {
 		return nil, err
 	}

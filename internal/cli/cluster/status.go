@@ -30,7 +30,9 @@ type Set struct {
 	v1alpha2.Counts
 	Upstream *v1alpha1.ResolvedUpstream `json:"upstream,omitempty"`
 	Blockers []Blocker                  `json:"blockers,omitempty"`
-	Variants []Variant                  `json:"variants"`
+	// Waves are those of a set that has a rollout.
+	Waves    []Wave    `json:"waves,omitempty"`
+	Variants []Variant `json:"variants"`
 }
 
 // Variant is the state of a PackageVariant.
@@ -39,8 +41,10 @@ type Variant struct {
 	Name       string                     `json:"name"`
 	Upstream   *v1alpha1.ResolvedUpstream `json:"upstream,omitempty"`
 	Downstream *v1alpha1.Downstream       `json:"downstream,omitempty"`
-	State      State                      `json:"state"`
-	Blockers   []Blocker                  `json:"blockers,omitempty"`
+	// Wave is counted from 1. It is 0 outside a rollout, and when the set's targets cannot be read.
+	Wave     int       `json:"wave,omitempty"`
+	State    State     `json:"state"`
+	Blockers []Blocker `json:"blockers,omitempty"`
 	// Revisions are the package's highest published one, then the variant's draft or proposal.
 	Revisions []Revision `json:"revisions"`
 }
@@ -55,8 +59,12 @@ type Revision struct {
 
 // Status reads the selected part of the fleet. Where Porch fails, it still has the sets and variants.
 func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, error) {
-	sets, variants, err := c.selected(ctx, selection)
+	sets, variants, err := c.named(ctx, selection)
 	if err != nil {
+		return Status{}, err
+	}
+	placer := c.placer(ctx, sets)
+	if variants, err = selection.narrow(variants, placer); err != nil {
 		return Status{}, err
 	}
 	status := Status{Sets: []Set{}, Variants: []Variant{}}
@@ -67,21 +75,26 @@ func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, erro
 		return Status{}, err
 	}
 
-	places := map[types.UID]int{}
+	indexes := map[types.UID]int{}
 	for i := range sets {
-		places[sets[i].UID] = i
-		status.Sets = append(status.Sets, describeSet(&sets[i]))
+		indexes[sets[i].UID] = i
+		status.Sets = append(status.Sets, describeSet(&sets[i], selection.Wave))
 	}
 	for i := range variants {
 		variant := describeVariant(&variants[i], revisions[i])
 		if failures[i] != nil {
 			status.Errors = append(status.Errors, failures[i].Error())
 		}
-		if place, found := places[fanout.Parent(&variants[i])]; found {
-			status.Sets[place].Variants = append(status.Sets[place].Variants, variant)
-		} else {
+		parent, found := indexes[fanout.Parent(&variants[i])]
+		if !found {
 			status.Variants = append(status.Variants, variant)
+			continue
 		}
+		if set := &sets[parent]; set.Spec.Rollout != nil {
+			place, _ := placer.of(&variants[i]) // A reader need not have the right to list what the set selects.
+			variant.Wave, variant.Blockers = place.Wave, append(variant.Blockers, healthBlockers(set, variant.Name)...)
+		}
+		status.Sets[parent].Variants = append(status.Sets[parent].Variants, variant)
 	}
 	if selection.NarrowsVariants() && selection.Set == "" {
 		status.Sets = slices.DeleteFunc(status.Sets, func(set Set) bool { return len(set.Variants) == 0 })
@@ -89,11 +102,11 @@ func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, erro
 	return status, nil
 }
 
-func describeSet(set *v1alpha2.PackageVariantSet) Set {
+func describeSet(set *v1alpha2.PackageVariantSet, onlyWave int) Set {
 	state, blockers := stateOf(set, set.Spec.Suspend, set.Status.Conditions)
 	return Set{
 		Namespace: set.Namespace, Name: set.Name, State: state, Counts: set.Status.Counts, Upstream: set.Status.Upstream,
-		Blockers: append(blockers, setBlockers(set)...), Variants: []Variant{},
+		Blockers: append(blockers, setBlockers(set)...), Waves: describeWaves(set, onlyWave), Variants: []Variant{},
 	}
 }
 

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/cli/cluster"
+	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/escape"
+)
+
+// branch is one object in the tree.
+type branch struct {
+	title    string
+	blockers []cluster.Blocker
+	children []branch
+}
+
+func writeTree(w io.Writer, status cluster.Status) {
+	palette := terminal.PaletteFor(w)
+	for _, set := range status.Sets {
+		root := branch{blockers: withBehind(set.Blockers, set.Upstream), title: fmt.Sprintf("set %s  %s  %d/%d ready, %d published",
+			palette.Bold(escape.Line(set.Namespace+"/"+set.Name)), paintState(palette, set.State), set.Ready, set.Desired, set.Published)}
+		byWave := map[int][]branch{}
+		for _, variant := range set.Variants {
+			wave := variant.Wave
+			if !slices.ContainsFunc(set.Waves, func(w cluster.Wave) bool { return w.Number == wave }) {
+				wave = 0
+			}
+			byWave[wave] = append(byWave[wave], variantBranch(palette, variant.Name, variant))
+		}
+		for _, wave := range set.Waves {
+			root.children = append(root.children, branch{title: waveTitle(palette, wave), children: byWave[wave.Number]})
+		}
+		root.children = append(root.children, byWave[0]...)
+		root.write(w, palette, "", "")
+	}
+	for _, variant := range status.Variants {
+		variantBranch(palette, variant.Namespace+"/"+variant.Name, variant).write(w, palette, "", "")
+	}
+}
+
+func waveTitle(palette terminal.Palette, wave cluster.Wave) string {
+	title := fmt.Sprintf("wave %d  %s  %d/%d updated, %d published", wave.Number, paintState(palette, wave.State), wave.Updated, wave.Desired, wave.Published)
+	if wave.Healthy != nil {
+		title += fmt.Sprintf(", %d healthy", *wave.Healthy)
+	}
+	if wave.Failing > 0 {
+		title += fmt.Sprintf(", %d failing", wave.Failing)
+	}
+	if end := wave.SoakEndsAt; end != nil {
+		title += fmt.Sprintf("  soak ends in %s, at %s", max(time.Until(end.Time), 0).Round(time.Second), end.Local().Format(time.DateTime))
+	}
+	return title
+}
+
+func variantBranch(palette terminal.Palette, name string, variant cluster.Variant) branch {
+	b := branch{blockers: withBehind(variant.Blockers, variant.Upstream), title: fmt.Sprintf("variant %s  %s", palette.Bold(escape.Line(name)), paintState(palette, variant.State))}
+	if downstream := variant.Downstream; downstream != nil {
+		b.title += "  " + escape.Line(downstream.Repo+"/"+downstream.Package)
+	}
+	if variant.Upstream != nil {
+		b.title += "  from " + escape.Line(variant.Upstream.Name)
+	}
+	for _, revision := range variant.Revisions {
+		title := escape.Line(fmt.Sprintf("revision %s  %s", revision.Name, revision.Lifecycle))
+		if revision.Revision > 0 {
+			title += fmt.Sprintf("  v%d", revision.Revision)
+		}
+		b.children = append(b.children, branch{title: title, blockers: revision.Blockers})
+	}
+	return b
+}
+
+// withBehind adds a line for a newer upstream. JSON has it under upstream, since it blocks nothing.
+func withBehind(blockers []cluster.Blocker, upstream *v1alpha1.ResolvedUpstream) []cluster.Blocker {
+	if upstream == nil || upstream.Behind == "" {
+		return blockers
+	}
+	return append(blockers, cluster.Blocker{Reason: "Behind", Message: upstream.Behind})
+}
+
+func paintState(palette terminal.Palette, state cluster.State) string {
+	switch state {
+	case cluster.Ready, cluster.Published, cluster.Done:
+		return palette.Green(string(state))
+	case cluster.Stalled, cluster.Halted:
+		return palette.Red(string(state))
+	default:
+		return palette.Yellow(string(state))
+	}
+}
+
+// write prints the title after lead, and everything below it after indent.
+func (b branch) write(w io.Writer, palette terminal.Palette, lead, indent string) {
+	fmt.Fprintln(w, lead+b.title)
+	stem := "  "
+	if len(b.children) > 0 {
+		stem = "│ "
+	}
+	for _, blocker := range b.blockers {
+		for line := range strings.Lines(escape.Text(blocker.String())) {
+			fmt.Fprintln(w, indent+stem+palette.Yellow(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	for i, child := range b.children {
+		if i == len(b.children)-1 {
+			child.write(w, palette, indent+"└─ ", indent+"   ")
+		} else {
+			child.write(w, palette, indent+"├─ ", indent+"│  ")
+		}
+	}
+}
