@@ -12,8 +12,8 @@ const (
 	TargetAnnotation = "config.porch.kpt.dev/target"
 	// SuspendedAnnotation marks a child that its template suspends, as opposed to a person.
 	SuspendedAnnotation = "config.porch.kpt.dev/suspended-by-set"
-	// EarlierSpecsAnnotation lists digests of the specs that a child had published before the rollout
-	// that last changed it, so that going back to one of them need not wait for a wave.
+	// EarlierSpecsAnnotation lists digests of the last specs that a child had published,
+	// so that going back to one of them need not wait for a wave.
 	EarlierSpecsAnnotation = "config.porch.kpt.dev/earlier-specs"
 	// ConfirmDeletionsAnnotation, on a set, confirms the one list of held deletions that its value stands for.
 	ConfirmDeletionsAnnotation = "config.porch.kpt.dev/confirm-deletions"

@@ -39,7 +39,8 @@ type Check struct {
 	Namespace string `json:"namespace,omitempty"`
 	// NameExpr computes the name of a target's object.
 	NameExpr string `json:"nameExpr,omitempty"`
-	// HealthyExpr is true when the target runs the published revision and is well. The default is kstatus's Current.
+	// HealthyExpr is true when the target runs the published revision and is well. The default is kstatus's Current,
+	// unless the object's status names git commits and none is in published.commits.
 	HealthyExpr string `json:"healthyExpr,omitempty"`
 	// FailedExpr is true when the target has failed. The default is kstatus's Failed.
 	FailedExpr string `json:"failedExpr,omitempty"`
@@ -49,9 +50,10 @@ type Check struct {
 type RolloutStatus struct {
 	// Waves are those that have a target, in order.
 	Waves []WaveStatus `json:"waves,omitempty"`
-	// FinishedAt is when the last rollout finished.
-	FinishedAt *metav1.MicroTime `json:"finishedAt,omitempty"`
-	// FinishedDigest identifies the upstream and the templates that it rolled out.
+	// Awaiting are the first ten children that have published the change and have yet to pass a check.
+	Awaiting []Failure `json:"awaiting,omitempty"`
+	// FinishedDigest identifies the upstream and the templates of a rollout that has finished.
+	// While the set has no other change, a new target waits for no wave.
 	FinishedDigest string `json:"finishedDigest,omitempty"`
 }
 

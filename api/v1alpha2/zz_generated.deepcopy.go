@@ -439,9 +439,10 @@ func (in *RolloutStatus) DeepCopyInto(out *RolloutStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
-	if in.FinishedAt != nil {
-		in, out := &in.FinishedAt, &out.FinishedAt
-		*out = (*in).DeepCopy()
+	if in.Awaiting != nil {
+		in, out := &in.Awaiting, &out.Awaiting
+		*out = make([]Failure, len(*in))
+		copy(*out, *in)
 	}
 }
 

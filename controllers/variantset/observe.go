@@ -5,19 +5,31 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/controller/objects"
+	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
 const listPageSize = 500
 
 var errCacheBehind = errors.New("the cache does not show the last writes yet")
+
+// freshness says where a plan reads from.
+type freshness bool
+
+const (
+	fromCache  freshness = false
+	fromServer freshness = true
+)
 
 // decide plans from the caches. A plan that deletes a child or opens a wave cannot be taken back,
 // so it is made again from live reads.
@@ -34,9 +46,9 @@ func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
 	}
 	if caughtUp && !p.checkRequested() {
 		if m.targetsChanged.Load() || m.expansion == nil || m.expandedFor != p.upstreamIdentity() {
-			p.expand(ctx, p.Objects.List)
+			p.expand(ctx, fromCache)
 		}
-		if plan := p.planWith(ctx, cached); !p.needsProof(plan) {
+		if plan := p.planWith(ctx, cached, fromCache); !p.needsProof(plan) {
 			return plan, nil
 		}
 	}
@@ -46,8 +58,8 @@ func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
 		return fanout.Plan{}, err
 	}
 	m.unseen.correct(children)
-	p.expand(ctx, p.Objects.ListLive)
-	plan := p.planWith(ctx, children)
+	p.expand(ctx, fromServer)
+	plan := p.planWith(ctx, children, fromServer)
 	m.verifiedWave = plan.Wave
 	return plan, nil
 }
@@ -58,32 +70,56 @@ func (p *pass) needsProof(plan fanout.Plan) bool {
 	return !p.set.Spec.Suspend && (opensWave || len(plan.Deletions.Now) > 0)
 }
 
-// listError marks a failure to read targets, as opposed to a mistake in one.
+// listError marks a failure to read targets or checked objects, as opposed to a mistake in one.
 type listError struct{ error }
 
 func (e listError) Unwrap() error { return e.error }
 
-func (p *pass) expand(ctx context.Context, list func(context.Context, string, schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error)) {
-	m := p.memory
+func (p *pass) expand(ctx context.Context, from freshness) {
+	m, list := p.memory, p.Objects.List
+	if from == fromServer {
+		list = p.Objects.ListLive
+	}
 	m.targetsChanged.Store(false)
-	lists := map[schema.GroupVersionKind][]metav1.PartialObjectMetadata{} // every entry sees the same objects
-	m.expansion = m.compiled.Expand(fanout.Inputs{Upstream: p.upstream, List: func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
-		if items, ok := lists[kind]; ok {
-			return items, nil
-		}
-		items, err := list(ctx, p.set.Namespace, kind)
+	m.expansion = m.compiled.Expand(fanout.Inputs{
+		Upstream: p.upstream,
+		List: listOnce(m, func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
+			return list(ctx, p.set.Namespace, kind)
+		}),
+		ListWhole: listOnce(m, func(kind schema.GroupVersionKind) ([]unstructured.Unstructured, error) {
+			whole, err := p.readWhole(ctx, p.set.Namespace, kind, from)
+			if err != nil {
+				return nil, err
+			}
+			return whole.List(), nil
+		}),
+	})
+	m.expandedFor, m.verifiedWave = p.upstreamIdentity(), 0
+}
+
+// listOnce makes every entry see the same objects. After a failure, the next pass expands again.
+func listOnce[T any](m *memory, list func(schema.GroupVersionKind) ([]T, error)) func(schema.GroupVersionKind) ([]T, error) {
+	var lists once.Map[schema.GroupVersionKind, []T]
+	return func(kind schema.GroupVersionKind) ([]T, error) {
+		items, err := lists.Get(kind, func() ([]T, error) { return list(kind) })
 		if err != nil {
 			m.targetsChanged.Store(true)
 			return nil, listError{err}
 		}
-		lists[kind] = items
 		return items, nil
-	}})
-	m.expandedFor, m.verifiedWave = p.upstreamIdentity(), 0
+	}
 }
 
-func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant) fanout.Plan {
-	return p.memory.expansion.Plan(p.set, fanout.Observed{Children: children, Other: func(name string) *v1alpha1.PackageVariant {
+func (p *pass) readWhole(ctx context.Context, namespace string, kind schema.GroupVersionKind, from freshness) (objects.Whole, error) {
+	whole, err := p.Objects.Whole(ctx, p.set.Namespace, namespace, kind)
+	if err != nil || from == fromCache {
+		return whole, err
+	}
+	return whole.Live(ctx)
+}
+
+func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant, from freshness) fanout.Plan {
+	return p.memory.expansion.Plan(p.set, fanout.Observed{Children: children, Health: p.readHealth(ctx, from), Now: time.Now(), Other: func(name string) *v1alpha1.PackageVariant {
 		// A name that only looks free does no harm: applyChild reads it live before it creates.
 		other := &v1alpha1.PackageVariant{}
 		if p.client.Get(ctx, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, other) != nil || fanout.Parent(other) == p.set.UID {

@@ -5,10 +5,12 @@ package variantset
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -48,6 +50,8 @@ type pass struct {
 	behind string
 	// plan is nil when the pass ended before it could make one.
 	plan *fanout.Plan
+	// unreadChecks say why the plan's checks could not read their kinds.
+	unreadChecks []error
 	// deleted names the children that the pass deleted.
 	deleted []string
 	// recheck is true when a write was skipped because its child had changed.
@@ -66,6 +70,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 
 	p := &pass{reconciler: r, set: set, memory: r.tracker.remember(set)}
+	p.memory.readings.Store(nil)
 	err := p.run(ctx)
 	switch {
 	case errors.Is(err, crdguard.ErrStockCRDs):
@@ -98,6 +103,7 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	p.plan = &plan
+	p.memory.readings.Store(plan.Readings)
 	if p.set.Spec.Suspend {
 		return nil
 	}
@@ -106,15 +112,34 @@ func (p *pass) run(ctx context.Context) error {
 
 // next says when to come back, other than on an event.
 func (p *pass) next(err error) (reconcile.Result, error) {
+	var waits []time.Duration
 	switch reason := reasonOf(err); {
 	case reason == v1alpha2.ReasonError:
 		return reconcile.Result{}, err
 	case p.recheck:
-		return reconcile.Result{RequeueAfter: cacheDelay}, nil
-	case reason == v1alpha2.ReasonUpstreamNotFound, p.plan != nil && len(p.plan.Errors) > 0:
-		return reconcile.Result{RequeueAfter: pollInterval}, nil
+		waits = append(waits, cacheDelay)
+	case reason == v1alpha2.ReasonUpstreamNotFound, p.plan != nil && len(p.plan.Errors)+len(p.unreadChecks) > 0:
+		waits = append(waits, pollInterval)
 	}
-	return reconcile.Result{}, nil
+	if end := soakEnd(p.plan); end != nil {
+		waits = append(waits, max(time.Until(end.Time), time.Millisecond))
+	}
+	if len(waits) == 0 {
+		return reconcile.Result{}, nil
+	}
+	return reconcile.Result{RequeueAfter: slices.Min(waits)}, nil
+}
+
+// soakEnd returns when the next wave opens, if only a soak holds it.
+func soakEnd(plan *fanout.Plan) *metav1.MicroTime {
+	if plan != nil && plan.Rollout != nil {
+		for _, wave := range plan.Rollout.Waves {
+			if wave.SoakEndsAt != nil {
+				return wave.SoakEndsAt
+			}
+		}
+	}
+	return nil
 }
 
 // checkRequested is true until a pass has answered the set's requestedAt annotation.

@@ -84,8 +84,17 @@ func (r *reconciler) subscribe() {
 			r.tracker.announce(topic{namespace: change.Namespace, kind: change.GroupKind})
 		}
 	})
+	r.Objects.SubscribeWhole(func(change objects.WholeChange) {
+		if !change.StatusOnly {
+			r.tracker.announce(topic{namespace: change.Namespace, kind: change.GroupKind(), whole: true})
+		}
+		r.tracker.announceToChecks(topic{namespace: change.Namespace, checked: change.GroupVersionKind}, func(last *fanout.Readings) bool {
+			return change.Name == "" || last.AlteredBy(change.GroupVersionKind, change.Name, change.Object)
+		})
+	})
 	r.Revisions.Subscribe(func(key porch.PackageKey) {
 		r.tracker.announce(topic{namespace: key.Namespace, repo: key.Repo, pkg: key.Package})
+		r.tracker.announceToChecks(topic{namespace: key.Namespace, publications: true}, func(last *fanout.Readings) bool { return last.RestOn(key.Repo) })
 	})
 	if r.Guard != nil {
 		r.Guard.Subscribe(func() { r.tracker.announce(topic{crds: true}) })
@@ -121,5 +130,6 @@ func (r *reconciler) childHandler() handler.Funcs {
 func childChanged(before, after *v1alpha1.PackageVariant) bool {
 	return before.UID != after.UID || before.Generation != after.Generation || fanout.HealthOf(before) != fanout.HealthOf(after) ||
 		!maps.Equal(before.Labels, after.Labels) || !maps.Equal(before.Annotations, after.Annotations) ||
+		before.Status.ObservedGeneration != after.Status.ObservedGeneration || !reflect.DeepEqual(before.Status.Published, after.Status.Published) ||
 		!reflect.DeepEqual(before.OwnerReferences, after.OwnerReferences)
 }

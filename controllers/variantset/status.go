@@ -39,7 +39,7 @@ func (p *pass) report(ctx context.Context, err error) error {
 	if p.plan != nil {
 		status.Counts, status.CurrentWave, status.Failures = p.plan.Counts, int32(p.plan.Wave), failures(p.plan)
 		status.HeldDeletions, status.IdleSelectors = p.plan.Deletions.Held, p.plan.Deletions.IdleSelectors
-		status.Upstream = p.upstreamStatus()
+		status.Upstream, status.Rollout = p.upstreamStatus(), rolloutStatus(p.plan)
 	}
 	if p.plan != nil || reasonOf(err) != v1alpha2.ReasonError {
 		status.LastHandledReconcileAt = p.set.Annotations[v1alpha1.RequestedAtAnnotation]
@@ -96,10 +96,23 @@ func failures(plan *fanout.Plan) []v1alpha2.Failure {
 	for _, failed := range plan.Errors[:targets] {
 		list = append(list, v1alpha2.Failure{Name: reporting.Truncate(failed.Target, maxDetailBytes), Reason: targetReason(failed), Message: reporting.Truncate(failed.Err.Error(), maxDetailBytes)})
 	}
-	for _, child := range plan.Failing[:min(len(plan.Failing), maxFailures-targets)] {
+	return append(list, describeChildren(plan.Failing, maxFailures-targets)...)
+}
+
+func describeChildren(children []fanout.Report, most int) []v1alpha2.Failure {
+	var list []v1alpha2.Failure
+	for _, child := range children[:min(len(children), most)] {
 		list = append(list, v1alpha2.Failure{Name: child.Name, Reason: child.Reason, Message: reporting.Truncate(child.Message, maxDetailBytes)})
 	}
 	return list
+}
+
+func rolloutStatus(plan *fanout.Plan) *v1alpha2.RolloutStatus {
+	status := plan.Rollout.DeepCopy()
+	if status != nil {
+		status.Awaiting = describeChildren(plan.Awaiting, maxFailures)
+	}
+	return status
 }
 
 // announce records an event for a deletion, or when the set's reason or wave has changed.

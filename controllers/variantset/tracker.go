@@ -44,16 +44,38 @@ type memory struct {
 	// Event handlers use only the fields below, and key.
 	targetsChanged atomic.Bool
 	children       atomic.Int64
+	// readings are those of the last plan. They are nil during a pass, which may have read before an event or after it.
+	readings atomic.Pointer[fanout.Readings]
 }
 
-// topic is something that sets depend on: a kind in a namespace, an upstream package,
-// a set's children, or the installed CRDs.
+// topic is something that sets depend on: a selected or checked kind in a namespace, an upstream
+// package, what a namespace's repositories publish, a set's children, or the installed CRDs.
 type topic struct {
 	namespace string
 	kind      schema.GroupKind
-	repo, pkg string
-	parent    types.UID
-	crds      bool
+	// whole is true when the kind's spec and data count, besides its metadata.
+	whole        bool
+	checked      schema.GroupVersionKind
+	repo, pkg    string
+	publications bool
+	parent       types.UID
+	crds         bool
+}
+
+func topicsOf(set *v1alpha2.PackageVariantSet, compiled *fanout.Compiled) []topic {
+	topics := []topic{{namespace: set.Namespace, repo: set.Spec.Upstream.Repo, pkg: set.Spec.Upstream.Package}}
+	// A kind may be cluster-scoped, so each also has a topic with no namespace.
+	for _, kind := range compiled.Kinds() {
+		topics = append(topics, topic{namespace: set.Namespace, kind: kind}, topic{kind: kind})
+	}
+	for _, kind := range compiled.WholeKinds() {
+		topics = append(topics, topic{namespace: set.Namespace, kind: kind, whole: true}, topic{kind: kind, whole: true})
+	}
+	for _, kind := range compiled.CheckedKinds() {
+		topics = append(topics, topic{namespace: kind.Namespace, checked: kind.GroupVersionKind}, topic{checked: kind.GroupVersionKind},
+			topic{namespace: set.Namespace, publications: true})
+	}
+	return topics
 }
 
 // tracker indexes the sets by what they depend on, so that an event reaches only those.
@@ -84,10 +106,7 @@ func (t *tracker) remember(set *v1alpha2.PackageVariantSet) *memory {
 		m.unseen = old.unseen
 	}
 	if m.compiled, m.mistakes = fanout.Compile(set); m.compiled != nil {
-		m.topics = append(m.topics, topic{namespace: set.Namespace, repo: set.Spec.Upstream.Repo, pkg: set.Spec.Upstream.Package})
-		for _, kind := range m.compiled.Kinds() {
-			m.topics = append(m.topics, topic{namespace: set.Namespace, kind: kind}, topic{kind: kind}) // it may be cluster-scoped
-		}
+		m.topics = append(m.topics, topicsOf(set, m.compiled)...)
 	}
 	t.forget(key)
 	t.mu.Lock()
@@ -125,8 +144,27 @@ func (t *tracker) announce(topic topic) {
 		if !topic.kind.Empty() {
 			m.targetsChanged.Store(true)
 		}
-		t.queue.AddAfter(reconcile.Request{NamespacedName: m.key}, baseDelay+time.Duration(m.children.Load())*delayPerChild)
+		t.enqueue(m)
 	}
+}
+
+// announceToChecks is announce for the sets whose last verdicts a change may alter.
+func (t *tracker) announceToChecks(topic topic, alters func(*fanout.Readings) bool) {
+	t.mu.Lock()
+	listeners := t.listeners[topic].UnsortedList()
+	t.mu.Unlock()
+	for _, m := range listeners {
+		if last := m.readings.Load(); last == nil || alters(last) {
+			t.mu.Lock()
+			t.enqueue(m)
+			t.mu.Unlock()
+		}
+	}
+}
+
+// enqueue needs t.mu.
+func (t *tracker) enqueue(m *memory) {
+	t.queue.AddAfter(reconcile.Request{NamespacedName: m.key}, baseDelay+time.Duration(m.children.Load())*delayPerChild)
 }
 
 func (t *tracker) start(_ context.Context, q queue) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
@@ -39,8 +40,8 @@ func reasonOf(err error) string {
 	return v1alpha2.ReasonError
 }
 
-// targetReason classifies a bad target.
-func targetReason(err *fanout.TargetError) string {
+// targetReason classifies a bad target, or a check that cannot read its kind.
+func targetReason(err error) string {
 	var forbidden *objects.ForbiddenError
 	switch {
 	case reasonOf(err) == v1alpha2.ReasonValidationError:
@@ -57,7 +58,7 @@ func targetReason(err *fanout.TargetError) string {
 func (p *pass) findings(err error) []finding {
 	var found []finding
 	if p.plan != nil {
-		found = slices.Concat(badTargets(p.plan), failingChildren(p.plan), heldDeletions(p.plan.Deletions))
+		found = slices.Concat(badTargets(p.plan), p.badChecks(), failingChildren(p.plan), heldDeletions(p.plan.Deletions))
 	}
 	switch reason := reasonOf(err); reason {
 	case v1alpha2.ReasonValidationError, v1alpha2.ReasonFieldsPruned:
@@ -66,7 +67,11 @@ func (p *pass) findings(err error) []finding {
 		found = append(found, finding{reason: reason, message: reporting.Truncate(err.Error(), maxMessageBytes)})
 	}
 	if p.plan != nil && !p.plan.Halted {
-		found = append(found, progress(p.plan)...)
+		at := len(found)
+		if goesOnWithoutSome(p.plan) {
+			at = slices.IndexFunc(found, func(f finding) bool { return f.reason == v1alpha2.ReasonChildFailed })
+		}
+		found = slices.Insert(found, at, p.progress()...)
 	}
 	if p.set.Spec.Suspend && len(found) > 0 {
 		return []finding{{reason: v1alpha2.ReasonSuspended, message: "the set changes no child until spec.suspend is cleared; " + found[0].message}}
@@ -85,6 +90,19 @@ func badTargets(plan *fanout.Plan) []finding {
 	return []finding{{reason, some(plan.Errors, "; ", (*fanout.TargetError).Error), reason != v1alpha2.ReasonError}}
 }
 
+func (p *pass) badChecks() []finding {
+	if len(p.unreadChecks) == 0 {
+		return nil
+	}
+	reason := targetReason(p.unreadChecks[0])
+	return []finding{{reason, some(p.unreadChecks, "; ", error.Error), reason != v1alpha2.ReasonError}}
+}
+
+// goesOnWithoutSome is true while a rollout is under way although children are failing.
+func goesOnWithoutSome(plan *fanout.Plan) bool {
+	return plan.Excused > 0 && plan.Wave > 0 && !plan.Halted
+}
+
 func failingChildren(plan *fanout.Plan) []finding {
 	if len(plan.Failing) == 0 {
 		return nil
@@ -97,6 +115,8 @@ func failingChildren(plan *fanout.Plan) []finding {
 	}
 	if plan.Halted {
 		f.reason, f.message = v1alpha2.ReasonRolloutHalted, fmt.Sprintf("the rollout is halted in wave %d until a fix or a revert: %s", plan.Wave, f.message)
+	} else if goesOnWithoutSome(plan) {
+		f.stalled, f.message = false, fmt.Sprintf("maxFailures lets the rollout go on without %d of the children: %s", plan.Excused, f.message)
 	}
 	return []finding{f}
 }
@@ -116,16 +136,22 @@ func heldDeletions(d fanout.Deletions) []finding {
 	return found
 }
 
-func progress(plan *fanout.Plan) []finding {
-	counts := plan.Counts
-	if counts.Ready == counts.Desired {
+// progress waits for the last children to publish only in a set that has checks, whose Ready says that the targets run the change.
+func (p *pass) progress() []finding {
+	plan, counts := p.plan, p.plan.Counts
+	if counts.Ready == counts.Desired && (plan.Wave == 0 || len(p.set.Spec.Rollout.Checks) == 0) {
 		return nil
+	}
+	if end := soakEnd(plan); end != nil {
+		return []finding{{reason: v1alpha2.ReasonRollingOut, message: fmt.Sprintf("wave %d is healthy, and soaks until %s", plan.Wave, end.UTC().Format(time.RFC3339))}}
 	}
 	f := finding{reason: v1alpha2.ReasonProgressing, message: fmt.Sprintf("%d of %d children are updated and Ready", counts.Ready, counts.Desired)}
 	if plan.Wave > 0 {
 		f.reason, f.message = v1alpha2.ReasonRollingOut, fmt.Sprintf("wave %d is rolling out: %s", plan.Wave, f.message)
 	}
-	if waiting := plan.Waiting; waiting != nil && waiting.Ready {
+	if waiting := plan.Waiting; waiting != nil && waiting.Reason == v1alpha2.ReasonAwaitingHealth {
+		f.message += "; " + describe(*waiting, "is not healthy yet")
+	} else if waiting != nil && waiting.Ready {
 		f.message += "; " + describe(*waiting, "is not published")
 	} else if waiting != nil {
 		f.message += "; " + describe(*waiting, "is not Ready")

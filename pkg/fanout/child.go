@@ -15,6 +15,10 @@ type child struct {
 	entry  *entry
 	wave   int
 	spec   v1alpha1.PackageVariantSpec
+	// digest identifies the spec in a set that has a rollout.
+	digest string
+	// variables are those of the target's expressions, in a set that has checks.
+	variables map[string]any
 }
 
 func (c *child) failed(err error) *TargetError {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/cel-go/cel"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,8 @@ type Compiled struct {
 	spec    v1alpha2.PackageVariantSetSpec
 	entries []*entry
 	waves   []labels.Selector
+	checks  []*check
+	soak    time.Duration
 }
 
 // entry is an item of spec.targets.
@@ -54,10 +57,7 @@ func Compile(set *v1alpha2.PackageVariantSet) (*Compiled, field.ErrorList) {
 	compiled := &Compiled{spec: *set.Spec.DeepCopy()}
 	errs := validateSet(&compiled.spec)
 	if rollout := compiled.spec.Rollout; rollout != nil {
-		for i := range rollout.Waves {
-			wave, invalid := parseSelector(field.NewPath("spec", "rollout", "waves").Index(i), &rollout.Waves[i])
-			compiled.waves, errs = append(compiled.waves, wave), append(errs, invalid...)
-		}
+		errs = append(errs, compiled.compileRollout(field.NewPath("spec", "rollout"), rollout, set.Namespace)...)
 	}
 	usable := len(errs) == 0
 	for i, target := range compiled.spec.Targets {
@@ -68,6 +68,32 @@ func Compile(set *v1alpha2.PackageVariantSet) (*Compiled, field.ErrorList) {
 		return nil, errs
 	}
 	return compiled, errs
+}
+
+func (c *Compiled) compileRollout(at *field.Path, rollout *v1alpha2.Rollout, namespace string) field.ErrorList {
+	errs := slices.Concat(validateLimit(at.Child("maxInFlight"), rollout.MaxInFlight, 1), validateLimit(at.Child("maxFailures"), rollout.MaxFailures, 0))
+	for i := range rollout.Waves {
+		wave, invalid := parseSelector(at.Child("waves").Index(i), &rollout.Waves[i])
+		c.waves, errs = append(c.waves, wave), append(errs, invalid...)
+	}
+	for i, given := range rollout.Checks {
+		check, invalid := compileCheck(at.Child("checks").Index(i), given, namespace)
+		c.checks, errs = append(c.checks, check), append(errs, invalid...)
+	}
+	var err error
+	if c.soak, err = time.ParseDuration(cmp.Or(rollout.Soak, "0")); err != nil || c.soak < 0 {
+		errs = append(errs, field.Invalid(at.Child("soak"), rollout.Soak, `must be a duration in h, m or s, such as "30m" or "1h30m"`))
+	}
+	return errs
+}
+
+// CheckedKinds returns what each check reads.
+func (c *Compiled) CheckedKinds() []CheckedKind {
+	var kinds []CheckedKind
+	for _, check := range c.checks {
+		kinds = append(kinds, check.kind)
+	}
+	return kinds
 }
 
 // Kinds returns the kinds that Expand lists.
@@ -104,6 +130,9 @@ func (c *Compiled) readsTarget(e *entry) bool { return c.reads(e, varTarget) }
 // reads reports whether an expression that runs for an entry reads a variable's spec or data.
 func (c *Compiled) reads(e *entry, variable string) bool {
 	programs := slices.Collect(maps.Values(e.programs))
+	for _, check := range c.checks {
+		programs = append(programs, check.name, check.healthy, check.failed)
+	}
 	return slices.ContainsFunc(programs, func(p program) bool { return slices.Contains(p.readsContentOf, variable) })
 }
 
@@ -145,7 +174,7 @@ func (e *entry) compileTemplate(at *field.Path) {
 	}
 }
 
-func (e *entry) compiler(environment func() (*cel.Env, error)) resolver {
+func (e *entry) compiler(environment environment) resolver {
 	return func(at *field.Path, literal, expression string) string {
 		if expression == "" {
 			return literal

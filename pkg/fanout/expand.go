@@ -6,14 +6,19 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/specs"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // Expansion holds the children that a set wants and the targets that it cannot serve.
 type Expansion struct {
+	compiled *Compiled
+	// digest identifies the set's own change: the upstream and the templates, whatever the targets.
+	digest   string
 	children []*child
 	errors   []*TargetError
 	empty    []*entry
@@ -58,7 +63,7 @@ type expander struct {
 
 // Expand evaluates the templates for every target. A bad target spares the rest.
 func (c *Compiled) Expand(in Inputs) *Expansion {
-	x := &Expansion{}
+	x := &Expansion{compiled: c}
 	repositories, err := listRepositories(in, c.readsRepository())
 	if err != nil {
 		x.errors = []*TargetError{{Target: "spec.targets", Err: err, unlisted: true}}
@@ -72,6 +77,7 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 			scope.upstream.WorkspaceName, scope.upstream.Commit = "", commit
 		}
 	}
+	x.digest = c.changeDigest(scope.upstream)
 	for _, entry := range c.entries {
 		targets, err := entry.targets(in, c.readsTarget(entry), c.spec.Upstream.Package)
 		if err != nil {
@@ -91,6 +97,14 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 	}
 	x.refuseDuplicates()
 	return x
+}
+
+func (c *Compiled) changeDigest(upstream *v1alpha1.Upstream) string {
+	parts := sets.New(digestOf(upstream))
+	for _, entry := range c.entries {
+		parts.Insert(digestOf(entry.template))
+	}
+	return digest(sets.List(parts)...)
 }
 
 // Wants reports whether a variant has the spec that the set wants for its destination.
@@ -153,6 +167,12 @@ func (s expander) fill(wanted *child, t target) error {
 	}
 	if errs := validateSpec(wanted.spec); len(errs) > 0 {
 		return fmt.Errorf("%s makes an invalid variant: %w", wanted.entry.at, errs.ToAggregate())
+	}
+	if s.spec.Rollout != nil {
+		wanted.digest = specs.Digest(wanted.spec)
+	}
+	if len(s.checks) > 0 {
+		wanted.variables = variables
 	}
 	return nil
 }

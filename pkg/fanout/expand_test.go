@@ -72,7 +72,7 @@ func TestTargets(t *testing.T) {
 
 func TestTemplateGivesEveryFieldOfAVariant(t *testing.T) {
 	const verbatim = `adoptionPolicy: adoptExisting, deletionPolicy: orphan, approvalPolicy: propose, suspend: true,
-		upgrade: {strategy: copy-merge, onConflict: local, base: 1},
+		upgrade: {strategy: copy-merge, onConflict: local, base: 1}, readinessGates: [{conditionType: checked}],
 		resources: [{name: base, configMapRef: {name: tenant, key: base.yaml, optional: true}}],
 		namespaceLabels: [{labels: {a: b}, overwrite: true}],`
 	set := newSet(t, `targets: [{repositories: [{name: east}], template: {`+verbatim+`
@@ -81,14 +81,14 @@ func TestTemplateGivesEveryFieldOfAVariant(t *testing.T) {
 		annotationExprs: [{keyExpr: target.repo, value: x}],
 		packageContext: {data: {a: b}, dataExprs: [{key: from, valueExpr: upstream.name}], removeKeys: [z, app], removeKeyExprs: [target.package]},
 		injectors: [{group: "", version: v1, kind: ConfigMap, nameExpr: repository.name, target: point}],
-		pipeline: {position: append, validators: [{image: check, configRef: {name: c}}],
+		pipeline: {position: append, validators: [{image: check, configRef: {kind: ConfigMap, name: c}}],
 			mutators: [{image: fn, tag: v1, when: "true", configMap: {a: b}, configMapExprs: [{key: ns, valueExpr: repository.namespace}]}]}}}]`)
 	want := decode[v1alpha1.PackageVariantSpec](t, `{`+verbatim+`
 		upstream: {repo: bp, package: app, workspaceName: v1}, downstream: {repo: east, package: east-app},
 		labels: {kept: a, tier: gold}, annotations: {east: x},
 		packageContext: {data: {a: b, from: bp.app.v1}, removeKeys: [app, z]},
 		injectors: [{group: "", version: v1, kind: ConfigMap, name: east, target: point}],
-		pipeline: {position: append, validators: [{image: check, configRef: {name: c}}],
+		pipeline: {position: append, validators: [{image: check, configRef: {kind: ConfigMap, name: c}}],
 			mutators: [{image: fn, tag: v1, when: "true", configMap: {a: b, ns: ns}}]}}`)
 	before := set.DeepCopy()
 

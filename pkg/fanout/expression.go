@@ -20,29 +20,43 @@ const (
 	varUpstream       = "upstream"
 	varRepository     = "repository"
 	varTarget         = "target"
+	varObject         = "object"
+	varPublished      = "published"
 )
 
-// costLimit bounds one evaluation, in CEL's units: about one an operation, or ten bytes of text.
-const costLimit = 10_000
+// environment is what a sort of expression may use.
+type environment struct {
+	load func() (*cel.Env, error)
+	// costLimit bounds one evaluation, in CEL's units: about one an operation, or ten bytes of text.
+	costLimit uint64
+}
 
 // repoEnvironment is for repoExpr, which runs before the repository is known.
-var repoEnvironment = sync.OnceValues(func() (*cel.Env, error) {
+var repoEnvironment = environment{costLimit: 10_000, load: sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.DefaultUTCTimeZone(true),
+		cel.OptionalTypes(),
 		cel.Variable(varRepoDefault, cel.StringType),
 		cel.Variable(varPackageDefault, cel.StringType),
 		cel.Variable(varUpstream, cel.DynType),
 		cel.Variable(varTarget, cel.DynType),
 	)
-})
+})}
 
-var fullEnvironment = sync.OnceValues(func() (*cel.Env, error) {
-	env, err := repoEnvironment()
-	if err != nil {
-		return nil, err
-	}
-	return env.Extend(cel.Variable(varRepository, cel.DynType))
-})
+var fullEnvironment = repoEnvironment.extend(10_000, cel.Variable(varRepository, cel.DynType))
+
+// healthEnvironment allows for a search through thousands of commits.
+var healthEnvironment = fullEnvironment.extend(200_000, cel.Variable(varObject, cel.DynType), cel.Variable(varPublished, cel.DynType))
+
+func (e environment) extend(costLimit uint64, options ...cel.EnvOption) environment {
+	return environment{costLimit: costLimit, load: sync.OnceValues(func() (*cel.Env, error) {
+		env, err := e.load()
+		if err != nil {
+			return nil, err
+		}
+		return env.Extend(options...)
+	})}
+}
 
 // program is a compiled expression.
 type program struct {
@@ -51,8 +65,8 @@ type program struct {
 	readsContentOf []string
 }
 
-func compileExpression(environment func() (*cel.Env, error), source string, returns *cel.Type) (program, error) {
-	env, err := environment()
+func compileExpression(environment environment, source string, returns *cel.Type) (program, error) {
+	env, err := environment.load()
 	if err != nil {
 		return program{}, err
 	}
@@ -65,7 +79,7 @@ func compileExpression(environment func() (*cel.Env, error), source string, retu
 	if output := checked.OutputType(); !output.IsExactType(returns) && !output.IsExactType(cel.DynType) {
 		return program{}, wrongType(returns, output.String())
 	}
-	compiled, err := env.Program(checked, cel.CostLimit(costLimit), cel.CostTracking(concatenationCost{}))
+	compiled, err := env.Program(checked, cel.CostLimit(environment.costLimit), cel.CostTracking(concatenationCost{}))
 	return program{compiled, contentReads(checked)}, err
 }
 
@@ -85,6 +99,11 @@ func contentReads(checked *cel.Ast) []string {
 func (p program) text(variables map[string]any) (string, error) {
 	text, err := evaluate[types.String](p, variables, cel.StringType)
 	return string(text), err
+}
+
+func (p program) truth(variables map[string]any) (bool, error) {
+	truth, err := evaluate[types.Bool](p, variables, cel.BoolType)
+	return bool(truth), err
 }
 
 func evaluate[T ref.Val](p program, variables map[string]any, returns *cel.Type) (result T, err error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +17,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/specs"
 	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
@@ -78,10 +80,13 @@ type fleet struct {
 	children map[string]*v1alpha1.PackageVariant
 	others   map[string]*v1alpha1.PackageVariant
 	created  int
+	agents   *agents
+	now      time.Time
 }
 
 func newFleet(t testing.TB, spec string, repositories ...string) *fleet {
-	return &fleet{t: t, set: newSet(t, spec), in: inputs(repos(repositories...)), children: map[string]*v1alpha1.PackageVariant{}}
+	return &fleet{t: t, set: newSet(t, spec), in: inputs(repos(repositories...)), children: map[string]*v1alpha1.PackageVariant{},
+		agents: &agents{objects: map[string]map[string]any{}}, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 }
 
 func (f *fleet) edit(spec string)                { f.set.Spec = newSet(f.t, spec).Spec }
@@ -98,6 +103,8 @@ func (f *fleet) plan() fanout.Plan {
 	return f.expand().Plan(f.set, fanout.Observed{
 		Children: slices.Collect(maps.Values(f.children)),
 		Other:    func(name string) *v1alpha1.PackageVariant { return f.others[name] },
+		Health:   f.agents,
+		Now:      f.now,
 	})
 }
 
@@ -122,7 +129,7 @@ func (f *fleet) step() (written []string) {
 	for _, variant := range plan.Deletions.Now {
 		delete(f.children, variant.Name)
 	}
-	f.set.Status.IdleSelectors = plan.Deletions.IdleSelectors
+	f.set.Status.IdleSelectors, f.set.Status.Rollout = plan.Deletions.IdleSelectors, plan.Rollout
 	return written
 }
 
@@ -130,7 +137,7 @@ func (f *fleet) step() (written []string) {
 func (f *fleet) report(names []string, reason string, trueTypes ...string) {
 	for _, name := range names {
 		child := f.children[name]
-		child.Status.Conditions = nil
+		child.Status.Conditions, child.Status.ObservedGeneration = nil, child.Generation
 		for _, conditionType := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionStalled, v1alpha1.ConditionPublished} {
 			condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: reason, ObservedGeneration: child.Generation}
 			if slices.Contains(trueTypes, conditionType) {
@@ -143,6 +150,14 @@ func (f *fleet) report(names []string, reason string, trueTypes ...string) {
 
 func (f *fleet) publish(names ...string) {
 	f.report(names, v1alpha1.ReasonPublished, v1alpha1.ConditionReady, v1alpha1.ConditionPublished)
+	for _, name := range names {
+		child := f.children[name]
+		if digest := specs.Digest(child.Spec); child.Status.Published == nil || child.Status.Published.SpecDigest != digest {
+			child.Status.Published = &v1alpha1.PublishedRevision{
+				Name: fmt.Sprint(name, ".", child.Generation), Commit: fmt.Sprintf("%040d", child.Generation), Time: metav1.NewTime(f.now), SpecDigest: digest,
+			}
+		}
+	}
 }
 
 func (f *fleet) fail(names ...string) {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -76,6 +77,12 @@ func validName(name string) string {
 		return name
 	}
 	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-")
+}
+
+// digestOf identifies a part of a spec.
+func digestOf(value any) string {
+	encoded, _ := json.Marshal(value) // the API's types cannot fail to encode
+	return digest(string(encoded))
 }
 
 func digest(parts ...string) string {

@@ -3,6 +3,7 @@ package fanout
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
@@ -14,6 +15,10 @@ type Observed struct {
 	Children []*v1alpha1.PackageVariant
 	// Other returns the variant of a name that no child has, or nil. It is optional.
 	Other func(name string) *v1alpha1.PackageVariant
+	// Health is what checks read. Without it, no check passes.
+	Health HealthSource
+	// Now is the time of the observation, for soaks.
+	Now time.Time
 }
 
 // Plan says what a set does next, and how far it is.
@@ -24,15 +29,23 @@ type Plan struct {
 	Deletions Deletions
 	// Counts describe the children before the writes.
 	Counts v1alpha2.Counts
-	// Wave is the first wave, counted from 1, that has not published the change.
+	// Wave is the first wave, counted from 1, that has not published the change, passed its checks and soaked.
 	// It is 0 when there is no rollout or it is complete.
 	Wave int
+	// Rollout is the next value of status.rollout, but for its list of the children in Awaiting.
+	Rollout *v1alpha2.RolloutStatus
 	// Errors are the bad targets.
 	Errors []*TargetError
 	// Failing are the failing children. Those that halt the rollout come first.
 	Failing []Report
 	// Halted is true when a failing child stops the rollout.
 	Halted bool
+	// Excused counts the failing children that the rollout goes on without, as maxFailures allows.
+	Excused int
+	// Awaiting are the children that have published the change and have yet to pass a check.
+	Awaiting []Report
+	// Readings are the verdicts of the checks. They are nil when there is no rollout.
+	Readings *Readings
 	// Waiting is the child that best explains why the set is not finished, if there is one.
 	Waiting *Report
 }
@@ -46,12 +59,17 @@ type Write struct {
 	// Name of the child.
 	Name string
 
-	wanted *child
+	wanted       *child
+	earlierSpecs string
 }
 
 // Variant returns the object to apply.
 func (w Write) Variant(set *v1alpha2.PackageVariantSet) *v1alpha1.PackageVariant {
-	return w.wanted.variant(set, w.Name)
+	variant := w.wanted.variant(set, w.Name)
+	if w.earlierSpecs != "" {
+		variant.Annotations[v1alpha2.EarlierSpecsAnnotation] = w.earlierSpecs
+	}
+	return variant
 }
 
 // Report is the health of one child.
@@ -60,22 +78,6 @@ type Report struct {
 	// Updated is true when the child has the spec that the set wants.
 	Updated bool
 	Health
-}
-
-// member pairs a wanted child with the one that exists.
-type member struct {
-	*child
-	Report
-	existing *v1alpha1.PackageVariant
-}
-
-func (m *member) done() bool { return m.Updated && m.Published }
-
-// leaving is true for a child that must finish its deletion before it can be created again.
-func (m *member) leaving() bool { return m.existing != nil && m.existing.DeletionTimestamp != nil }
-
-func (m *member) write() Write {
-	return Write{Existing: m.existing, MetadataOnly: m.Updated, Name: m.Name, wanted: m.child}
 }
 
 // Plan compares the expansion with the children that exist. The set is of the generation that was
@@ -98,9 +100,16 @@ func (x *Expansion) Plan(set *v1alpha2.PackageVariantSet, observed Observed) Pla
 		unwanted = append(unwanted, variant)
 	}
 	slices.SortStableFunc(members, func(a, b *member) int { return cmp.Compare(a.wave, b.wave) })
+	markMoved(members, unwanted)
 
-	plan.count(members)
-	plan.schedule(set.Spec.Rollout, members)
+	if set.Spec.Rollout == nil {
+		plan.describe(members)
+		plan.scheduleAll(members)
+	} else {
+		rollout := x.examineWaves(set, &plan, members, observed)
+		plan.describe(members)
+		rollout.schedule()
+	}
 	for _, m := range members {
 		if m.Updated && !m.hasMetadata(set, m.existing) {
 			plan.Writes = append(plan.Writes, m.write())
@@ -144,35 +153,42 @@ func destination(variant *v1alpha1.PackageVariant) v1alpha1.Downstream {
 	return *cmp.Or(variant.Spec.Downstream, &v1alpha1.Downstream{})
 }
 
-func pair(wanted *child, existing *v1alpha1.PackageVariant, names *namer) (m *member, err error) {
-	m = &member{child: wanted, existing: existing}
-	switch {
-	case existing == nil:
-		m.Name, err = names.assign(*wanted.spec.Downstream)
-	case m.leaving():
-		m.Report = Report{Name: existing.Name, Health: Health{Reason: "Deleting", Message: "it is created again once its deletion is complete"}}
-	default:
-		m.Report = Report{Name: existing.Name, Updated: wanted.hasSpec(existing), Health: HealthOf(existing)}
+func markMoved(members []*member, unwanted []*v1alpha1.PackageVariant) {
+	targets := map[string]bool{}
+	for _, variant := range unwanted {
+		targets[variant.Annotations[v1alpha2.TargetAnnotation]] = true
 	}
-	return m, err
+	for _, m := range members {
+		m.moved = m.existing == nil && targets[m.target]
+	}
 }
 
-func (p *Plan) count(members []*member) {
-	bad := int32(len(p.Errors))
-	p.Counts = v1alpha2.Counts{Desired: int32(len(members)) + bad, Failing: bad}
+func (p *Plan) describe(members []*member) {
+	p.Counts = count(members, int32(len(p.Errors)))
 	for _, m := range members {
 		if m.Failing {
-			p.Counts.Failing++
 			p.Failing = append(p.Failing, m.Report)
-		}
-		if m.Updated {
-			p.Counts.Updated++
-		}
-		if m.Updated && m.Ready {
-			p.Counts.Ready++
-		}
-		if m.done() {
-			p.Counts.Published++
+		} else if m.shipped() && m.checked != passed {
+			p.Awaiting = append(p.Awaiting, m.Report)
 		}
 	}
+}
+
+func count(members []*member, badTargets int32) v1alpha2.Counts {
+	counts := v1alpha2.Counts{Desired: int32(len(members)) + badTargets, Failing: badTargets}
+	for _, m := range members {
+		if m.Failing {
+			counts.Failing++
+		}
+		if m.Updated {
+			counts.Updated++
+		}
+		if m.Updated && m.Ready {
+			counts.Ready++
+		}
+		if m.Updated && m.Published {
+			counts.Published++
+		}
+	}
+	return counts
 }

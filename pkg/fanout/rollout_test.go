@@ -83,7 +83,7 @@ func TestFailureHalts(t *testing.T) {
 }
 
 func TestFixOrRevertResumes(t *testing.T) {
-	for version, want := range map[string]string{"v3": "a1 / b2 b1 / b3 / c1 c2", "v1": "a1 / b2 b1"} {
+	for version, want := range map[string]string{"v3": "a1 / b2 b1 / b3 / c1 c2", "v1": "a1 b1 b2"} {
 		f := midway(t)
 		f.fail("set-b2-app")
 		f.edit(release(version, "2"))
@@ -126,10 +126,10 @@ func TestRolloutsUnderRandomEvents(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		f, version := newFleet(t, release("v0", "2"), ringed...).settle(), "v0"
 		has := func(name string) bool { return f.children[name].Spec.Labels["version"] == version }
-		for range 60 {
+		for step := range 60 {
 			switch name := f.names()[random.IntN(len(ringed))]; random.IntN(12) {
 			case 0:
-				version = fmt.Sprint("v", random.IntN(3))
+				version = fmt.Sprint("v", step+1) // never a revert, which does not wait
 				f.edit(release(version, "2"))
 			case 1:
 				f.fail(name)

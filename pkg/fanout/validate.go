@@ -1,6 +1,7 @@
 package fanout
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,13 +27,17 @@ func validateSet(spec *v1alpha2.PackageVariantSetSpec) field.ErrorList {
 	if spec.MaxDeletions != nil && *spec.MaxDeletions < 0 {
 		errs = append(errs, field.Invalid(at.Child("maxDeletions"), *spec.MaxDeletions, "must not be negative"))
 	}
-	if spec.Rollout != nil && spec.Rollout.MaxInFlight != nil {
-		limit := spec.Rollout.MaxInFlight
-		if n, err := intstr.GetScaledValueFromIntOrPercent(limit, 100, false); err != nil || n < 1 || limit.Type == intstr.String && n > 100 {
-			errs = append(errs, field.Invalid(at.Child("rollout", "maxInFlight"), limit.String(), "must be a count of 1 or more, or a percentage from 1% to 100%"))
-		}
-	}
 	return errs
+}
+
+func validateLimit(at *field.Path, limit *intstr.IntOrString, least int) field.ErrorList {
+	if limit == nil {
+		return nil
+	}
+	if n, err := intstr.GetScaledValueFromIntOrPercent(limit, 100, false); err != nil || n < least || limit.Type == intstr.String && n > 100 {
+		return field.ErrorList{field.Invalid(at, limit.String(), fmt.Sprintf("must be a count of %d or more, or a percentage from %[1]d%% to 100%%", least))}
+	}
+	return nil
 }
 
 func validateSpec(spec v1alpha1.PackageVariantSpec) field.ErrorList {
@@ -60,11 +65,15 @@ func validateTarget(at *field.Path, target v1alpha2.Target) field.ErrorList {
 		}
 	}
 	if objects := target.ObjectSelector; objects != nil {
-		at := at.Child("objectSelector")
-		errs = slices.Concat(errs, required(at.Child("apiVersion"), objects.APIVersion), required(at.Child("kind"), objects.Kind))
-		if _, err := schema.ParseGroupVersion(objects.APIVersion); err != nil {
-			errs = append(errs, field.Invalid(at.Child("apiVersion"), objects.APIVersion, "must be a version, or a group and a version"))
-		}
+		errs = append(errs, validateKind(at.Child("objectSelector"), objects.APIVersion, objects.Kind)...)
+	}
+	return errs
+}
+
+func validateKind(at *field.Path, apiVersion, kind string) field.ErrorList {
+	errs := slices.Concat(required(at.Child("apiVersion"), apiVersion), required(at.Child("kind"), kind))
+	if _, err := schema.ParseGroupVersion(apiVersion); err != nil {
+		errs = append(errs, field.Invalid(at.Child("apiVersion"), apiVersion, "must be a version, or a group and a version"))
 	}
 	return errs
 }

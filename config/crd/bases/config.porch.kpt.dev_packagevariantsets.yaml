@@ -123,9 +123,9 @@ spec:
                             The default is kstatus's Failed.
                           type: string
                         healthyExpr:
-                          description: HealthyExpr is true when the target runs the
-                            published revision and is well. The default is kstatus's
-                            Current.
+                          description: |-
+                            HealthyExpr is true when the target runs the published revision and is well. The default is kstatus's Current,
+                            unless the object's status names git commits and none is in published.commits.
                           type: string
                         kind:
                           description: Kind of the objects.
@@ -1117,13 +1117,31 @@ spec:
               rollout:
                 description: Rollout describes the waves of a set that has spec.rollout.
                 properties:
-                  finishedAt:
-                    description: FinishedAt is when the last rollout finished.
-                    format: date-time
-                    type: string
+                  awaiting:
+                    description: Awaiting are the first ten children that have published
+                      the change and have yet to pass a check.
+                    items:
+                      description: Failure is a bad target or a failing child.
+                      properties:
+                        message:
+                          description: Message says what went wrong.
+                          type: string
+                        name:
+                          description: Name of the child, or of the target.
+                          type: string
+                        reason:
+                          description: Reason is the child's own reason, or one of
+                            the set's.
+                          type: string
+                      required:
+                      - name
+                      - reason
+                      type: object
+                    type: array
                   finishedDigest:
-                    description: FinishedDigest identifies the upstream and the templates
-                      that it rolled out.
+                    description: |-
+                      FinishedDigest identifies the upstream and the templates of a rollout that has finished.
+                      While the set has no other change, a new target waits for no wave.
                     type: string
                   waves:
                     description: Waves are those that have a target, in order.

@@ -83,7 +83,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, o Options) error {
 	if err != nil {
 		return err
 	}
-	reader, err := objects.NewReader(mgr, objects.Options{Namespaces: o.Namespaces, ClusterScopedKinds: o.ClusterScopedKinds})
+	reader, err := objects.NewReader(mgr, objects.Options{Namespaces: o.Namespaces, CheckNamespaces: o.CheckNamespaces, ClusterScopedKinds: o.ClusterScopedKinds})
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ type Options struct {
 	LeaderElect             bool
 	LeaderElectionNamespace string
 	Namespaces              []string
+	CheckNamespaces         []string
 	ClusterScopedKinds      []schema.GroupKind
 	AllowPublish            bool
 	Workers                 int
@@ -33,8 +34,9 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.AllowPublish, "allow-publish", false, "Let variants with approvalPolicy: publish approve their own revisions.")
 	flags.IntVar(&o.Workers, "workers", 32, "The most repositories that are written at once; above 8, only while Porch answers quickly.")
 	flags.DurationVar(&o.ResyncPeriod, "resync-period", 5*time.Minute, "How often all revisions are listed, for changes that Porch's watch leaves out.")
-	flags.Func("namespaces", "Comma-separated namespaces to work in; all by default.", each(o.addNamespace))
-	flags.Func("cluster-scoped-kinds", "Comma-separated cluster-scoped kinds that may be injected or selected, as Kind or Kind.group.", each(o.addKind))
+	flags.Func("namespaces", "Comma-separated namespaces to work in; all by default.", each(addNamespaceTo(&o.Namespaces)))
+	flags.Func("check-namespaces", "Comma-separated namespaces whose objects the rollout checks of any set may read, such as argocd.", each(addNamespaceTo(&o.CheckNamespaces)))
+	flags.Func("cluster-scoped-kinds", "Comma-separated cluster-scoped kinds that may be injected, selected or checked, as Kind or Kind.group.", each(o.addKind))
 }
 
 func each(add func(string) error) func(string) error {
@@ -51,12 +53,14 @@ func each(add func(string) error) func(string) error {
 	}
 }
 
-func (o *Options) addNamespace(name string) error {
-	if problems := validation.IsDNS1123Label(name); len(problems) > 0 {
-		return fmt.Errorf("%q is not a namespace: %s", name, problems[0])
+func addNamespaceTo(names *[]string) func(string) error {
+	return func(name string) error {
+		if problems := validation.IsDNS1123Label(name); len(problems) > 0 {
+			return fmt.Errorf("%q is not a namespace: %s", name, problems[0])
+		}
+		*names = append(*names, name)
+		return nil
 	}
-	o.Namespaces = append(o.Namespaces, name)
-	return nil
 }
 
 func (o *Options) addKind(text string) error {

@@ -1,7 +1,7 @@
-// Package objects reads the kinds that variants inject and sets select.
+// Package objects reads the kinds that variants inject, and that sets select and check.
 //
-// It watches a kind's metadata in a namespace from the first time that it is asked for it,
-// and enforces the limits on what may be read.
+// It watches a kind's metadata or whole objects in a namespace from the first time that it is asked
+// for them, and enforces the limits on what may be read.
 package objects
 
 import (
@@ -36,6 +36,8 @@ const (
 type Options struct {
 	// Namespaces confines the reader. Empty means every namespace.
 	Namespaces []string
+	// CheckNamespaces are those that the checks of a set in any namespace may read.
+	CheckNamespaces []string
 	// ClusterScopedKinds are the only cluster-scoped kinds that may be read.
 	ClusterScopedKinds []schema.GroupKind
 	// RetryInterval is how often a kind that is not served or not readable is tried again.
@@ -63,9 +65,10 @@ type Reader struct {
 	recent    *lru.Cache
 	lifetime  context.Context
 
-	mu          sync.Mutex
-	watches     map[watchKey]*kindWatch
-	subscribers []func(Change)
+	mu               sync.Mutex
+	watches          map[watchKey]*kindWatch
+	subscribers      []func(Change)
+	wholeSubscribers []func(WholeChange)
 }
 
 // NewReader returns a Reader whose watches end when mgr stops.
@@ -185,30 +188,37 @@ func (r *Reader) find(ctx context.Context, namespace string, ref v1alpha1.Object
 	if err != nil {
 		return view, nil, err
 	}
-	key := ref.Name
-	if view.watch.namespace != "" {
-		key = view.watch.namespace + "/" + ref.Name
-	}
-	item, _, err := view.store.GetByKey(key)
+	item, err := view.get(ref.Name)
 	cached, _ := item.(*metav1.PartialObjectMetadata)
 	return view, cached, err
 }
 
-// view applies the limits, and returns the cache of a kind as one namespace may see it.
+// view applies the limits, and returns the cache of a kind's metadata as one namespace may see it.
 func (r *Reader) view(ctx context.Context, namespace string, kind schema.GroupVersionKind) (view, error) {
-	if err := checkKind(kind.GroupKind()); err != nil {
+	if err := r.checkLimits(namespace, kind); err != nil {
 		return view{}, err
 	}
-	if namespace == "" || len(r.options.Namespaces) > 0 && !slices.Contains(r.options.Namespaces, namespace) {
-		return view{}, fmt.Errorf("reading namespace %q is %w: it is not in the controller's --namespaces", namespace, ErrNotAllowed)
+	return r.open(ctx, watchKey{kind: kind, namespace: namespace})
+}
+
+func (r *Reader) checkLimits(namespace string, kind schema.GroupVersionKind) error {
+	if err := checkKind(kind.GroupKind()); err != nil {
+		return err
 	}
-	if slices.Contains(r.options.ClusterScopedKinds, kind.GroupKind()) {
+	if namespace == "" || len(r.options.Namespaces) > 0 && !slices.Contains(r.options.Namespaces, namespace) {
+		return fmt.Errorf("reading namespace %q is %w: it is not in the controller's --namespaces", namespace, ErrNotAllowed)
+	}
+	return nil
+}
+
+func (r *Reader) open(ctx context.Context, key watchKey) (view, error) {
+	if slices.Contains(r.options.ClusterScopedKinds, key.kind.GroupKind()) {
 		// Listing a namespaced kind by mistake must not open other namespaces.
-		if view, err := r.watch(watchKey{kind: kind}).current(ctx); !errors.Is(err, errNamespaced) {
+		if view, err := r.watch(watchKey{kind: key.kind, whole: key.whole}).current(ctx); !errors.Is(err, errNamespaced) {
 			return view, err
 		}
 	}
-	return r.watch(watchKey{kind, namespace}).current(ctx)
+	return r.watch(key).current(ctx)
 }
 
 func (r *Reader) watch(key watchKey) *kindWatch {

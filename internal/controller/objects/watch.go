@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -26,9 +27,11 @@ const firstReadTimeout = 10 * time.Second
 type watchKey struct {
 	kind      schema.GroupVersionKind
 	namespace string
+	// whole is false for a watch of metadata.
+	whole bool
 }
 
-// kindWatch keeps either the metadata of one kind in one namespace, or the reason that it cannot.
+// kindWatch keeps either the objects of one kind in one namespace, or the reason that it cannot.
 type kindWatch struct {
 	watchKey
 	reader     *Reader
@@ -47,13 +50,18 @@ type view struct {
 	store    cache.Store
 }
 
+func (v view) get(name string) (any, error) {
+	item, _, err := v.store.GetByKey(cache.NewObjectName(v.watch.namespace, name).String())
+	return item, err
+}
+
 // failed describes a failed live read. No watch shows that a grant has arrived for such a read,
 // so subscribers are prompted to try again.
 func (v view) failed(err error) error {
 	if w := v.watch; apierrors.IsForbidden(err) && w.rechecking.CompareAndSwap(false, true) {
 		time.AfterFunc(w.reader.options.RetryInterval, func() {
 			w.rechecking.Store(false)
-			w.notify("", false)
+			w.notify("", nil, nil)
 		})
 	}
 	return readError(v.resource, err)
@@ -86,12 +94,19 @@ func (w *kindWatch) publish(v view, err error) {
 	if first {
 		close(w.answered)
 	} else if !same {
-		w.notify("", false)
+		w.notify("", nil, nil)
 	}
 }
 
-func (w *kindWatch) notify(name string, contentOnly bool) {
-	w.reader.notify(Change{GroupKind: w.kind.GroupKind(), Namespace: w.namespace, Name: name, ContentOnly: contentOnly})
+// notify tells subscribers of an object before and after a change. Either is nil where it is absent or unknown.
+func (w *kindWatch) notify(name string, before, after metav1.Object) {
+	sameMetadata := before != nil && maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations())
+	if !w.whole {
+		w.reader.notify(Change{GroupKind: w.kind.GroupKind(), Namespace: w.namespace, Name: name, ContentOnly: sameMetadata})
+		return
+	}
+	object, _ := after.(*unstructured.Unstructured)
+	w.reader.notifyWhole(WholeChange{w.kind, w.namespace, name, object, sameMetadata && sameContent(before.(*unstructured.Unstructured), object)})
 }
 
 // follow publishes a cache once it is synced and keeps it current. It returns why it cannot go on.
@@ -133,28 +148,37 @@ type listThenWatch struct{ *cache.ListWatch }
 
 func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
-func (w *kindWatch) newInformer(resource schema.GroupVersionResource, opened func(), fail func(error)) (cache.SharedInformer, error) {
+func (w *kindWatch) requests(resource schema.GroupVersionResource) (list cache.ListWithContextFunc, follow cache.WatchFuncWithContext, example runtime.Object) {
+	if w.whole {
+		client := w.reader.dynamic.Resource(resource).Namespace(w.namespace)
+		return func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) }, client.Watch, &unstructured.Unstructured{}
+	}
 	client := w.reader.metadata.Resource(resource).Namespace(w.namespace)
+	return func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) }, client.Watch, &metav1.PartialObjectMetadata{}
+}
+
+func (w *kindWatch) newInformer(resource schema.GroupVersionResource, opened func(), fail func(error)) (cache.SharedInformer, error) {
+	list, follow, example := w.requests(resource)
 	informer := cache.NewSharedInformer(listThenWatch{&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
 			if o.ResourceVersion == "0" {
 				o.ResourceVersion = "" // a stale list would make a new object look absent
 			}
-			return client.List(ctx, o)
+			return list(ctx, o)
 		},
 		WatchFuncWithContext: func(ctx context.Context, o metav1.ListOptions) (watch.Interface, error) {
-			events, err := client.Watch(ctx, o)
+			events, err := follow(ctx, o)
 			if err == nil {
 				opened()
 			}
 			return events, err
 		},
-	}}, &metav1.PartialObjectMetadata{}, 0)
+	}}, example, 0)
 	_, err := informer.AddEventHandler(w)
 	return informer, errors.Join(err,
 		informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { fail(readError(resource, err)) }),
 		informer.SetTransform(func(item any) (any, error) {
-			if object, ok := item.(*metav1.PartialObjectMetadata); ok {
+			if object, ok := item.(metav1.Object); ok {
 				trim(object)
 			}
 			return item, nil
@@ -162,15 +186,17 @@ func (w *kindWatch) newInformer(resource schema.GroupVersionResource, opened fun
 }
 
 // trim drops the metadata that is as large as the object itself.
-func trim(object *metav1.PartialObjectMetadata) {
-	object.ManagedFields = nil
-	delete(object.Annotations, corev1.LastAppliedConfigAnnotation)
+func trim(object metav1.Object) {
+	object.SetManagedFields(nil)
+	annotations := object.GetAnnotations()
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	object.SetAnnotations(annotations)
 }
 
 // OnAdd implements cache.ResourceEventHandler.
 func (w *kindWatch) OnAdd(item any, initial bool) {
-	if !initial {
-		w.notify(item.(metav1.Object).GetName(), false)
+	if object := item.(metav1.Object); !initial {
+		w.notify(object.GetName(), nil, object)
 	}
 }
 
@@ -178,14 +204,13 @@ func (w *kindWatch) OnAdd(item any, initial bool) {
 func (w *kindWatch) OnUpdate(oldItem, newItem any) {
 	before, after := oldItem.(metav1.Object), newItem.(metav1.Object)
 	if before.GetResourceVersion() != after.GetResourceVersion() {
-		w.notify(after.GetName(), maps.Equal(before.GetLabels(), after.GetLabels()) &&
-			maps.Equal(before.GetAnnotations(), after.GetAnnotations()))
+		w.notify(after.GetName(), before, after)
 	}
 }
 
 // OnDelete implements cache.ResourceEventHandler.
 func (w *kindWatch) OnDelete(item any) {
 	if name, err := cache.DeletionHandlingObjectToName(item); err == nil {
-		w.notify(name.Name, false)
+		w.notify(name.Name, nil, nil)
 	}
 }

@@ -1,0 +1,48 @@
+# Waits for the Argo CD Application that is named after each repository.
+# The controller needs the flag --check-namespaces=argocd.
+apiVersion: config.porch.kpt.dev/v1alpha2
+kind: PackageVariantSet
+metadata:
+  name: dns
+spec:
+  upstream:
+    repo: blueprints
+    package: coredns
+    track: latest
+  targets:
+    - repositorySelector:
+        matchLabels:
+          env: prod
+  rollout:
+    waves:
+      - matchLabels:
+          ring: canary
+    soak: 30m
+    checks:
+      - apiVersion: argoproj.io/v1alpha1
+        kind: Application
+        namespace: argocd
+        nameExpr: repository.name
+        # sync.revision is the commit that Argo CD compared with, so only Synced says that the cluster has it.
+        # An Application with several sources has sync.revisions in its place.
+        healthyExpr: >-
+          object.?status.?sync.?revision.orValue('') in published.commits &&
+          object.status.sync.status == 'Synced' &&
+          object.status.?health.?status.orValue('') == 'Healthy' &&
+          object.status.?operationState.?phase.orValue('') != 'Running'
+        failedExpr: >-
+          object.?status.?sync.?revision.orValue('') in published.commits && (
+            object.status.sync.status == 'Synced' && object.status.?health.?status.orValue('') == 'Degraded' ||
+            object.status.?operationState.?phase.orValue('') in ['Failed', 'Error'] &&
+            object.status.operationState.?syncResult.?revision.orValue('') in published.commits)
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pkgvar-read-applications
+  labels:
+    config.porch.kpt.dev/aggregate-to-pkgvar: "true"
+rules:
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [get, list, watch]
