@@ -37,6 +37,16 @@ func TestCloneStampsResources(t *testing.T) {
 			"\ufeffapiVersion: v1\r\nkind: Secret\r\nmetadata: # kpt-merge: /s\r\n  name: s\r\n" +
 				strings.ReplaceAll(stamp, "\n", "\r\n") + "'|Secret|default|s'\r\nstringData:\r\n  a: |\r\n    b",
 		},
+		"the values next to the identity keep their bytes": {
+			"apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n  annotations:\n    note: >\n      one\n      two\n    b:   'x'\n  labels: {a: b,   c: d}\n",
+			"apiVersion: v1\nkind: Secret\nmetadata: # kpt-merge: /s\n  name: s\n  annotations:\n    note: >\n      one\n      two\n    b:   'x'\n" +
+				"    internal.kpt.dev/upstream-identifier: '|Secret|default|s'\n  labels: {a: b,   c: d}\n",
+		},
+		"only an alias that would get the identity is written out": {
+			"apiVersion: v1\nkind: Secret\nmetadata:\n  name: &n s\n  annotations: &a\n    k: >\n      v\n      w\ntype: *n\nstringData: *a\n",
+			"apiVersion: v1\nkind: Secret\nmetadata: # kpt-merge: /s\n  name: &n s\n  annotations: &a\n    k: >\n      v\n      w\n" +
+				"    internal.kpt.dev/upstream-identifier: '|Secret|default|s'\ntype: *n\nstringData:\n  k: |\n    v w\n",
+		},
 		"YAML that is not KRM is left alone": {"replicas:   1\n", "replicas:   1\n"},
 		"a template is left alone":           {"{{- if .on }}\nkind: {{ .kind }}\n", "{{- if .on }}\nkind: {{ .kind }}\n"},
 	} {

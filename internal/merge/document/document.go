@@ -9,6 +9,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/merge/lines"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 // Document is one YAML document of a file, or the resource of a JSON file.
@@ -58,8 +59,8 @@ func (d *Document) JoinHeader() {
 	}
 }
 
-// text writes Node. It patches the lines that changed into the original text, so that blank
-// lines and anchors stay, and encodes afresh only if the patched text does not read back as Node.
+// text writes Node in the first way that reads back as Node: by splicing the values that changed
+// into the original text, by patching whole lines, which also carries comments and styles, or afresh.
 func (d *Document) text(unterminated bool) (string, error) {
 	if d.bodyIsJSON {
 		// The resource moves from a JSON file, whose text is no model for YAML.
@@ -69,12 +70,38 @@ func (d *Document) text(unterminated bool) (string, error) {
 	if identical(original, d.Node) {
 		return d.body, nil
 	}
+	if spliced, ok := d.splice(unterminated); ok {
+		return spliced, nil
+	}
 	style := detectIndent(original)
 	patched := lines.Patch(style.encode(original), style.encode(d.Node), d.body)
 	if node, ok := decode(patched, unterminated); ok && identical(node, d.Node) {
 		return patched, nil
 	}
 	return d.encodeAfresh(style, unterminated)
+}
+
+// splice keeps the bytes of every value that did not change, even next to one that did.
+func (d *Document) splice(unterminated bool) (string, bool) {
+	ending := ""
+	if unterminated {
+		ending = "\n"
+	}
+	text, err := yamledit.Edit(strings.TrimSuffix(d.body, ending), func(f *yamledit.File) error { return f.Rewrite(0, d.Root()) })
+	if err != nil {
+		return "", false
+	}
+	node, ok := decode(text+ending, unterminated)
+	return text + ending, ok && sameForm(node, d.Node) && yamlnode.StrictEqual(node.Content[0], d.Root())
+}
+
+// sameForm reports whether two trees have the same spellings, styles and comments in the same places.
+// Folded text counts as literal, which is how a splice writes out an alias of it.
+func sameForm(a, b *yaml.Node) bool {
+	block := yaml.FoldedStyle | yaml.LiteralStyle
+	return a.Kind == b.Kind && a.Value == b.Value && (a.Style == b.Style || a.Style&block != 0 && b.Style&block != 0) &&
+		a.HeadComment == b.HeadComment && a.LineComment == b.LineComment && a.FootComment == b.FootComment &&
+		slices.EqualFunc(a.Content, b.Content, sameForm)
 }
 
 func (d *Document) encodeAfresh(style indentation, unterminated bool) (string, error) {
