@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/render"
@@ -191,4 +192,18 @@ func TestValuesGetTheTypeOfTheirField(t *testing.T) {
 			assert.Equal(t, with(c.want), rendered["r.yaml"], "%s: %s", c.reason, mutator)
 		}
 	}
+}
+
+func TestTextInAFieldOfAnotherTypeGetsAWarning(t *testing.T) {
+	files := withMutator(`{image: "apply-setters:v0.2.0", configMap: {word: ten, count: "10"}}`)
+	files["app.yaml"] = object("apps/v1", "Deployment", "", "spec:\n  replicas: 1 # kpt-set: ${word}\n  paused: true # kpt-set: ${count}\n"+
+		"  minReadySeconds: 1 # kpt-set: ${count}\n  strategy:\n    rollingUpdate:\n      maxSurge: 1 # kpt-set: ${word}")
+
+	rendered, warnings, err := render.New(render.Options{}).RenderWithWarnings(t.Context(), files)
+
+	require.NoError(t, err)
+	assert.Contains(t, rendered["app.yaml"], "replicas: ten #")
+	require.Len(t, warnings, 2)
+	assert.Regexp(t, "app.yaml: Deployment .*: spec.replicas is now text, but Kubernetes takes only a number there", warnings[0])
+	assert.Contains(t, warnings[1], "spec.paused is now text, but Kubernetes takes only true or false there")
 }

@@ -86,17 +86,21 @@ func Tags(name string) []string {
 // editor changes the fields of its items in place. It adds, removes and moves none.
 type editor func(function.Input) error
 
-// nothingToDo is an editor's reason for changing nothing. It is a warning, and no failure.
-type nothingToDo string
+// warnings are what an editor has to say although it has succeeded.
+type warnings []string
 
-func (n nothingToDo) Error() string { return string(n) }
+func (w warnings) Error() string { return strings.Join(w, "; ") }
 
 func (e editor) run(_ context.Context, in function.Input) (function.Output, error) {
-	err := e(in)
-	if reason, ok := errors.AsType[nothingToDo](err); ok {
-		return function.Output{Items: in.Items, Results: fn.Results{fn.GeneralResult(string(reason), fn.Warning)}}, nil
+	output, err := function.Output{Items: in.Items}, e(in)
+	messages, succeeded := errors.AsType[warnings](err)
+	if !succeeded {
+		return output, err
 	}
-	return function.Output{Items: in.Items}, err
+	for _, message := range messages {
+		output.Results = append(output.Results, fn.GeneralResult(message, fn.Warning))
+	}
+	return output, nil
 }
 
 // each edits every item, and names the one on which that fails.

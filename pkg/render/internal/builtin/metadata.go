@@ -72,7 +72,7 @@ func setLabelsV2(in function.Input) error {
 		return err
 	}
 	if len(config.Labels) == 0 {
-		return nothingToDo("the config has no labels")
+		return warnings{"the config has no labels"}
 	}
 	optional := slices.Concat(optionalSelectors, schedulingSelectorsV2)
 	return each(deployed(in.Items), func(item *function.Item) error {

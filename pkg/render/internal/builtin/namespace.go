@@ -205,7 +205,7 @@ func namespaceToMove(places []place, matcher string) (string, error) {
 	case len(names) == 1:
 		return names[0], nil
 	}
-	return "", nothingToDo("no resource has a namespace to change")
+	return "", warnings{"no resource has a namespace to change"}
 }
 
 // move sets some of all places, and updates what depends on their resources.

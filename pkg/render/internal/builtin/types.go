@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,8 @@ import (
 )
 
 // typed is for the functions that put a piece of text into any field and leave its type to the
-// reader. It runs edit, and gives each value that changed the type of its field.
+// reader. It runs edit, and gives each value that changed the type of its field. Text in a field for
+// a number or a boolean gets a warning and no error, since it may be a placeholder that is filled later.
 func typed(items []*function.Item, edit func() error) error {
 	before := make([]*yaml.Node, len(items))
 	for i, item := range items {
@@ -23,13 +25,22 @@ func typed(items []*function.Item, edit func() error) error {
 		return err
 	}
 	schemas := &schemas{items: items}
+	var misfits warnings
 	for i, item := range items {
 		changedScalars(before[i], item.Node, nil, func(old, value *yaml.Node, path []string) {
-			giveType(old, value, func() fieldType { return schemas.typeOf(item, path) })
+			wanted := schemas.typeOf(item, path)
+			if isText := giveType(old, value, wanted); isText && typeNames[wanted] != "" {
+				misfits = append(misfits, fmt.Sprintf("%s: %s is now text, but Kubernetes takes only %s there", item, strings.Join(path, "."), typeNames[wanted]))
+			}
 		})
+	}
+	if len(misfits) > 0 {
+		return misfits
 	}
 	return nil
 }
+
+var typeNames = map[fieldType]string{numberField: "a number", booleanField: "true or false"}
 
 // changedScalars visits the scalars of after that before lacks or has otherwise.
 func changedScalars(before, after *yaml.Node, path []string, visit func(old, value *yaml.Node, path []string)) {
@@ -54,17 +65,16 @@ func changedScalars(before, after *yaml.Node, path []string, visit func(old, val
 }
 
 // giveType decides whether a value that could be read as a number, a boolean or a null is a string.
-func giveType(old, value *yaml.Node, typeOfField func() fieldType) {
+func giveType(old, value *yaml.Node, wanted fieldType) (isText bool) {
 	tag := (&yaml.Node{Kind: yaml.ScalarNode, Value: value.Value}).ShortTag()
 	isBoolean := tag == yaml.NodeTagBool || yamlnode.IsOldBool(value.Value)
-	var isText bool
 	switch {
 	case old == nil && value.Tag == yaml.NodeTagNull:
-		return
+		return false
 	case tag == yaml.NodeTagString && yamledit.String(value.Value).Style == 0:
 		isText = true
 	default:
-		switch typeOfField() {
+		switch wanted {
 		case textField:
 			isText = true
 		case numberField:
@@ -83,6 +93,7 @@ func giveType(old, value *yaml.Node, typeOfField func() fieldType) {
 	default:
 		value.Tag, value.Style = tag, 0
 	}
+	return isText
 }
 
 // seemsText judges a value in a field that no schema describes. As in kpt, 3 and true are a number
