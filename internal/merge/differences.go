@@ -72,7 +72,8 @@ func resourceDifferences(r *Resource) []Difference {
 	if r.Base != nil && r.Local != nil {
 		r.Local.TakeIdentity(r.Base)
 	}
-	d := differ{valueMerger: valueMerger{local: doc}}
+	// An annotation can hold a Secret's values too, as kubectl's last-applied-configuration does.
+	d := differ{valueMerger: valueMerger{local: doc}, inSecret: doc.GroupKind() == "|Secret" || holdsSecret(doc.Root())}
 	d.compare(nil, r.Base.Root(), r.Local.Root())
 	if r.Base == nil || r.Local == nil {
 		return d.found
@@ -93,10 +94,14 @@ func resourceDifferences(r *Resource) []Difference {
 
 func commentDifferences(place Difference, before, after []string) []Difference {
 	only := func(these, others []string) *yaml.Node {
-		left := slices.Clone(these)
+		unmatched := map[string]int{}
 		for _, comment := range others {
-			if at := slices.Index(left, comment); at >= 0 {
-				left = slices.Delete(left, at, at+1)
+			unmatched[comment]++
+		}
+		var left []string
+		for _, comment := range these {
+			if unmatched[comment]--; unmatched[comment] < 0 {
+				left = append(left, comment)
 			}
 		}
 		if len(left) == 0 {
@@ -113,7 +118,9 @@ func commentDifferences(place Difference, before, after []string) []Difference {
 
 type differ struct {
 	valueMerger
-	found []Difference
+	// inSecret is true for a document that is or holds a Secret.
+	inSecret bool
+	found    []Difference
 }
 
 func (d *differ) compare(path Path, before, after *yaml.Node) {
@@ -140,9 +147,7 @@ func (d *differ) compare(path Path, before, after *yaml.Node) {
 }
 
 func (d *differ) add(path Path, before, after *yaml.Node) {
-	// An annotation can hold a Secret's values too, as kubectl's last-applied-configuration does.
-	secret := d.local.GroupKind() == "|Secret" || holdsSecret(d.local.Root()) || holdsSecret(after) || yamlnode.Text(after, "kind") == "Secret" ||
-		yamlnode.HoldsSecretText(before, after)
+	secret := d.inSecret || holdsSecret(after) || yamlnode.Text(after, "kind") == "Secret" || yamlnode.HoldsSecretText(before, after)
 	d.found = append(d.found, Difference{File: d.local.Path, Document: d.local, Path: path, Before: before, After: after, Secret: secret})
 }
 
@@ -158,10 +163,13 @@ func (m *valueMerger) alignedItems(path Path, v nodes) (table[*yaml.Node], func(
 		same = append(same, rule[*yaml.Node]{key: label})
 	} else {
 		same = append(same, rule[*yaml.Node]{key: listKey{"name"}.label})
-		label = func(item *yaml.Node) string {
-			at := max(slices.Index(yamlnode.Items(v.Base), item), slices.Index(yamlnode.Items(v.Upstream), item), slices.Index(yamlnode.Items(v.Local), item))
-			return "[" + strconv.Itoa(at) + "]"
+		places := map[*yaml.Node]int{}
+		for _, list := range []*yaml.Node{v.Base, v.Upstream, v.Local} {
+			for at, item := range yamlnode.Items(list) {
+				places[item] = max(places[item], at)
+			}
 		}
+		label = func(item *yaml.Node) string { return "[" + strconv.Itoa(places[item]) + "]" }
 	}
 	changed := []rule[*yaml.Node]{
 		{key: func(item *yaml.Node) string {

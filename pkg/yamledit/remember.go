@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"math"
 	"sync/atomic"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -10,17 +11,34 @@ import (
 
 const maxRememberedTexts = 1024
 
-var remembered atomic.Pointer[once.Recent[parsed]]
+// memory keeps a text that is too large for the others by itself, because the steps of one variant
+// read it in a row.
+type memory struct{ usual, large *once.Recent[parsed] }
+
+var remembered atomic.Pointer[memory]
 
 // Remember makes the process keep the parsed form of the texts that it last read, up to maxBytes of
-// text, which take about fifteen times that. It is for a program that reads one upstream for
-// many variants: a copy of the nodes costs a twentieth of a parse. No result changes. Zero turns it off.
+// text and the last one that is larger. They take about fifteen times their size. It is for a program
+// that reads one upstream for many variants: a copy of the nodes costs a twentieth of a parse.
+// No result changes. Zero turns it off.
 func Remember(maxBytes int) {
 	if maxBytes == 0 {
 		remembered.Store(nil)
 		return
 	}
-	remembered.Store(once.NewRecent[parsed](maxRememberedTexts, maxBytes))
+	remembered.Store(&memory{usual: once.NewRecent[parsed](maxRememberedTexts, maxBytes), large: once.NewRecent[parsed](1, math.MaxInt)})
+}
+
+// recentFor returns where a text is remembered, or nil if none is.
+func recentFor(text string) *once.Recent[parsed] {
+	switch m := remembered.Load(); {
+	case m == nil:
+		return nil
+	case m.usual.Fits(text):
+		return m.usual
+	default:
+		return m.large
+	}
 }
 
 // parsed is a text's documents. Only copies of them are handed out.
@@ -43,8 +61,8 @@ func (p parsed) copy() []*yaml.Node {
 }
 
 func parseDocuments(text string) ([]*yaml.Node, error) {
-	recent := remembered.Load()
-	if recent == nil || !recent.Fits(text) {
+	recent := recentFor(text)
+	if recent == nil {
 		return decodeDocuments(text)
 	}
 	known, found := recent.Get(text)
@@ -61,8 +79,8 @@ func parseDocuments(text string) ([]*yaml.Node, error) {
 
 // rememberSwapped saves the next reader a parse of the file's text, if swapped words are all that has changed in it.
 func (f *File) rememberSwapped(text string) {
-	recent := remembered.Load()
-	if recent == nil || !f.whole || !recent.Fits(text) {
+	recent := recentFor(text)
+	if recent == nil || !f.whole {
 		return
 	}
 	documents, swapped := make([]*yaml.Node, len(f.documents)), false

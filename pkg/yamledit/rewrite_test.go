@@ -77,8 +77,10 @@ func TestRememberedTextsParseAlikeAndShareNothing(t *testing.T) {
 	for _, text := range append([]string{withAliases + "---\n" + withAliases, "", "a: [\n"}, layouts...) {
 		yamledit.Remember(0)
 		want, wantErr := yamledit.Parse(text)
-		yamledit.Remember(1 << 20)
-		for range 3 {
+		for i := range 6 {
+			if i%3 == 0 {
+				yamledit.Remember(1 + i<<20) // At first, every text counts as large.
+			}
 			got, err := yamledit.Parse(text)
 			require.Equal(t, wantErr, err)
 			require.Equal(t, want, got)

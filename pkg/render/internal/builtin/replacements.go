@@ -3,17 +3,18 @@ package builtin
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kptdev/krm-functions-catalog/functions/go/apply-replacements/replacements"
 	"sigs.k8s.io/kustomize/api/filters/replacement"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/utils"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/render/internal/function"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 // targetChoice returns the targets of a replacement that are to be written.
@@ -39,6 +40,9 @@ func applyReplacements(choose targetChoice) editor {
 				if _, err := (replacement.Filter{Replacements: []types.Replacement{next}}).Filter(nodes); err != nil {
 					return fmt.Errorf("replacements[%d]: %w", i, err)
 				}
+				for _, root := range roots {
+					dropMarks(root)
+				}
 			}
 			for _, root := range roots {
 				yamlnode.Walk(root, func(n *yaml.Node) {
@@ -57,6 +61,10 @@ func allTargets(targets []*types.TargetSelector, _ []*yaml.RNode) []*types.Targe
 	return targets
 }
 
+// lacksPrefix starts the annotations that mark, during one replacement, the resources which lack
+// a target's field. kustomize parses a selector anew for each resource, so it cannot list them.
+const lacksPrefix = "internal.config.kubernetes.io/lacks-field-"
+
 // presentTargets gives each field a target of its own, which rejects the resources that lack it.
 // Versions up to v0.1.1 pass over those, and published packages rely on it.
 func presentTargets(targets []*types.TargetSelector, nodes []*yaml.RNode) []*types.TargetSelector {
@@ -67,25 +75,32 @@ func presentTargets(targets []*types.TargetSelector, nodes []*yaml.RNode) []*typ
 			continue
 		}
 		for _, fieldPath := range target.FieldPaths {
-			one := *target
+			one, mark := *target, lacksPrefix+strconv.Itoa(len(narrowed))
 			one.FieldPaths = []string{fieldPath}
-			if ids := idsLacking(fieldPath, nodes); len(ids) > 0 {
-				lacking := &types.Selector{AnnotationSelector: fmt.Sprintf("%s in (%s)", kioutil.IdAnnotation, strings.Join(ids, ","))}
-				one.Reject = append(slices.Clip(target.Reject), lacking)
-			}
+			one.Reject = append(slices.Clip(target.Reject), &types.Selector{AnnotationSelector: mark})
+			markLacking(nodes, fieldPath, mark)
 			narrowed = append(narrowed, &one)
 		}
 	}
 	return narrowed
 }
 
-func idsLacking(fieldPath string, nodes []*yaml.RNode) []string {
-	var ids []string
+func markLacking(nodes []*yaml.RNode, fieldPath, mark string) {
+	path := utils.SmarterPathSplitter(fieldPath, ".")
 	for _, node := range nodes {
-		found, err := node.Pipe(&yaml.PathMatcher{Path: utils.SmarterPathSplitter(fieldPath, ".")})
-		if err == nil && len(found.Content()) == 0 {
-			ids = append(ids, node.GetAnnotations(kioutil.IdAnnotation)[kioutil.IdAnnotation])
+		if found, err := node.Pipe(&yaml.PathMatcher{Path: path}); err == nil && len(found.Content()) == 0 {
+			yamlnode.Put(node.YNode(), yamledit.String("true"), yaml.MetadataField, yaml.AnnotationsField, mark)
 		}
 	}
-	return ids
+}
+
+// dropMarks looks everywhere, because a replacement may have copied a resource's annotations.
+func dropMarks(root *yaml.Node) {
+	yamlnode.Walk(root, func(n *yaml.Node) {
+		for i := len(n.Content) - 2; yamlnode.IsMap(n) && i >= 0; i -= 2 {
+			if strings.HasPrefix(n.Content[i].Value, lacksPrefix) {
+				n.Content = slices.Delete(n.Content, i, i+2)
+			}
+		}
+	})
 }
