@@ -27,11 +27,19 @@ func (p *pass) describePublished(failed *failure) {
 		// Until its next sync Porch gives the time at which the draft was made, and health from then must not count.
 		published.Time = metav1.Now().Rfc3339Copy()
 	}
-	if failed == nil && p.pkg.Open == nil {
+	if failed == nil && p.pkg.Open == nil || p.wasReadyAt(published.Name) {
 		published.SpecDigest = specs.Digest(p.variant.Spec)
 	}
 	if branch := p.status.Branch; failed == nil && branch != nil && branch.Held == published.Revision && branch.Highest == published.Revision && branch.Commit != published.Commit {
 		published.BranchCommit = branch.Commit
 	}
 	p.status.Published = published
+}
+
+// wasReadyAt reports whether the last pass found that a revision carries the present spec. It may have been
+// a draft then, and an injected object may have changed before this pass, which then opens the next at once.
+func (p *pass) wasReadyAt(name string) bool {
+	last := p.variant.Status
+	return last.ObservedGeneration == p.variant.Generation && meta.IsStatusConditionTrue(last.Conditions, v1alpha1.ConditionReady) &&
+		len(last.DownstreamTargets) == 1 && last.DownstreamTargets[0].Name == name
 }
