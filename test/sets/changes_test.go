@@ -78,9 +78,12 @@ func TestANewTargetDoesNotWaitForAnUnrelatedDraft(t *testing.T) {
 	}
 	template("s")
 	s.apply("rollout: {" + waves + "}, " + overRings("resources: [{name: extra, configMapRef: {name: extra, key: resources.yaml}}], readinessGates: [{conditionType: checked}]"))
+	s.Ready(childIn("a1"))
+	s.controller.Kill() // so that it never sees the canary with no draft
 	s.At("a1", "app").Ship(childIn("a1"))
-	s.Await(childIn("a1"), v1alpha1.ConditionPublished, "True", "")
 	template("l")
+	s.start()
+	testenv.Expect(s.At("a1", "app"), []porch.Lifecycle{porch.Published, porch.Draft}, (*testenv.Space).Lifecycles)
 	s.Await(childIn("a1"), v1alpha1.ConditionPublished, "False", v1alpha1.ReasonGated)
 
 	s.rings("b1")
