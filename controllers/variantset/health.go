@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
@@ -16,8 +17,20 @@ import (
 
 // healthSource gives the checks of one plan what they read.
 type healthSource struct {
+	namespace    string
+	revisions    *porch.Cache
 	kinds        map[fanout.CheckedKind]checkedObjects
 	publications func() (map[string][]porch.Publication, error)
+	// unread says why kinds could not be read.
+	unread []error
+	// gitAddresses are those whose commits were asked for. "" stands for one that the cache does not know yet.
+	gitAddresses sets.Set[string]
+}
+
+// lastChecks is what a plan's checks found, and which git repositories that rests on.
+type lastChecks struct {
+	*fanout.Readings
+	gitAddresses sets.Set[string]
 }
 
 type checkedObjects struct {
@@ -28,17 +41,19 @@ type checkedObjects struct {
 // readHealth opens every checked kind, so that a missing right shows before anything waits for it.
 func (p *pass) readHealth(ctx context.Context, from freshness) healthSource {
 	source := healthSource{
+		namespace:    p.set.Namespace,
+		revisions:    p.Revisions,
+		gitAddresses: sets.New[string](),
 		kinds:        map[fanout.CheckedKind]checkedObjects{},
 		publications: sync.OnceValues(func() (map[string][]porch.Publication, error) { return p.Revisions.Publications(p.set.Namespace) }),
 	}
-	p.unreadChecks = nil
 	for i, kind := range p.memory.compiled.CheckedKinds() {
 		if _, read := source.kinds[kind]; read {
 			continue
 		}
 		whole, err := p.readWhole(ctx, kind.Namespace, kind.GroupVersionKind, from)
 		if source.kinds[kind] = (checkedObjects{whole, err}); err != nil {
-			p.unreadChecks = append(p.unreadChecks, fmt.Errorf("spec.rollout.checks[%d]: %w", i, listError{err}))
+			source.unread = append(source.unread, fmt.Errorf("spec.rollout.checks[%d]: %w", i, listError{err}))
 		}
 	}
 	return source
@@ -54,18 +69,21 @@ func (s healthSource) Object(kind fanout.CheckedKind, name string) (*unstructure
 
 // CommitsAfter implements fanout.HealthSource.
 func (s healthSource) CommitsAfter(downstream v1alpha1.Downstream, published *v1alpha1.PublishedRevision) (later, unordered []string, err error) {
-	byRepository, err := s.publications()
-	all := byRepository[downstream.Repo]
+	key := porch.PackageKey{Namespace: s.namespace, Repo: downstream.Repo, Package: downstream.Package}
+	address := s.revisions.GitAddress(key)
+	s.gitAddresses.Insert(address)
+	byAddress, err := s.publications()
+	all := byAddress[address]
 	var own porch.Publication
 	if i := slices.IndexFunc(all, func(p porch.Publication) bool { return p.Name == published.Name }); i >= 0 {
 		own = all[i]
 	}
 	for _, other := range all {
 		switch {
-		case other.Package == downstream.Package:
+		case other.Package == key:
 		case other.Follows(own, published.Time.Time):
 			later = append(later, other.Commit)
-		case !own.Witnessed():
+		case other.Highest && !own.Witnessed():
 			unordered = append(unordered, other.Commit)
 		}
 	}

@@ -119,7 +119,8 @@ func (p *pass) readWhole(ctx context.Context, namespace string, kind schema.Grou
 }
 
 func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant, from freshness) fanout.Plan {
-	return p.memory.expansion.Plan(p.set, fanout.Observed{Children: children, Health: p.readHealth(ctx, from), Now: time.Now(), Other: func(name string) *v1alpha1.PackageVariant {
+	p.health = p.readHealth(ctx, from)
+	return p.memory.expansion.Plan(p.set, fanout.Observed{Children: children, Health: p.health, Now: time.Now(), Other: func(name string) *v1alpha1.PackageVariant {
 		// A name that only looks free does no harm: applyChild reads it live before it creates.
 		other := &v1alpha1.PackageVariant{}
 		if p.client.Get(ctx, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, other) != nil || fanout.Parent(other) == p.set.UID {

@@ -50,8 +50,8 @@ type pass struct {
 	behind string
 	// plan is nil when the pass ended before it could make one.
 	plan *fanout.Plan
-	// unreadChecks say why the plan's checks could not read their kinds.
-	unreadChecks []error
+	// health is what the plan's checks read.
+	health healthSource
 	// deleted names the children that the pass deleted.
 	deleted []string
 	// recheck is true when a write was skipped because its child had changed.
@@ -70,7 +70,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 
 	p := &pass{reconciler: r, set: set, memory: r.tracker.remember(set)}
-	p.memory.readings.Store(nil)
+	p.memory.checks.Store(nil)
 	err := p.run(ctx)
 	switch {
 	case errors.Is(err, crdguard.ErrStockCRDs):
@@ -103,7 +103,7 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	p.plan = &plan
-	p.memory.readings.Store(plan.Readings)
+	p.memory.checks.Store(&lastChecks{plan.Readings, p.health.gitAddresses})
 	if p.set.Spec.Suspend {
 		return nil
 	}
@@ -118,7 +118,7 @@ func (p *pass) next(err error) (reconcile.Result, error) {
 		return reconcile.Result{}, err
 	case p.recheck:
 		waits = append(waits, cacheDelay)
-	case reason == v1alpha2.ReasonUpstreamNotFound, p.plan != nil && len(p.plan.Errors)+len(p.unreadChecks) > 0:
+	case reason == v1alpha2.ReasonUpstreamNotFound, p.plan != nil && len(p.plan.Errors)+len(p.health.unread) > 0:
 		waits = append(waits, pollInterval)
 	}
 	if end := soakEnd(p.plan); end != nil {

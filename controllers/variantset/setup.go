@@ -88,13 +88,15 @@ func (r *reconciler) subscribe() {
 		if !change.StatusOnly {
 			r.tracker.announce(topic{namespace: change.Namespace, kind: change.GroupKind(), whole: true})
 		}
-		r.tracker.announceToChecks(topic{namespace: change.Namespace, checked: change.GroupVersionKind}, func(last *fanout.Readings) bool {
+		r.tracker.announceToChecks(topic{namespace: change.Namespace, checked: change.GroupVersionKind}, func(last *lastChecks) bool {
 			return change.Name == "" || last.AlteredBy(change.GroupVersionKind, change.Name, change.Object)
 		})
 	})
 	r.Revisions.Subscribe(func(key porch.PackageKey) {
 		r.tracker.announce(topic{namespace: key.Namespace, repo: key.Repo, pkg: key.Package})
-		r.tracker.announceToChecks(topic{namespace: key.Namespace, publications: true}, func(last *fanout.Readings) bool { return last.RestOn(key.Repo) })
+		r.tracker.announceToChecks(topic{namespace: key.Namespace, publications: true}, func(last *lastChecks) bool {
+			return last.gitAddresses.HasAny("", r.Revisions.GitAddress(key))
+		})
 	})
 	if r.Guard != nil {
 		r.Guard.Subscribe(func() { r.tracker.announce(topic{crds: true}) })

@@ -44,8 +44,8 @@ type memory struct {
 	// Event handlers use only the fields below, and key.
 	targetsChanged atomic.Bool
 	children       atomic.Int64
-	// readings are those of the last plan. They are nil during a pass, which may have read before an event or after it.
-	readings atomic.Pointer[fanout.Readings]
+	// checks are those of the last plan. They are nil during a pass, which may have read before an event or after it.
+	checks atomic.Pointer[lastChecks]
 }
 
 // topic is something that sets depend on: a selected or checked kind in a namespace, an upstream
@@ -149,12 +149,12 @@ func (t *tracker) announce(topic topic) {
 }
 
 // announceToChecks is announce for the sets whose last verdicts a change may alter.
-func (t *tracker) announceToChecks(topic topic, alters func(*fanout.Readings) bool) {
+func (t *tracker) announceToChecks(topic topic, alters func(*lastChecks) bool) {
 	t.mu.Lock()
 	listeners := t.listeners[topic].UnsortedList()
 	t.mu.Unlock()
 	for _, m := range listeners {
-		if last := m.readings.Load(); last == nil || alters(last) {
+		if last := m.checks.Load(); last == nil || alters(last) {
 			t.mu.Lock()
 			t.enqueue(m)
 			t.mu.Unlock()

@@ -91,11 +91,11 @@ func badTargets(plan *fanout.Plan) []finding {
 }
 
 func (p *pass) badChecks() []finding {
-	if len(p.unreadChecks) == 0 {
+	if len(p.health.unread) == 0 {
 		return nil
 	}
-	reason := targetReason(p.unreadChecks[0])
-	return []finding{{reason, some(p.unreadChecks, "; ", error.Error), reason != v1alpha2.ReasonError}}
+	reason := targetReason(p.health.unread[0])
+	return []finding{{reason, some(p.health.unread, "; ", error.Error), reason != v1alpha2.ReasonError}}
 }
 
 // goesOnWithoutSome is true while a rollout is under way although children are failing.

@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
@@ -15,7 +14,7 @@ import (
 type HealthSource interface {
 	// Object returns a whole object, which is only read, or nil if there is none.
 	Object(kind CheckedKind, name string) (*unstructured.Unstructured, error)
-	// CommitsAfter returns the commits of a repository's other packages that were published
+	// CommitsAfter returns the commits of a git repository's other packages that were published
 	// after a revision, and those of which that is not known.
 	CommitsAfter(downstream v1alpha1.Downstream, published *v1alpha1.PublishedRevision) (later, unordered []string, err error)
 }
@@ -23,8 +22,7 @@ type HealthSource interface {
 // Readings are the verdicts of a plan's checks. With them, a watch can tell the changes that call
 // for a new plan from an agent's heartbeats. They are safe for concurrent use.
 type Readings struct {
-	byObject     map[objectName][]reading
-	repositories sets.Set[string]
+	byObject map[objectName][]reading
 }
 
 type objectName struct {
@@ -42,9 +40,6 @@ func (r *Readings) AlteredBy(kind schema.GroupVersionKind, name string, object *
 	return slices.ContainsFunc(r.byObject[objectName{kind, name}], func(old reading) bool { return old.judge(object) != old.verdict })
 }
 
-// RestOn reports whether a verdict depends on what a repository has published.
-func (r *Readings) RestOn(repository string) bool { return r.repositories.Has(repository) }
-
 // examiner runs the checks of one plan.
 type examiner struct {
 	checks   []*check
@@ -53,7 +48,7 @@ type examiner struct {
 }
 
 func newExaminer(checks []*check, source HealthSource) examiner {
-	return examiner{checks, source, &Readings{map[objectName][]reading{}, sets.New[string]()}}
+	return examiner{checks, source, &Readings{map[objectName][]reading{}}}
 }
 
 // examine returns the worst verdict on what a child has published. A target that has been seen to run
@@ -74,7 +69,6 @@ func (e examiner) examine(m *member, seenRunning bool) (worst verdict) {
 		later = slices.Concat(later, unordered)
 	}
 	published.commits = slices.DeleteFunc(append([]string{published.Commit, published.BranchCommit}, later...), func(commit string) bool { return commit == "" })
-	e.readings.repositories.Insert(m.spec.Downstream.Repo)
 	for _, c := range e.checks {
 		if found := e.run(c, published, m.variables); found.outcome > worst.outcome {
 			worst = verdict{found.outcome, fmt.Sprintf("target %s: %s", m.target, found.why)}

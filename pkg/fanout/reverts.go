@@ -29,11 +29,14 @@ func (m *member) reverts() bool {
 // nextEarlierSpecs returns the specs that the child can go back to after it is written, oldest first.
 // One that was reverted, or that failed a check, is not among them, so that it takes the waves if it comes again.
 func (m *member) nextEarlierSpecs() []string {
+	if m.digest == "" {
+		return nil // the set has no rollout
+	}
 	earlier, published := m.earlierSpecs(), m.publishedSpec()
 	if i := slices.Index(earlier, m.digest); i >= 0 {
 		return earlier[:i+1]
 	}
-	if m.digest == "" || m.Updated || published == "" || m.withdraws() || m.checked == failed || slices.Contains(earlier, published) {
+	if m.Updated || published == "" || m.withdraws() || m.checked == failed || slices.Contains(earlier, published) {
 		return earlier
 	}
 	earlier = append(earlier, published)

@@ -1,6 +1,9 @@
 package porch
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/pkgvar/pkgvar/pkg/plan"
@@ -8,7 +11,10 @@ import (
 
 // Publication is the commit that published a numbered revision, and what is known of when that was.
 type Publication struct {
-	Name, Package, Commit string
+	Name, Commit string
+	Package      PackageKey
+	// Highest is true for the last of its package.
+	Highest bool
 
 	seen sighting
 	// reported is Porch's time, which may be as early as the draft's until Porch next reads git.
@@ -45,7 +51,8 @@ func (p Publication) Follows(other Publication, madeBy time.Time) bool {
 // Witnessed reports whether the cache saw the revision being published, and so knows which ones came before.
 func (p Publication) Witnessed() bool { return p.seen.witnessed }
 
-// Publications returns those of a namespace, by repository. It looks at every revision.
+// Publications returns those of a namespace by the address of their git repository, which several
+// Repositories may share. The likely newest come first. It looks at every revision.
 func (c *Cache) Publications(namespace string) (map[string][]Publication, error) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
@@ -57,11 +64,29 @@ func (c *Cache) Publications(namespace string) (map[string][]Publication, error)
 		if key.Namespace != namespace {
 			continue
 		}
-		for name, known := range entries {
-			if r := known.revision; known.seen.clock > 0 && r.Spec.Revision > 0 {
-				found[key.Repo] = append(found[key.Repo], Publication{name, key.Package, plan.SelfLock(r).Commit, known.seen, r.Status.PublishedAt.Time})
-			}
+		numbered := slices.DeleteFunc(slices.Collect(maps.Values(entries)), func(e entry) bool { return e.seen.clock == 0 || e.revision.Spec.Revision < 1 })
+		slices.SortFunc(numbered, func(a, b entry) int { return cmp.Compare(b.revision.Spec.Revision, a.revision.Spec.Revision) })
+		for i, known := range numbered {
+			lock := plan.SelfLock(known.revision)
+			found[lock.Repo] = append(found[lock.Repo], Publication{known.revision.Name, lock.Commit, key, i == 0, known.seen, known.revision.Status.PublishedAt.Time})
 		}
 	}
+	for _, publications := range found {
+		slices.SortFunc(publications, func(a, b Publication) int {
+			return cmp.Or(cmp.Compare(b.seen.clock, a.seen.clock), b.reported.Compare(a.reported), cmp.Compare(a.Name, b.Name))
+		})
+	}
 	return found, nil
+}
+
+// GitAddress returns the address of the git repository that a package is published in, or "".
+func (c *Cache) GitAddress(key PackageKey) string {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, known := range c.packages[key] {
+		if known.seen.clock > 0 {
+			return plan.SelfLock(known.revision).Repo
+		}
+	}
+	return ""
 }

@@ -17,8 +17,9 @@ func TestTheOrderOfPublications(t *testing.T) {
 	cache.synced[""] = true
 	observe := func(name string, lifecycle porchapi.Lifecycle, reported int64) {
 		revision := &porchapi.PackageRevision{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name}}
-		revision.Spec = porchapi.RevisionSpec{Repository: "edge", PackageName: name, Lifecycle: lifecycle, Revision: 1}
+		revision.Spec = porchapi.RevisionSpec{Repository: name, PackageName: "app", Lifecycle: lifecycle, Revision: 1}
 		revision.Status.PublishedAt = metav1.NewTime(at(reported))
+		revision.Status.SelfLock = &porchapi.Lock{Git: &porchapi.GitLock{Repo: "https://git.example.com/sites", Commit: name}}
 		cache.Observe(revision, false)
 	}
 	observe("found-new", porchapi.Published, 20)
@@ -33,7 +34,7 @@ func TestTheOrderOfPublications(t *testing.T) {
 	all, err := cache.Publications("ns")
 	require.NoError(t, err)
 	named := map[string]Publication{}
-	for _, publication := range all["edge"] {
+	for _, publication := range all[cache.GitAddress(PackageKey{"ns", "first", "app"})] {
 		named[publication.Name] = publication
 	}
 	madeBy := map[string]int64{"found-old": 10, "found-new": 20, "first": 50, "second": 50}
