@@ -53,7 +53,17 @@ func afterBadRelease(t *testing.T, spec v1alpha1.PackageVariantSpec) (*testenv.S
 	return s, good
 }
 
-func TestRollbackHoldsUntilTheSpecChanges(t *testing.T) {
+func TestRollback(t *testing.T) {
+	env.RunController(t)
+	t.Run("holds until the spec changes", holdsUntilTheSpecChanges)
+	t.Run("holds until a tracked upstream moves", holdsUntilATrackedUpstreamMoves)
+	t.Run("leaves no draft that would undo it", leavesNoDraftThatWouldUndoIt)
+	t.Run("a hotfix does not end a rollback", aHotfixDoesNotEndARollback)
+	t.Run("refuses a copy that its pipeline would change", refusesACopyThatItsPipelineWouldChange)
+	t.Run("needs a choice and an earlier revision", needsAChoiceAndAnEarlierRevision)
+}
+
+func holdsUntilTheSpecChanges(t *testing.T) {
 	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{
 		Pipeline: testenv.Mutators(testenv.SetNamespace("edge")), Upgrade: &v1alpha1.Upgrade{Strategy: v1alpha1.FastForward},
 	})
@@ -86,7 +96,7 @@ func TestRollbackHoldsUntilTheSpecChanges(t *testing.T) {
 	assert.Equal(t, "2", s.Doc("app.yaml").GetDataMap()["version"], "the rollback has ended for good")
 }
 
-func TestRollbackHoldsUntilATrackedUpstreamMoves(t *testing.T) {
+func holdsUntilATrackedUpstreamMoves(t *testing.T) {
 	for _, track := range []string{v1alpha1.TrackLatest, v1alpha1.TrackHead} {
 		t.Run(track, func(t *testing.T) {
 			s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{Upstream: &v1alpha1.Upstream{Repo: "bp", Package: "app", Track: track}})
@@ -104,7 +114,7 @@ func TestRollbackHoldsUntilATrackedUpstreamMoves(t *testing.T) {
 	}
 }
 
-func TestRollbackLeavesNoDraftThatWouldUndoIt(t *testing.T) {
+func leavesNoDraftThatWouldUndoIt(t *testing.T) {
 	for name, worked := range map[string]bool{"ours goes": false, "a person's work is gated": true} {
 		t.Run(name, func(t *testing.T) {
 			s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
@@ -136,7 +146,7 @@ func TestRollbackLeavesNoDraftThatWouldUndoIt(t *testing.T) {
 	}
 }
 
-func TestAHotfixDoesNotEndARollback(t *testing.T) {
+func aHotfixDoesNotEndARollback(t *testing.T) {
 	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
 	require.Equal(t, 0, rollBack(s).code)
 	s.Stalled("pv", v1alpha1.ReasonRolledBack)
@@ -146,7 +156,7 @@ func TestAHotfixDoesNotEndARollback(t *testing.T) {
 	assert.Len(t, s.Revisions(), 4)
 }
 
-func TestRollbackRefusesACopyThatItsPipelineWouldChange(t *testing.T) {
+func refusesACopyThatItsPipelineWouldChange(t *testing.T) {
 	growing := testenv.Starlark("[r['data'].update(size=r['data']['size'] + '+') for r in ctx.resource_list['items'] if r['metadata']['name'] == 'app' and 'data' in r]")
 	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{Pipeline: testenv.Mutators(growing)})
 	refused := rollBack(s)
@@ -155,7 +165,7 @@ func TestRollbackRefusesACopyThatItsPipelineWouldChange(t *testing.T) {
 	assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published}, s.Lifecycles())
 }
 
-func TestRollbackNeedsAChoiceAndAnEarlierRevision(t *testing.T) {
+func needsAChoiceAndAnEarlierRevision(t *testing.T) {
 	s := beginFleet(t, nil)
 	assert.Contains(t, pkgvar(s, nil, "rollback", "--yes").err, "say what to roll back")
 	require.Equal(t, 0, pkgvar(s, nil, "approve", "all", "--yes").code)
