@@ -48,7 +48,7 @@ func afterBadRelease(t *testing.T, spec v1alpha1.PackageVariantSpec) (*testenv.S
 	if spec.Upstream == nil {
 		moveToVersion(s, "2")
 	}
-	testenv.Expect(s, 2, func(s *testenv.Space) int { return len(s.Revisions()) })
+	s.Recheck("pv") // Porch does not announce that a branch head has moved.
 	shipped(s)
 	return s, good
 }
@@ -108,6 +108,7 @@ func holdsUntilATrackedUpstreamMoves(t *testing.T) {
 			assert.Equal(t, good, highest(s))
 
 			releaseVersion(s, "3")
+			s.Recheck("pv")
 			s.Ready("pv")
 			assert.Equal(t, "3", s.Doc("app.yaml").GetDataMap()["version"])
 		})

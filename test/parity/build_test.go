@@ -64,17 +64,22 @@ func TestBuildAndTheControllerGiveTheSamePackage(t *testing.T) {
 			}
 			both.Ship("v")
 
-			both.Release("v2", krm.Files{testenv.AppFile: testenv.App("2", "s"), "new.yaml": testenv.ConfigMap("new", map[string]string{"a": "b"})})
-			both.mirror("v2")
+			both.release("v2", krm.Files{testenv.AppFile: testenv.App("2", "s"), "new.yaml": testenv.ConfigMap("new", map[string]string{"a": "b"})})
 			both.apply(variant("v2", pkg, c.fields) + siteSource)
 		})
 	}
 }
 
-// Only a first revision: Porch renders once more whenever it opens a later draft.
-func TestAFirstRevisionIsRenderedAsOftenAsOnPorch(t *testing.T) {
+func TestThePipelineRunsOnceOnAFirstRevisionAndOnAnUpgrade(t *testing.T) {
 	both := newTwin(t, "app", krm.Files{krm.KptfileName: testenv.Kptfile(testenv.Starlark(grow))})
 	both.apply(variant("v1", "app", "\n  packageContext: {data: {region: east}}"))
+	renders := func(s *testenv.Space) string { return s.Doc(testenv.AppFile).GetDataMap()["renders"] }
+	assert.Equal(t, renders(both.At("bp", "app"))+"I", renders(both.Space))
+	both.Ship("v")
+
+	both.release("v2", krm.Files{testenv.AppFile: testenv.App("2", "s")})
+	both.apply(variant("v2", "app", "\n  packageContext: {data: {region: east}}"))
+	assert.Equal(t, renders(both.At("bp", "app"))+"I", renders(both.Space))
 }
 
 // twin is one package, kept both by the controller and by build.
@@ -102,10 +107,14 @@ func (w twin) mirror(workspace string) {
 func (w twin) built() krm.Files { return testfiles.Read(w.t, filepath.Join(w.dir, "edge", w.pkg)) }
 
 func (w twin) edit(old, replacement string) {
-	change := func(files krm.Files) {
+	w.change(func(files krm.Files) {
 		require.Contains(w, files[testenv.AppFile], old)
 		files[testenv.AppFile] = strings.Replace(files[testenv.AppFile], old, replacement, 1)
-	}
+	})
+}
+
+// change makes one change to the open draft and to the folder.
+func (w twin) change(change func(krm.Files)) {
 	w.Edit(w.Newest().Name, change)
 	files := w.built()
 	change(files)

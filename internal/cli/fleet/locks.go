@@ -41,6 +41,8 @@ func (d *disk) chooseLock(t *target, u *upstreams) {
 		wanted.Repo = stored.Repo
 	}
 	moves := j.variant.Spec.Upstream.Commit != "" || (stored.Ref == wanted.Ref && (j.follows != "" || plan.IsBranchHead(j.upstream.revision)))
+	// A head that was taken at a tag's commit is that tag. Its lock has a digest, so only the files can tell.
+	moves = moves || (!keepsCommit && wanted.Commit == repo.CheckedOut("").Commit)
 	// Two digests tell by themselves, and a digest gives way to a commit if the package had one.
 	comparable := hasCommit || (!keepsCommit && !localrepo.IsDigest(wanted.Commit))
 	if moves && comparable && stored.Commit != wanted.Commit && origin.Path(stored, "") == origin.Path(*wanted, "") && hasFiles(stored) {
