@@ -20,6 +20,9 @@ var GroupVersion = schema.GroupVersion{Group: "porch.kpt.dev", Version: "v1alpha
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &PackageRevision{}, &PackageRevisionList{}, &PackageRevisionResources{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
+	scheme.AddKnownTypeWithName(ObjectGroupVersion.WithKind("PackageRevision"), &RevisionObject{})
+	scheme.AddKnownTypeWithName(ObjectGroupVersion.WithKind("PackageRevisionList"), &RevisionObjectList{})
+	metav1.AddToGroupVersion(scheme, ObjectGroupVersion)
 	scheme.AddKnownTypes(v1alpha1.GroupVersion, &Repository{}, &RepositoryList{})
 	metav1.AddToGroupVersion(scheme, v1alpha1.GroupVersion)
 	return nil

@@ -1,6 +1,9 @@
 package porch
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Repository registers a git repository with Porch.
 //
@@ -47,7 +50,25 @@ type SecretRef struct {
 // RepositoryStatus says whether Porch can reach a repository.
 type RepositoryStatus struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// ObservedGeneration is set only by a Porch after v1.5.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 }
 
 // DefaultBranch is the branch of a repository that names none.
 const DefaultBranch = "main"
+
+// OnV1Alpha2 reports whether the repository's revisions are served by v1alpha2. It is false for nil.
+func (r *Repository) OnV1Alpha2() bool {
+	return r != nil && r.Annotations[MigrationAnnotation] == "true"
+}
+
+// SyncedByController reports whether the repository is in a Porch after v1.5. It is false for nil.
+func (r *Repository) SyncedByController() bool {
+	return r != nil && r.Status.ObservedGeneration > 0
+}
+
+// Syncing reports whether Porch is reading the repository from git.
+func (r *Repository) Syncing() bool {
+	ready := meta.FindStatusCondition(r.Status.Conditions, "Ready")
+	return ready != nil && ready.Status == metav1.ConditionFalse && ready.Reason == "Reconciling"
+}

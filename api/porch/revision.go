@@ -67,9 +67,10 @@ type TaskType string
 
 // The task types.
 const (
-	TaskInit  TaskType = "init"
-	TaskClone TaskType = "clone"
-	TaskEdit  TaskType = "edit"
+	TaskInit    TaskType = "init"
+	TaskClone   TaskType = "clone"
+	TaskEdit    TaskType = "edit"
+	TaskUpgrade TaskType = "upgrade"
 )
 
 // InitTask makes an empty package.
@@ -105,7 +106,9 @@ type EditTask struct {
 
 // UpgradeTask is Porch's own merge, which its stock controller uses.
 type UpgradeTask struct {
-	Local RevisionRef `json:"localPackageRevisionRef"`
+	OldUpstream RevisionRef `json:"oldUpstreamRef,omitzero"`
+	NewUpstream RevisionRef `json:"newUpstreamRef,omitzero"`
+	Local       RevisionRef `json:"localPackageRevisionRef"`
 }
 
 // RevisionRef names a PackageRevision in the same namespace.
@@ -126,6 +129,8 @@ type PackageMetadata struct {
 
 // RevisionStatus mirrors the Kptfile's lock and conditions.
 type RevisionStatus struct {
+	// Async is nil on v1alpha1.
+	Async *Async `json:"-"`
 	// UpstreamLock is the commit that this revision is based on.
 	UpstreamLock *Lock `json:"upstreamLock,omitempty"`
 	// SelfLock is the lock that a clone of this revision gets.

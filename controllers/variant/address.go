@@ -56,11 +56,14 @@ func (s *scratch) cloneOnce(address porchapi.GitPackage, isCommit bool) (krm.Fil
 
 // clone makes the scratch draft anew, because only a package's first revision can be a clone. Renders then use it.
 func (s *scratch) clone(address porchapi.GitPackage) (krm.Files, error) {
+	request := plan.NewScratch(s.variant)
+	request.Spec.Tasks = []porchapi.Task{{Type: porchapi.TaskClone, Clone: &porchapi.CloneTask{Upstream: porchapi.CloneSource{Type: "git", Git: &address}}}}
+	if s.async {
+		return s.remembered(fmt.Sprintf("%+v", address), func() (*scratchResult, error) { return s.cloneLater(request) })
+	}
 	if err := s.remove(); err != nil {
 		return nil, err
 	}
-	request := plan.NewScratch(s.variant)
-	request.Spec.Tasks = []porchapi.Task{{Type: porchapi.TaskClone, Clone: &porchapi.CloneTask{Upstream: porchapi.CloneSource{Type: "git", Git: &address}}}}
 	if err := s.create(request); err != nil {
 		return nil, err
 	}

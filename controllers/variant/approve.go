@@ -25,6 +25,9 @@ func (p *pass) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := awaitNumbers(revisions); err != nil {
+		return err
+	}
 	if now := plan.Survey(p.variant, revisions); !sameVersion(now.Latest, p.pkg.Latest) || !sameVersion(now.Head, p.pkg.Head) {
 		return fmt.Errorf("%s has changed on its branch: %w", p.key(p.target()), porch.ErrConflict)
 	}
@@ -32,7 +35,7 @@ func (p *pass) publish(ctx context.Context) error {
 		return err
 	}
 	err = p.move(ctx, "published", porchapi.Published)
-	if apierrors.IsForbidden(err) {
+	if apierrors.IsForbidden(err) && !p.openIsAsync() {
 		return fmt.Errorf("%w; install the component config/components/publish: %w", errPublishNotAllowed, err)
 	}
 	if err != nil {

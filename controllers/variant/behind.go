@@ -23,7 +23,7 @@ func (p *pass) noteBehind(ctx context.Context, step *derive.Step) {
 	}
 	// Files that cannot be read have no digest. That costs at most a needless draft, and must not fail a package that stays.
 	digestOf := func(revision *porchapi.PackageRevision) string {
-		files, err := p.filesOf(ctx, revision)
+		files, err := p.upstreamFiles(ctx, revision)
 		if err != nil {
 			return ""
 		}

@@ -2,6 +2,7 @@ package variant
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -21,7 +22,15 @@ import (
 // contents is the files of the current revision, as Porch stores them.
 type contents struct {
 	*porchapi.PackageRevisionResources
-	kptfile *kptfile.Kptfile
+	// gated is true if the stored Kptfile has the pending gate.
+	gated bool
+	// version is the resourceVersion of the revision that has these files.
+	version string
+
+	// shown and kptfile are what the engine is given. They differ from what is stored only in a draft that needs a write.
+	shown           krm.Files
+	kptfile         *kptfile.Kptfile
+	mayBeUnrendered bool
 }
 
 func contentsOf(resources *porchapi.PackageRevisionResources) (*contents, error) {
@@ -29,11 +38,13 @@ func contentsOf(resources *porchapi.PackageRevisionResources) (*contents, error)
 	if err != nil {
 		return nil, invalidPackage(fmt.Errorf("%s: %w", resources.Name, err))
 	}
-	return &contents{PackageRevisionResources: resources, kptfile: parsed}, nil
+	stored := &contents{PackageRevisionResources: resources, version: resources.ResourceVersion, shown: resources.Spec.Resources, kptfile: parsed}
+	stored.gated = stored.isPending()
+	return stored, nil
 }
 
 func (c *contents) files() krm.Files {
-	return c.Spec.Resources
+	return c.shown
 }
 
 func (c *contents) isPending() bool {
@@ -41,7 +52,28 @@ func (c *contents) isPending() bool {
 }
 
 func (p *pass) readCurrent(ctx context.Context) (*contents, error) {
-	resources, err := p.readAsSeen(ctx, p.pkg.Current())
+	current := p.pkg.Current()
+	stored, err := p.readStored(ctx, current)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.pkg.Open == nil:
+		// The draft that may follow is derived from these files again.
+		p.published.keep(publishedKey(current), stored.files())
+	default:
+		if err := p.showUnfinished(ctx, stored); err != nil {
+			return nil, err
+		}
+	}
+	p.noteRead(stored)
+	return stored, nil
+}
+
+func (p *pass) readStored(ctx context.Context, current *porchapi.PackageRevision) (*contents, error) {
+	resources, err := p.readAsSeen(ctx, current)
+	if errors.Is(err, porch.ErrNotFound) && p.openIsAsync() {
+		return nil, p.discardIfLost(ctx, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,17 +83,22 @@ func (p *pass) readCurrent(ctx context.Context) (*contents, error) {
 		}
 		return nil, fmt.Errorf("%s was half-made: %w", resources.Name, porch.ErrConflict)
 	}
-	if p.pkg.Open == nil {
-		// The draft that may follow is derived from these files again.
-		p.published.keep(publishedKey(p.pkg.Current()), resources.Spec.Resources)
-	}
 	return contentsOf(resources)
 }
 
+// noteRead ties stored to the current revision. On v1alpha2 the Kptfile says more of a draft than its object does.
+func (p *pass) noteRead(stored *contents) {
+	stored.version = p.pkg.Current().ResourceVersion
+	if p.openIsAsync() {
+		p.updateRevision(stored.Name, porch.Mirror(p.pkg.Open, stored.version, stored.kptfile))
+	}
+}
+
 // readAsSeen returns a revision's files only if they are the version that decisions were made on.
+// On v1alpha2 the two versions are unrelated, and each write has a precondition instead.
 func (p *pass) readAsSeen(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevisionResources, error) {
 	resources, err := p.Porch.Read(ctx, revision.Namespace, revision.Name)
-	if err == nil && resources.ResourceVersion != revision.ResourceVersion {
+	if err == nil && revision.Status.Async == nil && resources.ResourceVersion != revision.ResourceVersion {
 		err = fmt.Errorf("reading the files of %s: %w", revision.Name, porch.ErrConflict)
 	}
 	return resources, err
@@ -76,6 +113,13 @@ func (p *pass) filesOf(ctx context.Context, revision *porchapi.PackageRevision) 
 		}
 		return resources.Spec.Resources, nil
 	})
+}
+
+// upstreamFiles is filesOf for the files at a revision's lock.
+func (p *pass) upstreamFiles(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {
+	locked := *revision
+	locked.Name = plan.ContentName(revision)
+	return p.filesOf(ctx, &locked)
 }
 
 func publishedKey(revision *porchapi.PackageRevision) string {

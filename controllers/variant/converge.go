@@ -23,8 +23,10 @@ func (p *pass) converge(ctx context.Context) error {
 	if err := p.checkRepositories(ctx); err != nil {
 		return err
 	}
-	if err := p.deleteLeftScratch(ctx); err != nil {
-		return err
+	if !p.progress.scratch.inUse {
+		if err := p.deleteLeftScratch(ctx); err != nil {
+			return err
+		}
 	}
 	if err := p.releaseFormerTargets(ctx); err != nil {
 		return err
@@ -32,15 +34,20 @@ func (p *pass) converge(ctx context.Context) error {
 	if err := p.observe(ctx); err != nil {
 		return err
 	}
+	if err := p.awaitOpen(ctx); err != nil {
+		return err
+	}
+	stored, err := p.checkRender(ctx)
+	if err != nil {
+		return err
+	}
 	p.sources = &sources{ctx: ctx, objects: p.Objects, namespace: p.variant.Namespace}
 	p.upstream, p.upstreamIsCurrent = nil, false
-	var stored *contents
 	for range maxSteps {
-		var err error
 		switch current := p.pkg.Current(); {
 		case current == nil:
 			stored, err = p.createFirst(ctx)
-		case stored == nil || stored.Name != current.Name || stored.ResourceVersion != current.ResourceVersion:
+		case stored == nil || stored.Name != current.Name || stored.version != current.ResourceVersion:
 			stored, err = p.readCurrent(ctx)
 		}
 		if err != nil {
@@ -62,13 +69,25 @@ func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error
 	if err != nil {
 		return false, err
 	}
+	if wanted.Action == derive.Stay {
+		if err := porch.ContentError(p.pkg.Current()); err != nil {
+			return false, err
+		}
+		if err := p.unhold(ctx, stored); err != nil {
+			return false, err
+		}
+	}
 	open := p.pkg.Open
 	facts := plan.Facts{Differs: wanted.Action != derive.Stay, Reverts: wanted.Interim || wanted.RolledBack, Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish}
 	if !facts.Differs && len(wanted.Conflicts) > 0 {
 		return false, fmt.Errorf("%w in %s; review them, then set its condition %s to True: %s",
 			errMergeConflict, open.Name, v1alpha1.MergeConflictGate, strings.Join(wanted.Conflicts, "; "))
 	}
-	switch plan.Next(p.pkg, facts) {
+	next := plan.Next(p.pkg, facts)
+	if next != plan.Rest && open != nil && open.Busy() {
+		return false, waitFor(open, nothing)
+	}
+	switch next {
 	case plan.WriteDraft:
 		if wanted.Action == derive.Revert {
 			return false, p.discardOpen(ctx)
@@ -111,26 +130,47 @@ func (p *pass) checkRepositories(ctx context.Context) error {
 func (p *pass) observe(ctx context.Context) error {
 	target := p.target()
 	expected := slices.Concat(plan.Remembered(p.status.Released, target), plan.Remembered(p.status.Owned, target))
-	cached, err := p.cached(&target)
-	if len(cached) == 0 && len(expected) == 0 {
-		// Porch refuses a second clone, which confirms an empty cache for free, unless the path has a slash.
-		if !strings.Contains(target.Package, "/") && err == nil && !p.distrustCaches {
-			p.setRevisions(nil)
-			return nil
-		}
-		if err := p.probe(ctx, target, plan.Package{}); err != nil && !errors.Is(err, porch.ErrConflict) {
-			return err
-		}
-	}
-	revisions, err := p.Revisions.Refresh(ctx, p.key(target), expected...)
+	revisions, err := p.currentRevisions(ctx, expected)
 	if err != nil {
 		return err
 	}
+	if err := awaitNumbers(revisions); err != nil {
+		return err
+	}
 	p.setRevisions(revisions)
+	if len(revisions)+len(expected) == 0 && !p.distrustCaches {
+		return nil
+	}
 	if err := p.discardHalfMade(ctx); err != nil {
 		return err
 	}
 	return p.claim(ctx)
+}
+
+// currentRevisions lists the package, unless the cache will do.
+func (p *pass) currentRevisions(ctx context.Context, expected []string) ([]porchapi.PackageRevision, error) {
+	target := p.target()
+	cached, err := p.cached(&target)
+	trusted := err == nil && !p.distrustCaches
+	repository, _ := p.Cluster.Repository(ctx, p.variant.Namespace, target.Repo)
+	uncached := func(name string) bool {
+		return !slices.ContainsFunc(cached, func(r porchapi.PackageRevision) bool { return r.Name == name && r.Status.Async != nil })
+	}
+	switch {
+	case len(cached)+len(expected) > 0:
+		// v1alpha2 has a watch that misses nothing, and preconditions.
+		if trusted && p.resumed && repository.OnV1Alpha2() && len(expected) > 0 && !slices.ContainsFunc(expected, uncached) {
+			return cached, nil
+		}
+	case trusted && (repository.OnV1Alpha2() || !strings.Contains(target.Package, "/")):
+		// The first create confirms an empty cache for free, except on v1alpha1 if the path has a slash.
+		return nil, nil
+	default:
+		if err := p.probe(ctx, target, plan.Package{}); err != nil && !errors.Is(err, porch.ErrConflict) {
+			return nil, err
+		}
+	}
+	return p.refresh(ctx, target, expected...)
 }
 
 // probe asks for the next draft by name. That fails if the repository is unreachable, as a list does not,

@@ -26,18 +26,32 @@ func (p *pass) createFirst(ctx context.Context) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := p.cloneSource()
-	step.CloneSuffices = step.CloneSuffices && source != nil
-	if err := porch.CheckWritable(step.Files); err != nil && !step.CloneSuffices {
+	repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, p.target().Repo)
+	if err != nil {
 		return nil, err
+	}
+	source := p.cloneSource()
+	step.CloneSuffices = step.CloneSuffices && source != nil && !repository.OnV1Alpha2()
+	unwritable := porch.CheckWritable(step.Files)
+	if unwritable != nil && !step.CloneSuffices {
+		return nil, unwritable
 	}
 	parsed, err := kptfiles.Parse(step.Files)
 	if err != nil {
 		return nil, invalidPackage(err)
 	}
+	if repository.OnV1Alpha2() {
+		if err := p.checkRoom(ctx, repository); err != nil {
+			return nil, err
+		}
+		return nil, p.createBlank(ctx)
+	}
 	err = p.create(ctx, source, derive.OwnGates(parsed), !step.CloneSuffices)
-	if errors.Is(err, porch.ErrRender) && !step.CloneSuffices {
-		// Porch renders a clone before it has the variant's inputs, which the pipeline may demand.
+	// Porch renders a clone before it has the variant's inputs, which the pipeline may demand.
+	if errors.Is(err, porch.ErrBranchHead) || errors.Is(err, porch.ErrRender) && !step.CloneSuffices {
+		if step.CloneSuffices = false; unwritable != nil {
+			return nil, unwritable
+		}
 		err = p.create(ctx, nil, derive.OwnGates(parsed), true)
 	}
 	if errors.Is(err, porch.ErrPackageInTheWay) && !p.distrustCaches {
@@ -54,7 +68,19 @@ func (p *pass) openDraft(ctx context.Context, stored *contents, step *derive.Ste
 	if err := porch.CheckWritable(step.Files); err != nil {
 		return err
 	}
-	if err := p.create(ctx, p.pkg.Current(), stored.kptfile.Gates, true); err != nil {
+	if p.pkg.Current().Status.Async != nil {
+		err := p.createBlank(ctx)
+		// The next pass derives the draft, which then stands for a copy of these files.
+		if unwritten, unknown := step.Unwritten(stored.files()); unknown == nil && p.pkg.Open != nil {
+			derive.Remember(p.status, p.pkg.Open.Name, unwritten)
+		}
+		return err
+	}
+	err := p.create(ctx, p.pkg.Current(), stored.kptfile.Gates, true)
+	if errors.Is(err, porch.ErrBranchHead) {
+		err = p.createStandIn(ctx, stored.kptfile.Gates, err)
+	}
+	if err != nil {
 		return err
 	}
 	filled, err := p.fill(ctx, step)
@@ -72,11 +98,12 @@ func (p *pass) fill(ctx context.Context, step *derive.Step) (*contents, error) {
 	}
 	if step.CloneSuffices {
 		// Whatever is left to change, the next step finds.
-		outcome, err := p.finish(stored, step)
-		if len(outcome.Undone) > 0 {
-			p.status.Overridden = ""
+		outcome, err := step.Finish(stored.files())
+		if err == nil {
+			outcome.Overridden = ""
+			p.rememberOutcome(stored, outcome)
 		}
-		return stored, err
+		return stored, invalidPackage(err)
 	}
 	unwritten, err := step.Unwritten(stored.files())
 	if err != nil {
@@ -88,21 +115,62 @@ func (p *pass) fill(ctx context.Context, step *derive.Step) (*contents, error) {
 
 // create makes a draft from source, or with nil an empty one.
 func (p *pass) create(ctx context.Context, source *porchapi.PackageRevision, gates []string, pending bool) error {
+	return p.createDraft(ctx, cmp.Or(source, p.upstream), func(workspace string) *porchapi.PackageRevision {
+		return plan.NewDraft(p.variant, workspace, source, gates, pending)
+	})
+}
+
+// createBlank makes a draft on v1alpha2, and waits for it.
+func (p *pass) createBlank(ctx context.Context) error {
+	err := p.createDraft(ctx, cmp.Or(p.pkg.Current(), p.upstream), func(workspace string) *porchapi.PackageRevision { return plan.NewBlankDraft(p.variant, workspace) })
+	return cmp.Or(err, fmt.Errorf("%s has left v1alpha2: %w", p.target().Repo, porch.ErrConflict))
+}
+
+// createStandIn makes the draft of a package that is only on its branch, where Porch has refused to edit that.
+// It starts from a tagged revision of the upstream or of the same repository, so that no other site's files get into git.
+func (p *pass) createStandIn(ctx context.Context, gates []string, refusal error) error {
+	var tagged *porchapi.PackageRevision
+	for _, repo := range []string{p.target().Repo, p.variant.Spec.Upstream.Repo} {
+		p.Revisions.Find(p.variant.Namespace, func(r *porchapi.PackageRevision) bool {
+			usable := r.Spec.Repository == repo && r.Status.Async == nil && r.Spec.Lifecycle == porchapi.Published && !plan.IsBranchHead(r)
+			if usable && (tagged == nil || porch.KeyOf(r) == p.upstreamKey()) {
+				tagged = r
+			}
+			return false
+		})
+	}
+	if tagged == nil {
+		return fmt.Errorf("%w; tag the package in git as %s/v1", refusal, p.target().Package)
+	}
+	head := p.pkg.Head
+	return p.createDraft(ctx, head, func(workspace string) *porchapi.PackageRevision {
+		draft := plan.NewDraft(p.variant, workspace, head, gates, true)
+		plan.StandIn(draft, tagged)
+		return draft
+	})
+}
+
+// createDraft makes the draft that newDraft gives for the first free workspace.
+func (p *pass) createDraft(ctx context.Context, from *porchapi.PackageRevision, newDraft func(workspace string) *porchapi.PackageRevision) error {
 	if err := p.requireRecorded(p.pkg.Owned...); err != nil {
 		return err
 	}
 	target := p.target()
 	for skip := range plan.MaxWorkspaceSkips {
-		request := plan.NewDraft(p.variant, p.pkg.NextWorkspace(skip), source, gates, pending)
+		request := newDraft(p.pkg.NextWorkspace(skip))
 		name := plan.RevisionName(target.Repo, target.Package, request.Spec.WorkspaceName)
 		// Recorded first, because the draft may exist even if the create seems to fail.
 		remember(&p.status.Owned, target, append([]string{name}, p.pkg.Owned...))
-		created, err := p.Porch.Create(ctx, request)
+		created, err := p.Porch.StartCreate(ctx, request)
 		if err == nil {
-			p.did("created %s from %s", name, cmp.Or(source, p.upstream).Name)
+			p.did("created %s from %s", name, from.Name)
 			p.updateRevision(name, created)
 			if !plan.OwnedBy(created, p.variant.UID) {
 				return fmt.Errorf("%s lost its owner: %w", name, porch.ErrConflict)
+			}
+			if created.Busy() {
+				p.memory.attempted = name
+				return waitFor(created, creating)
 			}
 			return nil
 		}

@@ -21,7 +21,7 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if err := p.noteClonedFrom(ctx, stored); err != nil {
 		return nil, err
 	}
-	scratch := &scratch{pass: p, ctx: ctx}
+	scratch := &scratch{pass: p, ctx: ctx, async: repository.OnV1Alpha2()}
 	request := derive.Request{
 		Variant: p.withStatus(), Sources: p.sources, Upstreams: upstreams{p, ctx}, Renderer: scratch, Cloner: scratch,
 		Deployment: repository != nil && repository.Spec.Deployment,
@@ -36,7 +36,13 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 		return nil, err
 	}
 	p.status.Branch = plan.SeeBranch(request.Variant, p.revisions, request.BranchDiffers)
+	if stored != nil {
+		request.Current.Unrendered = stored.mayBeUnrendered
+	}
 	step, err := derive.Plan(request)
+	if scratch.waiting != nil {
+		return nil, scratch.waiting
+	}
 	if err != nil && stored != nil {
 		err = fmt.Errorf("%s: %w", stored.Name, err)
 	}

@@ -9,6 +9,7 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
@@ -21,7 +22,13 @@ func isUnwritable(err error) bool {
 // After a conflict the pass starts afresh, and makes the change then.
 func (p *pass) gateAfter(ctx context.Context, stored *contents, cause error) error {
 	open, failed := p.pkg.Open, classify(cause)
-	if failed.class == conflict || open == nil || open.Spec.Lifecycle != porchapi.Draft || stored.isPending() {
+	if failed.class == conflict || open == nil || open.Spec.Lifecycle != porchapi.Draft {
+		return cause
+	}
+	if p.openIsAsync() && !plan.HasPendingGate(open) {
+		return errors.Join(cause, p.hold(ctx, stored.kptfile.Gates))
+	}
+	if p.openIsAsync() || stored.gated {
 		return cause
 	}
 	message := fmt.Sprintf("the changes of PackageVariant %s could not be written; its status says why", p.variant.Name)

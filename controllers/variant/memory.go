@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
+	utilwait "k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/pkgvar/pkgvar/internal/controller/metrics"
 )
@@ -28,10 +28,13 @@ type memory struct {
 	failedOn  string
 	retryAt   time.Time
 	attempted string // a revision whose create failed, which Porch announces all the same
+
+	// progress is set while the variant waits for Porch's controller.
+	progress *progress
 }
 
 func (m *memory) backOff(seen string, retry backoff) time.Duration {
-	delay := wait.Jitter(min(retry.first<<min(m.failures, 16), retry.most), 0.2)
+	delay := utilwait.Jitter(min(retry.first<<min(m.failures, 16), retry.most), 0.2)
 	m.failures++
 	m.failedOn, m.retryAt = seen, time.Now().Add(delay)
 	return delay

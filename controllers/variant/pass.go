@@ -29,7 +29,10 @@ type pass struct {
 	// distrustCaches is true when the caches have reason to be doubted.
 	distrustCaches bool
 	// seen is a digest of what the caches showed when the pass began.
-	seen string
+	seen     string
+	progress *progress
+	// resumed is true if the cache shows that what the last pass waited for is done.
+	resumed bool
 
 	revisions []porchapi.PackageRevision
 	pkg       plan.Package
@@ -58,6 +61,7 @@ func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {
 		started:    time.Now(),
 		forced:     variant.Annotations[v1alpha1.RequestedAtAnnotation] != variant.Status.LastHandledReconcileAt,
 	}
+	p.takeUpProgress()
 	p.distrustCaches = p.forced || p.memory.failures > 0
 	return p
 }

@@ -1,6 +1,7 @@
 package variant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,7 +107,10 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 		return err
 	}
 	if repository == nil {
-		// Porch forgets the owners in a repository that is unregistered, so nothing can be destroyed there.
+		// Porch forgets a repository that is unregistered, so nothing can be destroyed there.
+		if err := p.releaseAbandoned(ctx, target); err != nil {
+			return err
+		}
 		released = append(released, owned...)
 	} else {
 		left, err := p.releaseRevisions(ctx, target, owned)
@@ -131,7 +135,7 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 
 // releaseRevisions returns the names of the variant's revisions that remain, with no owner.
 func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream, owned []string) ([]string, error) {
-	revisions, err := p.Revisions.Refresh(ctx, p.key(target), owned...)
+	revisions, err := p.refresh(ctx, target, owned...)
 	if err != nil {
 		return nil, err
 	}
@@ -140,9 +144,16 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 		if err := p.probe(ctx, target, plan.Package{}); err != nil {
 			return nil, err
 		}
-		if revisions, err = p.Revisions.Refresh(ctx, p.key(target)); err != nil {
+		var unrecorded []string
+		if len(owned) == 0 && indexOf(p.status.Owned, target) >= 0 {
+			unrecorded = []string{plan.RevisionName(target.Repo, target.Package, plan.Package{}.NextWorkspace(0))}
+		}
+		if revisions, err = p.refresh(ctx, target, unrecorded...); err != nil {
 			return nil, err
 		}
+	}
+	if err := cmp.Or(awaitNumbers(revisions), awaitDeletions(p.variant.UID, revisions)); err != nil {
+		return nil, err
 	}
 	var left []string
 	for _, r := range revisions {
@@ -154,6 +165,7 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 	if err := p.checkNotTerminating(ctx, changes); err != nil {
 		return nil, err
 	}
+	var deletion error
 	for _, change := range changes {
 		// Recorded first, so that a failure half-way leaves every name in status.
 		owned = append(slices.Clone(owned), change.Read.Name)
@@ -165,7 +177,9 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 		if err != nil {
 			return nil, err
 		}
-		if err := p.confirmReleased(ctx, change); err != nil {
+		if change.Wanted == nil && change.Read.Status.Async != nil {
+			deletion = waitFor(change.Read, deleting)
+		} else if err := p.confirmReleased(ctx, change); err != nil {
 			return nil, err
 		}
 		left = slices.DeleteFunc(left, func(name string) bool { return name == change.Read.Name })
@@ -173,7 +187,7 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 			left = append(left, change.Read.Name)
 		}
 	}
-	return left, nil
+	return left, deletion
 }
 
 // checkNotTerminating keeps a release from helping Kubernetes to destroy revisions. While it empties a
@@ -223,7 +237,7 @@ func (p *pass) apply(ctx context.Context, change plan.Change) (*porchapi.Package
 	return result, err
 }
 
-// deleteUnchanged stands in for the precondition that Porch ignores: the draft may have been published since.
+// deleteUnchanged stands in for the precondition that v1alpha1 ignores: the draft may have been published since.
 func (p *pass) deleteUnchanged(ctx context.Context, read *porchapi.PackageRevision) error {
 	live, err := p.Porch.Get(ctx, read.Namespace, read.Name)
 	if err != nil {

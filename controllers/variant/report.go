@@ -16,10 +16,12 @@ import (
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
 	"github.com/pkgvar/pkgvar/internal/controller/metrics"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 const (
-	eventUpdated = "Updated"
+	eventUpdated         = "Updated"
+	eventIgnoredByNephio = "IgnoredByNephio"
 
 	// reportTimeout lets a pass that a shutdown interrupted still record what it did.
 	reportTimeout = 10 * time.Second
@@ -27,10 +29,13 @@ const (
 
 // report ends a pass with at most one event and one status patch, and says when to come back.
 func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) {
+	recheck, err := p.handOver(err)
 	failed := classify(err)
 	quiet := failed != nil && len(p.actions) == 0 && (failed.class == conflict && p.memory.failures == 0 || ctx.Err() != nil)
 	var result reconcile.Result
 	switch {
+	case recheck > 0:
+		result.RequeueAfter, quiet = recheck, !p.waitIsNews()
 	case errors.Is(err, errRecordFirst):
 		result.RequeueAfter = time.Nanosecond
 	case errors.Is(err, errRecheckingRelease):
@@ -46,7 +51,9 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 
 	p.fillStatus(ctx, failed, result.IsZero())
 	p.memory.reported = true
-	p.announce(ctx, failed)
+	if recheck == 0 {
+		p.announce(ctx, failed)
+	}
 	if p.memory.finalized == p.variant.UID || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
 		return result, nil
 	}
@@ -75,9 +82,11 @@ func (p *pass) announce(ctx context.Context, failed *failure) {
 		// Messages can quote a package's values, so they stay in status and events.
 		log.FromContext(ctx).Info("Not ready", "reason", failed.reason)
 	}
-	switch {
+	switch warning := plan.NephioWarning(p.variant); {
 	case isNews && failed.class != waiting && failed.class != paused:
 		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, reporting.Truncate(strings.TrimPrefix(message+"; "+failed.Error(), "; "), reporting.MaxEventBytes))
+	case failed == nil && warning != "" && (before == nil || !strings.Contains(before.Message, warning)):
+		p.Cluster.Event(p.variant, corev1.EventTypeWarning, eventIgnoredByNephio, reporting.Truncate(strings.TrimSuffix(warning+"; "+message, "; "), reporting.MaxEventBytes))
 	case message != "":
 		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, reporting.Truncate(message, reporting.MaxEventBytes))
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
@@ -20,26 +22,44 @@ type scratch struct {
 	// request is set once the draft may exist, and stored once it has been read.
 	request *porchapi.PackageRevision
 	stored  *porchapi.PackageRevisionResources
+
+	// async is true on v1alpha2. There waiting ends the derivation, which is repeated once Porch has done the work.
+	async   bool
+	waiting error
 }
 
 // Render implements derive.Renderer.
 func (s *scratch) Render(files krm.Files) (krm.Files, error) {
-	if err := s.open(); err != nil {
-		return nil, unreadable(err)
+	var texts []string
+	for _, name := range files.Paths() {
+		texts = append(texts, name, files[name])
 	}
-	marked, err := derive.Marked(files, s.request.Spec.PackageMetadata.Annotations)
+	key := digest(texts...)
+	marked, err := derive.Marked(files, plan.NewScratch(s.variant).Spec.PackageMetadata.Annotations)
 	if err == nil {
-		marked, err = derive.Gated(marked, "Scratch", "this draft only serves to render, and is deleted at once")
+		marked, err = derive.Gated(marked, "Scratch", "this draft only serves to render, and is deleted at once; "+key)
 	}
 	if err != nil {
 		return nil, err
 	}
-	rendered, err := s.Porch.Write(s.ctx, s.stored, marked)
-	switch {
-	case errors.Is(err, porch.ErrRender), errors.Is(err, porch.ErrRejected), errors.Is(err, porch.ErrNotText):
-		return nil, derive.PipelineError(err)
-	case err != nil:
+	var rendered krm.Files
+	if s.async {
+		rendered, err = s.remembered(key, func() (*scratchResult, error) { return s.renderLater(key, marked) })
+	} else if err = s.open(); err != nil {
 		return nil, unreadable(err)
+	} else {
+		rendered, err = s.renderNow(marked)
+	}
+	if errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) {
+		return nil, derive.PipelineError(err)
+	}
+	return rendered, unreadable(err)
+}
+
+func (s *scratch) renderNow(files krm.Files) (krm.Files, error) {
+	rendered, err := s.Porch.Write(s.ctx, s.stored, files)
+	if err != nil {
+		return nil, err
 	}
 	s.stored = rendered
 	return rendered.Spec.Resources, nil
@@ -66,16 +86,23 @@ func (s *scratch) create(request *porchapi.PackageRevision) error {
 
 // remove deletes the draft, even if the pass is being cut short.
 func (s *scratch) remove() error {
-	if s.request == nil {
+	if s.request == nil && !s.progress.scratch.inUse {
 		return nil
 	}
-	return s.deleteScratch(context.WithoutCancel(s.ctx), s.request.Spec.Repository)
+	s.progress.scratch.inUse = false
+	return s.deleteScratch(context.WithoutCancel(s.ctx), s.target().Repo)
+}
+
+// scratchIn returns the variant's scratch draft in any repository.
+func (p *pass) scratchIn(repo string) *porchapi.PackageRevision {
+	variant := *p.variant
+	variant.Spec.Downstream = &v1alpha1.Downstream{Repo: repo}
+	return plan.NewScratch(&variant)
 }
 
 // deleteScratch leaves the draft in the cache until it is known to be gone, so that the next pass tries again.
 func (p *pass) deleteScratch(ctx context.Context, repo string) error {
-	draft := plan.NewScratch(p.variant)
-	draft.Spec.Repository = repo
+	draft := p.scratchIn(repo)
 	draft.Name = plan.RevisionName(repo, draft.Spec.PackageName, draft.Spec.WorkspaceName)
 	err := p.Porch.Delete(ctx, draft)
 	if errors.Is(err, porch.ErrNotFound) || errors.Is(err, porch.ErrNoRepository) {
@@ -88,7 +115,12 @@ func (p *pass) deleteScratch(ctx context.Context, repo string) error {
 // leftScratch returns the repositories in which a crash has left a scratch draft.
 func (p *pass) leftScratch() (repos []string) {
 	for _, key := range p.Revisions.ClaimedBy(p.variant.UID) {
-		if plan.IsScratch(key.Package) {
+		if !plan.IsScratch(key.Package) {
+			continue
+		}
+		// On v1alpha2 a draft that was deleted stays until Porch's controller has removed its files.
+		cached, _ := p.Revisions.Package(key.Namespace, key.Repo, key.Package)
+		if !slices.ContainsFunc(cached, func(r porchapi.PackageRevision) bool { return r.Status.Async != nil && r.DeletionTimestamp != nil }) {
 			repos = append(repos, key.Repo)
 		}
 	}

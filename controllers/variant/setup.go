@@ -38,6 +38,8 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 	if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.PackageVariant{}, referencesIndex, index); err != nil {
 		return fmt.Errorf("indexing PackageVariants (are the CRDs installed?): %w", err)
 	}
+	cluster := &kubeCluster{client: mgr.GetCache(), writer: mgr.GetClient(), recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)}
+	o.Porch.UseRepositories(cluster)
 	w := newWaker(ctx, mgr.GetCache(), o.Revisions, o.Workers)
 	o.Porch.OnWriteResult(w.queue.Pace)
 	o.Revisions.Subscribe(w.packageChanged)
@@ -46,7 +48,7 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 
 	c, err := controller.New("packagevariant", mgr, controller.Options{
 		Reconciler: &Reconciler{
-			Cluster:      &kubeCluster{client: mgr.GetCache(), writer: mgr.GetClient(), recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)},
+			Cluster:      cluster,
 			Surroundings: kubeSurroundings{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
 			Objects:      o.Objects, Porch: o.Porch, Revisions: o.Revisions, Guard: o.Guard, AllowPublish: o.AllowPublish,
 		},

@@ -39,19 +39,48 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 		// An outage of Porch at start-up is no reason to mark an idle fleet as failing.
 		return reconcile.Result{RequeueAfter: syncPoll}, true
 	}
-	inputs := p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx))
-	checked := digest(inputs, p.revisionsDigest(downstream, p.affectsVariant))
-	cycle := p.checkCycle(ctx)
-	if unchanged && p.status.Checked == checked && cycle == nil && len(p.formerTargets())+len(p.leftScratch()) == 0 && !p.stalledBeforeStart() {
+	if p.progress.wait != nil {
+		remaining := p.stillWaiting()
+		if remaining == 0 {
+			p.noteSeen(ctx)
+		}
+		return reconcile.Result{RequeueAfter: remaining}, remaining > 0
+	}
+	checked := digest(p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx)), p.revisionsDigest(downstream, p.affectsVariant))
+	if unchanged && p.status.Checked == checked && p.checkCycle(ctx) == nil && len(p.formerTargets())+len(p.leftScratch()) == 0 && !p.stalledBeforeStart() {
 		return reconcile.Result{}, true
 	}
 
-	notAttempted := func(r *porchapi.PackageRevision) bool { return r.Name != p.memory.attempted }
-	p.seen = digest(inputs, p.revisionsDigest(downstream, notAttempted), fmt.Sprint(p.variant.Generation, deleting, p.hasFinalizer(), err, cycle))
+	p.noteSeen(ctx)
 	if remaining := time.Until(p.memory.retryAt); p.seen == p.memory.failedOn && remaining > 0 {
 		return reconcile.Result{RequeueAfter: remaining}, true
 	}
 	return reconcile.Result{}, false
+}
+
+// noteSeen digests what the caches show. A failed pass is repeated early only if that changes.
+func (p *pass) noteSeen(ctx context.Context) {
+	downstream, err := p.cached(p.variant.Spec.Downstream)
+	notAttempted := func(r *porchapi.PackageRevision) bool { return r.Name != p.memory.attempted }
+	p.seen = digest(p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx)), p.revisionsDigest(downstream, notAttempted),
+		fmt.Sprint(versionOf(p.variant), p.hasFinalizer(), err, p.checkCycle(ctx), p.syncing(ctx)))
+}
+
+// repositoriesOfSpec returns those of the downstream and the upstream that are registered.
+func (p *pass) repositoriesOfSpec(ctx context.Context) (repositories []*porchapi.Repository) {
+	if spec := p.variant.Spec; spec.Upstream != nil && spec.Downstream != nil {
+		for _, name := range []string{spec.Downstream.Repo, spec.Upstream.Repo} {
+			if repository, _ := p.Cluster.Repository(ctx, p.variant.Namespace, name); repository != nil {
+				repositories = append(repositories, repository)
+			}
+		}
+	}
+	return repositories
+}
+
+// syncing reports whether Porch may be making objects that the variant waits for.
+func (p *pass) syncing(ctx context.Context) bool {
+	return slices.ContainsFunc(p.repositoriesOfSpec(ctx), func(r *porchapi.Repository) bool { return r.OnV1Alpha2() && r.Syncing() })
 }
 
 // stalledBeforeStart reports whether the variant's stall is the verdict of another process. This one
@@ -103,6 +132,11 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 		p.variant.Annotations[v1alpha1.RequestedAtAnnotation],
 		strconv.FormatBool(p.AllowPublish && p.variant.Spec.ApprovalPolicy == v1alpha1.ApprovalPublish),
 		fmt.Sprint(p.checkRepositories(ctx)),
+	}
+	for _, repository := range p.repositoriesOfSpec(ctx) {
+		if repository.OnV1Alpha2() {
+			parts = append(parts, repository.Name)
+		}
 	}
 	if upstream != nil {
 		parts = append(append(parts, upstream.Name, plan.SelfLock(upstream).Commit), p.upstreamNews(ctx)...)

@@ -78,6 +78,9 @@ func (p *pass) readyCondition(failed *failure) metav1.Condition {
 		}
 		notes = append([]string{current.Name + state}, p.sources.refused...)
 	}
+	if warning := plan.NephioWarning(p.variant); warning != "" {
+		notes = append(notes, warning)
+	}
 	return condition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonNoErrors, strings.Join(notes, "; "))
 }
 

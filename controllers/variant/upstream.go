@@ -17,8 +17,8 @@ func (p *pass) resolveUpstream(ctx context.Context, taking bool) error {
 	upstream := *p.variant.Spec.Upstream
 	revisions, err := p.Revisions.Package(p.variant.Namespace, upstream.Repo, upstream.Package)
 	resolved, _ := plan.ResolveUpstream(upstream, revisions)
-	if err != nil || resolved == nil || p.distrustCaches || (taking && (upstream.Track != "" || upstream.Commit != "" || plan.IsBranchHead(resolved))) {
-		if revisions, err = p.Revisions.Refresh(ctx, p.upstreamKey()); err != nil {
+	if err != nil || resolved == nil || p.distrustCaches || p.hasMigrated(ctx, resolved) || (taking && (upstream.Track != "" || upstream.Commit != "" || plan.IsBranchHead(resolved))) {
+		if revisions, err = p.Revisions.Refresh(ctx, p.upstreamKey(), p.lastUpstream()...); err != nil {
 			return err
 		}
 		if resolved, err = plan.ResolveUpstream(upstream, revisions); err != nil {
@@ -38,12 +38,31 @@ func (p *pass) resolveUpstream(ctx context.Context, taking bool) error {
 	return nil
 }
 
-// cloneSource returns the revision that a first draft can be cloned from. A pinned commit may have none.
-func (p *pass) cloneSource() *porchapi.PackageRevision {
-	if commit := p.variant.Spec.Upstream.Commit; commit != "" {
-		return origin.AtCommit(commit, p.upstreamRevisions)
+// hasMigrated reports whether a cached revision is of the API that its repository has left.
+func (p *pass) hasMigrated(ctx context.Context, cached *porchapi.PackageRevision) bool {
+	repository, _ := p.Cluster.Repository(ctx, p.variant.Namespace, cached.Spec.Repository)
+	return p.variant.Spec.Upstream.Commit == "" && repository.OnV1Alpha2() != (cached.Status.Async != nil)
+}
+
+// lastUpstream names the revision that spec.upstream last resolved to, if it is of the same package. A list may lack it.
+func (p *pass) lastUpstream() []string {
+	spec, last := p.variant.Spec.Upstream, p.status.Upstream
+	if last == nil || spec.Commit != "" || last.Name != plan.RevisionName(spec.Repo, spec.Package, last.WorkspaceName) {
+		return nil
 	}
-	return p.upstream
+	return []string{last.Name}
+}
+
+// cloneSource returns the revision that a first draft on v1alpha1 can be cloned from. A pinned commit may have none.
+func (p *pass) cloneSource() *porchapi.PackageRevision {
+	source := p.upstream
+	if commit := p.variant.Spec.Upstream.Commit; commit != "" {
+		source = origin.AtCommit(commit, p.upstreamRevisions)
+	}
+	if source == nil || source.Status.Async != nil {
+		return nil
+	}
+	return source
 }
 
 func (p *pass) upstreamKey() porch.PackageKey {
@@ -67,6 +86,6 @@ func (u upstreams) Wanted(taking bool) (*porchapi.PackageRevision, error) {
 }
 
 func (u upstreams) Read(revision *porchapi.PackageRevision) (krm.Files, error) {
-	files, err := u.filesOf(u.ctx, revision)
+	files, err := u.upstreamFiles(u.ctx, revision)
 	return files, unreadable(err)
 }

@@ -153,6 +153,12 @@ func (w *waker) repositoryHandler() handler.TypedEventHandler[*porchapi.Reposito
 		CreateFunc: func(_ context.Context, e event.TypedCreateEvent[*porchapi.Repository], _ requestQueue) {
 			w.wake(e.Object.Namespace, repositoryReference(e.Object.Name))
 		},
+		UpdateFunc: func(_ context.Context, e event.TypedUpdateEvent[*porchapi.Repository], _ requestQueue) {
+			was, is := e.ObjectOld, e.ObjectNew
+			if was.OnV1Alpha2() != is.OnV1Alpha2() || is.OnV1Alpha2() && was.Syncing() && !is.Syncing() {
+				w.wake(is.Namespace, repositoryReference(is.Name))
+			}
+		},
 		DeleteFunc: func(_ context.Context, e event.TypedDeleteEvent[*porchapi.Repository], _ requestQueue) {
 			w.wake(e.Object.Namespace, repositoryReference(e.Object.Name))
 		},

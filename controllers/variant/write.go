@@ -2,6 +2,7 @@ package variant
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"strings"
 
@@ -13,6 +14,19 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
+// write is a step on its way into the open draft. On v1alpha2 that takes several passes.
+type write struct {
+	step *derive.Step
+	// files are what the draft is to be rendered from, and sent is what the last request had.
+	files, sent krm.Files
+	// gated is true if sent has the pending gate only until it is known to render, so that a second request must follow.
+	gated, second bool
+
+	// The rest is for v1alpha2: the render request, a digest of the step's inputs, and whether sent has been sent twice.
+	request, inputs string
+	repeated        bool
+}
+
 // write puts a step's files into the open draft, and makes stored what Porch rendered of them.
 func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) error {
 	markers := maps.Clone(stored.kptfile.Annotations)
@@ -23,24 +37,68 @@ func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) e
 		markers = withKey(markers, v1alpha1.RebasedAnnotation, stored.Name+"/"+p.pkg.Latest.Name)
 	}
 	files, err := derive.Marked(step.Files, markers)
-	first := files
-	if err == nil && step.MayWriteTwice {
-		first, err = derive.Gated(files, v1alpha1.ReasonProgressing, "the variant has yet to change what the pipeline generates")
+	w := &write{step: step, files: files, sent: files, gated: step.MayWriteTwice || storesFailedWrites(p.pkg.Open) && !step.Interim}
+	if err == nil && w.gated {
+		w.sent, err = derive.Gated(files, v1alpha1.ReasonProgressing, "the variant has yet to check what the pipeline makes of its changes")
 	}
 	if err != nil {
 		return invalidPackage(err)
 	}
-	outcome, err := p.storeStep(ctx, stored, step, first)
-	if err == nil && outcome.Again != nil {
-		files = outcome.Again
+	if p.openIsAsync() {
+		if err := p.hold(ctx, stored.kptfile.Gates); err != nil {
+			return err
+		}
+		// A new gate wakes Porch's controller, which may then store files of its own over ours.
+		if p.pkg.Open.Busy() {
+			return waitFor(p.pkg.Open, nothing)
+		}
+		w.inputs = p.inputsDigest(ctx, p.cachedUpstream(), p.sources.versions)
 	}
-	if err == nil && (step.MayWriteTwice || outcome.Again != nil) {
-		outcome, err = p.storeStep(ctx, stored, step, files)
+	return p.send(ctx, stored, w)
+}
+
+func (p *pass) send(ctx context.Context, stored *contents, w *write) error {
+	if p.openIsAsync() {
+		return p.startRender(ctx, stored, w)
+	}
+	switch err := p.store(ctx, stored, w.sent); {
+	case errors.Is(err, porch.ErrRender) && storesFailedWrites(p.pkg.Open):
+		return p.afterStoredFailure(ctx, w, err)
+	case err != nil:
+		return p.gateAfter(ctx, stored, err)
+	}
+	return p.received(ctx, stored, w)
+}
+
+// received checks stored, the render of what was sent, and writes once more if that is needed.
+func (p *pass) received(ctx context.Context, stored *contents, w *write) error {
+	outcome, err := w.step.Finish(stored.files())
+	if err != nil {
+		return invalidPackage(err)
+	}
+	again := !w.second && (w.gated || outcome.Again != nil)
+	// Changes that a render undid look the same as a write that Porch overwrote. Only the first happens twice.
+	repeat := p.openIsAsync() && !again && !w.repeated && len(outcome.Undone) > 0
+	// Either change of the hold also proves that the files are not a later write of somebody else's.
+	if p.openIsAsync() && (again || repeat) {
+		err = p.hold(ctx, stored.kptfile.Gates)
+	} else {
+		err = p.unhold(ctx, stored)
 	}
 	if err != nil {
 		return err
 	}
-	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(append(step.Changes, outcome.Notes...), ", "), ": "))
+	if w.repeated = repeat; repeat {
+		return p.send(ctx, stored, w)
+	}
+	p.rememberOutcome(stored, outcome)
+	if again {
+		if w.sent, w.second = w.files, true; outcome.Again != nil {
+			w.sent = outcome.Again
+		}
+		return p.send(ctx, stored, w)
+	}
+	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(append(w.step.Changes, outcome.Notes...), ", "), ": "))
 	p.wrote, p.notes = true, append(p.notes, outcome.Notes...)
 	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: stored.Name, RenderStatus: abridged(stored.Status.RenderStatus)}}
 	return nil
@@ -54,21 +112,10 @@ func withKey(values map[string]string, key, value string) map[string]string {
 	return values
 }
 
-func (p *pass) storeStep(ctx context.Context, stored *contents, step *derive.Step, files krm.Files) (derive.Outcome, error) {
-	if err := p.store(ctx, stored, files); err != nil {
-		return derive.Outcome{}, p.gateAfter(ctx, stored, err)
-	}
-	return p.finish(stored, step)
-}
-
-// finish remembers what the render made of a step.
-func (p *pass) finish(stored *contents, step *derive.Step) (derive.Outcome, error) {
-	outcome, err := step.Finish(stored.files())
-	if err == nil {
-		derive.Remember(p.status, stored.Name, outcome.Derivation)
-		p.status.Overridden = outcome.Overridden
-	}
-	return outcome, invalidPackage(err)
+// rememberOutcome records what the render made of a step.
+func (p *pass) rememberOutcome(stored *contents, outcome derive.Outcome) {
+	derive.Remember(p.status, stored.Name, outcome.Derivation)
+	p.status.Overridden = outcome.Overridden
 }
 
 func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) error {
@@ -95,15 +142,23 @@ func (p *pass) discardOpen(ctx context.Context) error {
 	derive.Forget(p.status, open.Name)
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
 	p.wrote, p.notes = true, nil
+	if open.Status.Async != nil {
+		return waitFor(open, deleting)
+	}
 	return nil
 }
 
 func (p *pass) move(ctx context.Context, verb string, to porchapi.Lifecycle) error {
-	moved, err := p.Porch.SetLifecycle(ctx, p.pkg.Open, to)
+	wanted := p.pkg.Open.DeepCopy()
+	wanted.Spec.Lifecycle = to
+	moved, err := p.Porch.Update(ctx, p.pkg.Open, wanted)
 	if err != nil {
 		return err
 	}
 	p.did("%s %s", verb, moved.Name)
 	p.updateRevision(moved.Name, moved)
+	if moved.Busy() {
+		return waitFor(moved, nothing)
+	}
 	return nil
 }

@@ -42,6 +42,9 @@ func Skipped(revisions []porch.PackageRevision) (skipped, ours, base *porch.Pack
 // is the branch's, and moves with every other package.
 func HeadHasNoNews(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) bool {
 	p := Survey(variant, revisions)
+	if seen := variant.Status.Branch; isAssumedHead(p.Head) && p.Latest != nil && seen != nil && seen.Held > p.Latest.Spec.Revision {
+		return false // A revision that was deleted stays on the branch.
+	}
 	return p.Latest != nil && p.headIsAt(p.Latest) || p.headLags(variant.Status.Branch, revisions)
 }
 

@@ -158,12 +158,12 @@ func adopt(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision,
 }
 
 // wasOurs reports whether an ownerless revision was the variant's, or that of an earlier child of its set.
-// A person can reuse the name of a deleted draft, so status counts for a draft only if it was released on purpose.
+// A person can reuse the name of a deleted draft, so status counts for a draft only if it was released on purpose, or has migrated.
 func wasOurs(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
 	if slices.Contains(Remembered(variant.Status.Released, targetOf(r)), r.Name) || Creator(r) != variant.UID && belongedToSet(variant, r) {
 		return true
 	}
-	return IsPublished(r) && slices.Contains(Remembered(variant.Status.Owned, targetOf(r)), r.Name)
+	return (IsPublished(r) || cameFromOtherAPI(r)) && slices.Contains(Remembered(variant.Status.Owned, targetOf(r)), r.Name)
 }
 
 // belongedToSet reports whether a child of the variant's set released or made a revision. The annotation

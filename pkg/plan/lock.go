@@ -2,13 +2,14 @@ package plan
 
 import (
 	"regexp"
+	"strconv"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
-var numberedTag = regexp.MustCompile(`(^|/)v[0-9]+$`)
+var numberedTag = regexp.MustCompile(`(^|/)v([0-9]+)$`)
 
 // SelfLock returns the lock of a package that is based on a revision.
 func SelfLock(r *porch.PackageRevision) kptfile.Lock {
@@ -32,10 +33,19 @@ func UpToDate(lock kptfile.Lock, upstream *porch.PackageRevision, last *v1alpha1
 }
 
 // StockIgnoredRevision reports whether a lock is one that Porch's own controller leaves:
-// it ignores upstream.revision and takes the branch head.
+// it ignores upstream.revision and takes the branch head. With the database cache the head's lock
+// names the last release, so one of a later release than upstream.revision counts too.
 func StockIgnoredRevision(lock kptfile.Lock, upstream v1alpha1.Upstream) bool {
-	number, _ := upstream.Revision.Number()
-	return upstream.WorkspaceName == "" && upstream.Track == "" && number != porch.BranchHead && !numberedTag.MatchString(lock.Ref)
+	wanted, numeric := upstream.Revision.Number()
+	if upstream.WorkspaceName != "" || upstream.Track != "" || wanted == porch.BranchHead {
+		return false
+	}
+	tag := numberedTag.FindStringSubmatch(lock.Ref)
+	if tag == nil || !numeric {
+		return true
+	}
+	locked, err := strconv.ParseInt(tag[2], 10, 64)
+	return err == nil && locked > wanted
 }
 
 // AtCommit returns the published revision that has exactly the locked content, or nil.

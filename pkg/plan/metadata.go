@@ -19,7 +19,7 @@ func withMetadata(variant *v1alpha1.PackageVariant, r *porch.PackageRevision, ov
 
 func overlay(existing, added map[string]string, overwrite bool) map[string]string {
 	for key, value := range added {
-		if _, present := existing[key]; key == porch.LatestLabel || (present && !overwrite) {
+		if _, present := existing[key]; key == porch.LatestLabel || key == porch.ObjectLatestLabel || (present && !overwrite) {
 			continue
 		}
 		if existing == nil {

@@ -83,3 +83,12 @@ func ApprovedByMachine(r *porch.PackageRevision) bool {
 	_, annotated := r.Annotations[nephioPolicyAnnotation]
 	return annotated
 }
+
+// NephioWarning says why Nephio's approver would ignore a variant that asks for it, or returns "".
+func NephioWarning(variant *v1alpha1.PackageVariant) string {
+	upstream := variant.Spec.Upstream
+	if _, asks := variant.Spec.Annotations[nephioPolicyAnnotation]; !asks || upstream == nil || upstream.Revision == nil || upstream.Revision.IsInteger {
+		return ""
+	}
+	return "Nephio's approver skips a variant whose spec.upstream.revision is a string; give an integer or a workspaceName"
+}

@@ -29,8 +29,9 @@ func Anchored(r *porch.PackageRevision) bool {
 // needsAnchor reports whether a revision that the variant owns is worth a write to anchor it.
 // A draft is not, since Porch would render it again. Nor is the work of others under the policy
 // delete, so that taking it over writes nothing: Porch's webhook guards what is published.
+// On v1alpha2 the collector would instead remove the owner, and the policy would then be skipped.
 func needsAnchor(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
-	return !Anchored(r) && IsPublished(r) && (!deletes(variant) || Creator(r) == variant.UID)
+	return !Anchored(r) && IsPublished(r) && (!deletes(variant) || Creator(r) == variant.UID || r.Status.Async != nil)
 }
 
 func withAnchor(r *porch.PackageRevision) *porch.PackageRevision {

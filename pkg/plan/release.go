@@ -21,7 +21,7 @@ func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision
 	}
 	for i := range revisions {
 		r := &revisions[i]
-		switch ours := OwnedBy(r, variant.UID) || deleting && lostItsOwner(variant, r); {
+		switch ours := OwnedBy(r, variant.UID) || deleting && (lostItsOwner(variant, r) || lostOwnerInMigration(variant, r)); {
 		case len(changes) > 0 && changes[0].Read == r:
 		case !ours && Anchored(r) && metav1.GetControllerOfNoCopy(r) == nil:
 			// For kubectl delete --cascade=orphan, the collector has removed the variant alone.
@@ -54,7 +54,7 @@ func deployed(variant *v1alpha1.PackageVariant, head *porch.PackageRevision, rev
 		if hasOtherController(variant, r) {
 			return false
 		}
-		published = published || IsPublished(r) && OwnedBy(r, variant.UID)
+		published = published || IsPublished(r) && (OwnedBy(r, variant.UID) || lostOwnerInMigration(variant, r))
 		numbered = numbered || isNumbered(r)
 	}
 	held := slices.ContainsFunc(variant.Status.Owned, func(entry v1alpha1.PackageRevisions) bool { return entry.Downstream == targetOf(head) })

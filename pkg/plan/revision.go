@@ -31,7 +31,7 @@ func IsBranchHead(r *porch.PackageRevision) bool {
 }
 
 // UnmetGates returns the readiness gates of a revision whose condition is not True.
-// No condition meets the pending gate.
+// No condition meets the pending gate. Files that are not rendered count as an unmet gate "Rendered".
 func UnmetGates(r *porch.PackageRevision) []string {
 	var unmet []string
 	for _, gate := range r.Spec.ReadinessGates {
@@ -41,6 +41,9 @@ func UnmetGates(r *porch.PackageRevision) []string {
 		if !met || gate.ConditionType == v1alpha1.PendingGate {
 			unmet = append(unmet, gate.ConditionType)
 		}
+	}
+	if r.Content() != porch.Rendered && !slices.Contains(unmet, porch.RenderedCondition) {
+		unmet = append(unmet, porch.RenderedCondition)
 	}
 	return unmet
 }

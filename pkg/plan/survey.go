@@ -110,5 +110,5 @@ func StartedFrom(draft *porch.PackageRevision) string {
 // database cache stores first, and leaves behind when a create is cut short.
 func MayBeHalfMade(r *porch.PackageRevision) bool {
 	locked := r.Status.UpstreamLock != nil && r.Status.UpstreamLock.Git != nil
-	return r.Spec.Lifecycle == porch.Draft && workspaceNumber(r) > 0 && !locked && markerUID(r) == ""
+	return r.Status.Async == nil && r.Spec.Lifecycle == porch.Draft && workspaceNumber(r) > 0 && !locked && markerUID(r) == ""
 }

@@ -96,7 +96,9 @@ func TestUpToDate(t *testing.T) {
 
 func TestStockIgnoredRevision(t *testing.T) {
 	assert.True(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "main"}, upstreamOf(t, "revision: 1")))
-	assert.False(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "app/v2"}, upstreamOf(t, "revision: 1")), "stock never locks such a variant to a release")
+	assert.True(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "app/v10"}, upstreamOf(t, "revision: 2")), "the database cache locks the head to its last release")
+	assert.False(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "app/v2"}, upstreamOf(t, "revision: 2")), "that release is the one asked for")
+	assert.False(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "app/v1"}, upstreamOf(t, "revision: 2")), "an upgrade takes nothing away")
 	assert.False(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "main"}, upstreamOf(t, "revision: 1, workspaceName: v1")), "stock honours a workspace")
 	assert.False(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "main"}, upstreamOf(t, "")), "the head is what was asked for")
 }

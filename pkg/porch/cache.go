@@ -1,6 +1,7 @@
 package porch
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"reflect"
@@ -18,8 +19,8 @@ import (
 // ErrNotSynced means that Porch has not answered a list yet.
 var ErrNotSynced = errors.New("waiting for Porch's first list of package revisions")
 
-// Cache mirrors Porch's revisions, without their files, tasks or conditions.
-// It says when to look and what to look for; a write must rest on a live read.
+// Cache mirrors Porch's revisions, without their files, and on v1alpha1 without their tasks or conditions.
+// It says when to look and what to look for; a write must rest on a live read or have a precondition.
 //
 // It is not an informer, because an informer takes absence from a list for deletion
 // and orders events by resourceVersion.
@@ -70,6 +71,7 @@ func (c *Cache) Package(namespace, repo, name string) ([]porchapi.PackageRevisio
 			revisions = append(revisions, *known.revision)
 		}
 	}
+	revisions = withHeads(revisions)
 	slices.SortFunc(revisions, func(a, b porchapi.PackageRevision) int { return strings.Compare(a.Name, b.Name) })
 	return revisions, nil
 }
@@ -111,6 +113,15 @@ func (c *Cache) Observe(revision *porchapi.PackageRevision, deleted bool) {
 	if changed {
 		c.notify(key)
 	}
+}
+
+// ObserveObject is Observe for v1alpha2. Objects remain when their repository leaves that API, and are then ignored.
+func (c *Cache) ObserveObject(ctx context.Context, object *porchapi.RevisionObject, deleted bool) error {
+	repository, err := c.client.repository(ctx, object.Namespace, object.Spec.Repository)
+	if err == nil && (deleted || repository == nil || repository.OnV1Alpha2()) {
+		c.Observe(revisionOf(object, repository), deleted || repository == nil)
+	}
+	return err
 }
 
 func (c *Cache) notify(key PackageKey) {
@@ -162,8 +173,9 @@ func (c *Cache) countClaims(key PackageKey, revision *porchapi.PackageRevision, 
 }
 
 func trim(revision *porchapi.PackageRevision) *porchapi.PackageRevision {
-	if revision == nil {
-		return nil
+	// A pass that has waited for Porch's controller goes on from what the watch showed.
+	if revision == nil || revision.Status.Async != nil {
+		return revision.DeepCopy()
 	}
 	kept := &porchapi.PackageRevision{ObjectMeta: revision.ObjectMeta, Spec: revision.Spec}
 	kept.ManagedFields = nil

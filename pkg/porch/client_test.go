@@ -22,7 +22,9 @@ var (
 )
 
 func connect(t *testing.T, handler http.Handler) *porch.Client {
-	server := httptest.NewServer(handler)
+	withoutObjects := http.NewServeMux()
+	withoutObjects.Handle("/apis/"+porchapi.GroupVersion.String()+"/", handler)
+	server := httptest.NewServer(withoutObjects)
 	t.Cleanup(server.Close)
 	client, err := porch.Connect(&rest.Config{Host: server.URL})
 	require.NoError(t, err)

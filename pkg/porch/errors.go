@@ -20,8 +20,14 @@ var (
 	ErrWorkspaceTaken = errors.New("the workspace is taken")
 	// ErrPackageInTheWay means that the package exists already, or would be nested with another.
 	ErrPackageInTheWay = errors.New("another package is in the way")
-	// ErrRender means that the pipeline failed and nothing was stored.
+	// ErrRender means that the pipeline failed. Nothing was stored, except on v1alpha2 or under porchapi.PushOnRenderFailureAnnotation.
 	ErrRender = errors.New("the render failed")
+	// ErrBranchHead means that this Porch makes no draft from a branch head.
+	ErrBranchHead = errors.New("a branch head cannot be cloned or edited")
+	// ErrMigrating means that a repository's revisions exist, and that neither API shows them all yet.
+	ErrMigrating = errors.New("the repository is migrating to v1alpha2")
+	// ErrNoAnswer means that an empty repository cannot be told from one that Porch cannot open.
+	ErrNoAnswer = errors.New("the repository is empty or out of reach")
 	// ErrNotInGit means that a clone by git address found no such commit, or no package at it.
 	ErrNotInGit = errors.New("git has no such package")
 	// ErrRejected means that Porch will never accept the request as it is.
@@ -32,16 +38,18 @@ var (
 	ErrNotText = errors.New("the file is not UTF-8, and Porch would corrupt it on any write to the package")
 )
 
-// Porch answers all of these with 500; only the message tells them apart.
+// Porch answers all of these with 500; only the message tells them apart. Its case differs between versions.
 var errorsByMessage = []struct {
 	fragment string
 	class    error
 }{
-	{"Error rendering package", ErrRender},
+	{"error rendering package", ErrRender},
 	{"fn.render", ErrRender},
+	{"pipeline.run", ErrRender},
+	{"may not be the placeholder package revision", ErrBranchHead},
 	{"the object has been modified", ErrConflict},
 	{"cannot update a package revision with lifecycle", ErrConflict},
-	{"workspaceNames must be unique", ErrWorkspaceTaken},
+	{"workspacenames must be unique", ErrWorkspaceTaken},
 	{"already exists in repo", ErrPackageInTheWay},
 	{"cannot be nested", ErrPackageInTheWay},
 	{":: cannot find ", ErrNotInGit},
@@ -82,9 +90,16 @@ func classOf(err error) error {
 		return ErrConflict
 	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
 		return ErrRejected
+	case apierrors.IsResourceExpired(err) && strings.Contains(status.ErrStatus.Message, "managed by v1alpha2"):
+		return ErrMigrating
 	}
+	return classOfMessage(status.ErrStatus.Message)
+}
+
+func classOfMessage(message string) error {
+	message = strings.ToLower(message)
 	for _, known := range errorsByMessage {
-		if strings.Contains(status.ErrStatus.Message, known.fragment) {
+		if strings.Contains(message, known.fragment) {
 			return known.class
 		}
 	}

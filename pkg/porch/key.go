@@ -23,3 +23,8 @@ func (k PackageKey) selects(other PackageKey) bool {
 		(k.Repo == "" || k.Repo == other.Repo) &&
 		(k.Package == "" || k.Package == other.Package)
 }
+
+// repository returns the key that matches every package of k's repository.
+func (k PackageKey) repository() PackageKey {
+	return PackageKey{Namespace: k.Namespace, Repo: k.Repo}
+}

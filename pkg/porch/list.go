@@ -15,6 +15,11 @@ import (
 // Two lists of one package at once can crash Porch v1.5.7, so they take turns.
 // Callers that wait together share the next answer, and never one from before they asked.
 func (c *Client) List(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	revisions, err := c.listInTurn(ctx, key)
+	return withHeads(revisions), err
+}
+
+func (c *Client) listInTurn(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
 	line, arrived, leave := c.lists.join(key)
 	defer leave()
 	select {
@@ -40,12 +45,22 @@ func (c *Client) List(ctx context.Context, key PackageKey) ([]porchapi.PackageRe
 }
 
 func (c *Client) list(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
-	revisions, err := c.api.ListRevisions(ctx, key)
+	migrated, err := c.onV1Alpha2(ctx, key)
+	var revisions, objects []porchapi.PackageRevision
+	if err == nil && migrated[key.repository()] == nil {
+		revisions, err = c.api.ListRevisions(ctx, key)
+	}
+	if err == nil && len(migrated) > 0 {
+		objects, err = c.listObjects(ctx, key, migrated)
+	}
 	if err != nil {
 		return nil, explain("listing", "package revisions", err)
 	}
-	// Porch's selector for "app" also matches "team/app".
-	return slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool { return !key.selects(KeyOf(&r)) }), nil
+	// Porch's selector for "app" also matches "team/app", and across namespaces it treats all repositories of one name alike.
+	revisions = slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool {
+		return !key.selects(KeyOf(&r)) || migrated[KeyOf(&r).repository()] != nil
+	})
+	return append(revisions, objects...), nil
 }
 
 // listLines has a line for each package that somebody is listing now.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 )
 
@@ -34,6 +36,54 @@ func revisionPatch(read, wanted *porchapi.PackageRevision) ([]byte, error) {
 	notTerminating := operation{"test", "/metadata/deletionTimestamp", json.RawMessage("null")}
 	return json.Marshal(append([]operation{notTerminating}, difference("", before, after)...))
 }
+
+// objectPatch is revisionPatch for v1alpha2. Porch's controller keeps writing an object's status, so the preconditions
+// are not its resourceVersion but what a decision rests on: the spec, the last write of the files, and each value that is replaced.
+func objectPatch(read, wanted *porchapi.PackageRevision) ([]byte, error) {
+	writable := func(r *porchapi.PackageRevision) ([]byte, error) {
+		object := porchapi.RevisionObject{Spec: porchapi.ObjectSpec{Lifecycle: r.Spec.Lifecycle, ReadinessGates: r.Spec.ReadinessGates}}
+		object.UID, object.Generation, object.Labels, object.Annotations = read.UID, read.Generation, r.Labels, r.Annotations
+		if object.OwnerReferences = read.Status.Async.ObjectOwners; !equality.Semantic.DeepEqual(r.OwnerReferences, read.OwnerReferences) {
+			object.OwnerReferences = storedOwners(r.OwnerReferences, object.OwnerReferences)
+		}
+		return json.Marshal(&object)
+	}
+	before, err := writable(read)
+	if err != nil {
+		return nil, err
+	}
+	after, err := writable(wanted)
+	if err != nil {
+		return nil, err
+	}
+	changes := difference("", before, after)
+	tested := []string{"/metadata/uid", "/metadata/generation", "/metadata/deletionTimestamp", "/metadata/annotations"}
+	if len(read.Annotations) > 0 {
+		tested[3] += "/" + pointerEscaper.Replace(porchapi.RenderRequestAnnotation)
+	}
+	for _, change := range changes {
+		tested = append(tested, change.Path)
+	}
+	var tests []operation
+	for _, path := range tested {
+		tests = append(tests, operation{"test", path, valueAt(before, path)})
+	}
+	return json.Marshal(append(tests, changes...))
+}
+
+// valueAt returns null for a path that a document lacks.
+func valueAt(document json.RawMessage, path string) json.RawMessage {
+	for _, key := range strings.Split(path, "/")[1:] {
+		var fields map[string]json.RawMessage
+		if json.Unmarshal(document, &fields) != nil || fields[pointerUnescaper.Replace(key)] == nil {
+			return json.RawMessage("null")
+		}
+		document = fields[pointerUnescaper.Replace(key)]
+	}
+	return document
+}
+
+var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 

@@ -2,17 +2,12 @@ package porch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 )
-
-// confirmTimeout keeps a repository that hangs from holding up the refresh of the others.
-const confirmTimeout = 30 * time.Second
 
 // Refresh returns the live revisions that match key, whose empty fields match everything,
 // and updates the cache. A list proves no absence, so each revision that it lacks is asked
@@ -22,20 +17,29 @@ func (c *Cache) Refresh(ctx context.Context, key PackageKey, expected ...string)
 	for _, name := range expected {
 		missing[located{key, name}] = true
 	}
-	live, err := c.client.List(ctx, key)
+	listed, err := c.client.listInTurn(ctx, key)
 	if err != nil {
 		return nil, err
 	}
+	live := withHeads(slices.Clone(listed))
+	var unseenHeads []located
 	for i := range live {
-		delete(missing, located{KeyOf(&live[i]), live[i].Name})
+		at := located{KeyOf(&live[i]), live[i].Name}
+		if delete(missing, at); !hasObject(&live[i]) {
+			unseenHeads = append(unseenHeads, at)
+		}
 	}
-	c.finishRefresh(key, started, live, nil)
+	c.finishRefresh(key, started, listed, unseenHeads)
 
-	found, gone, err := c.confirm(ctx, missing)
+	found, gone, err := c.client.confirm(ctx, missing, listed)
 	c.finishRefresh(key, started, found, gone)
-	if err == nil && len(found) > 0 && key.Package != "" {
+	switch {
+	case err != nil || key.Package == "":
+	case len(found) > 0:
 		// What else such a list lacks cannot be known.
 		err = fmt.Errorf("listing %s missed %s: %w", key, found[0].Name, ErrConflict)
+	default:
+		err = c.client.checkAllDiscovered(ctx, key, listed)
 	}
 	return append(live, found...), err
 }
@@ -67,32 +71,6 @@ func (c *Cache) beginRefresh(selector PackageKey) (started uint64, known map[loc
 		}
 	}
 	return c.clock, known
-}
-
-func (c *Cache) confirm(ctx context.Context, missing map[located]bool) (found []porchapi.PackageRevision, gone []located, err error) {
-	failures := map[PackageKey]error{}
-	for _, wanted := range slices.SortedFunc(maps.Keys(missing), compareLocated) {
-		repo := PackageKey{Namespace: wanted.key.Namespace, Repo: wanted.key.Repo}
-		if failures[repo] != nil {
-			continue
-		}
-		limited, cancel := context.WithTimeout(ctx, confirmTimeout)
-		revision, err := c.client.Get(limited, repo.Namespace, wanted.name)
-		cancel()
-		switch {
-		case errors.Is(err, ErrNotFound), errors.Is(err, ErrNoRepository):
-			gone = append(gone, wanted)
-		case err != nil:
-			failures[repo] = err
-		case KeyOf(revision) == wanted.key:
-			found = append(found, *revision)
-		}
-	}
-	return found, gone, errors.Join(slices.Collect(maps.Values(failures))...)
-}
-
-func compareLocated(a, b located) int {
-	return slices.Compare([]string{a.key.Namespace, a.name}, []string{b.key.Namespace, b.name})
 }
 
 func (c *Cache) finishRefresh(selector PackageKey, started uint64, present []porchapi.PackageRevision, gone []located) {

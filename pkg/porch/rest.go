@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
@@ -35,13 +36,21 @@ type restAPI struct {
 
 // NewAPI returns the API of the Porch in a cluster. It sends no request, so Porch may be down.
 func NewAPI(config *rest.Config) (API, error) {
+	client, err := restClient(config, porchapi.GroupVersion)
+	if err != nil {
+		return nil, err
+	}
+	return restAPI{client: client}, nil
+}
+
+func restClient(config *rest.Config, version schema.GroupVersion) (rest.Interface, error) {
 	scheme := runtime.NewScheme()
 	if err := porchapi.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
 	config = rest.CopyConfig(config)
 	config.APIPath = "/apis"
-	config.GroupVersion = &porchapi.GroupVersion
+	config.GroupVersion = &version
 	config.ContentType = runtime.ContentTypeJSON
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	// Writers are limited to one a repository, which protects Porch better than a rate would.
@@ -50,7 +59,7 @@ func NewAPI(config *rest.Config) (API, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a client for Porch: %w", err)
 	}
-	return restAPI{client: client}, nil
+	return client, nil
 }
 
 func send[T any, Object interface {
@@ -73,18 +82,22 @@ func (a restAPI) patchRevision(ctx context.Context, read, wanted *porchapi.Packa
 	}
 	patched, err := send[porchapi.PackageRevision](ctx, a.client.Patch(types.JSONPatchType).Namespace(read.Namespace).
 		Resource(revisionsPath).Name(read.Name).SubResource(subresource...).Body(patch))
-	// A patch that does not apply is refused before validation, which would name the revision.
+	return patched, failedTestAsConflict(err)
+}
+
+// failedTestAsConflict recognises a JSON patch that does not apply. It is refused before validation, which would name the revision.
+func failedTestAsConflict(err error) error {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && (status.ErrStatus.Details == nil || status.ErrStatus.Details.Name == "") {
-		return nil, ErrConflict
+		return ErrConflict
 	}
-	return patched, err
+	return err
 }
 
 func (a restAPI) GetRevision(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error) {
 	return send[porchapi.PackageRevision](ctx, a.client.Get().Namespace(namespace).Resource(revisionsPath).Name(name))
 }
 
-func (a restAPI) ListRevisions(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+func listRequest(client rest.Interface, key PackageKey) *rest.Request {
 	selector := fields.Set{}
 	if key.Repo != "" {
 		selector["spec.repository"] = key.Repo
@@ -92,11 +105,19 @@ func (a restAPI) ListRevisions(ctx context.Context, key PackageKey) ([]porchapi.
 	if key.Package != "" {
 		selector["spec.packageName"] = key.Package
 	}
-	request := a.client.Get().NamespaceIfScoped(key.Namespace, key.Namespace != "").Resource(revisionsPath)
+	request := client.Get().NamespaceIfScoped(key.Namespace, key.Namespace != "").Resource(revisionsPath)
 	if len(selector) > 0 {
 		request = request.Param("fieldSelector", selector.AsSelector().String())
 	}
-	list, err := send[porchapi.PackageRevisionList](ctx, request)
+	return request
+}
+
+func watchRevisions(ctx context.Context, client rest.Interface, namespace string) (watch.Interface, error) {
+	return client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(revisionsPath).Param("watch", "true").Watch(ctx)
+}
+
+func (a restAPI) ListRevisions(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	list, err := send[porchapi.PackageRevisionList](ctx, listRequest(a.client, key))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +125,7 @@ func (a restAPI) ListRevisions(ctx context.Context, key PackageKey) ([]porchapi.
 }
 
 func (a restAPI) WatchRevisions(ctx context.Context, namespace string) (watch.Interface, error) {
-	return a.client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(revisionsPath).Param("watch", "true").Watch(ctx)
+	return watchRevisions(ctx, a.client, namespace)
 }
 
 func (a restAPI) CreateRevision(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {

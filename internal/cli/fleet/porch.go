@@ -117,6 +117,10 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 		return nil, err
 	}
 	variant, revisions := j.variant.PackageVariant, slices.Clone(p.namespaces[at.Namespace].revisions[at])
+	// A draft on v1alpha2 that has never been written holds nothing of the package yet.
+	revisions = slices.DeleteFunc(revisions, func(r porch.PackageRevision) bool {
+		return plan.AwaitsWrite(&r) && !r.Status.Async.Discovered && r.Annotations[porch.RenderRequestAnnotation] == ""
+	})
 	claims, err := plan.Claim(variant, revisions)
 	if err != nil {
 		return nil, err
@@ -152,8 +156,10 @@ func (p *porchStore) confirmAbsent(ctx context.Context, at packageRef, listed []
 	if len(listed) > 0 {
 		return nil
 	}
-	_, err := p.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
+	first, err := p.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
 	switch {
+	case err == nil && plan.AwaitsWrite(first):
+		return nil
 	case err == nil:
 		return errors.New("the package was created just now; try again")
 	case errors.Is(err, porchclient.ErrNotFound), errors.Is(err, porchclient.ErrNoRepository):

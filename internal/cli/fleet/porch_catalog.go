@@ -31,7 +31,7 @@ func (p *porchStore) read(ctx context.Context, at packageRef, revision *porch.Pa
 			return &localrepo.Package{}, nil
 		}
 	}
-	resources, err := p.porch.Read(ctx, at.Namespace, revision.Name)
+	resources, err := p.porch.Read(ctx, at.Namespace, plan.ContentName(revision))
 	if err != nil {
 		return nil, err
 	}

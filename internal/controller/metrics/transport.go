@@ -31,9 +31,10 @@ func (t countingTransport) RoundTrip(request *http.Request) (*http.Response, err
 	return response, err
 }
 
-// describe reads ".../v1alpha1[/namespaces/<namespace>]/<resource>[/<name>[/<subresource>]]".
+// describe reads ".../<version>[/namespaces/<namespace>]/<resource>[/<name>[/<subresource>]]".
 func describe(request *http.Request) (verb, resource string) {
-	_, path, _ := strings.Cut(request.URL.Path, "porch.kpt.dev/v1alpha1/")
+	_, path, _ := strings.Cut(request.URL.Path, "porch.kpt.dev/")
+	_, path, _ = strings.Cut(path, "/")
 	parts := strings.Split(path, "/")
 	if parts[0] == "namespaces" && len(parts) > 2 {
 		parts = parts[2:]

@@ -1,0 +1,62 @@
+package porch
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Async is what only a revision on v1alpha2 has. There a request returns at once, and Porch's controller does the work later.
+type Async struct {
+	Content ContentState
+	// Problem is why the content or the last change of lifecycle failed, in Porch's words.
+	Problem string
+	// Behind is true until Porch's controller has acted on the last change of the spec.
+	Behind bool
+	// Unnumbered is true for a revision that is to be published, or may be, and shows no number. It counts as Proposed.
+	Unnumbered bool
+	// Discovered is true if Porch made the object for a revision that existed already.
+	Discovered bool
+	// Release is set on a branch head that Porch has yet to show or move. It names the revision that was published to it last.
+	Release string
+
+	// Branch is that of the Repository.
+	Branch string
+	// ObjectVersion and ObjectOwners are the resourceVersion and the owner references as Kubernetes stores them.
+	ObjectVersion string
+	ObjectOwners  []metav1.OwnerReference
+}
+
+// ContentState is how far Porch has come with a revision's files.
+type ContentState string
+
+// The states of a revision's files.
+const (
+	Creating     ContentState = "Creating"
+	CreateFailed ContentState = "CreateFailed"
+	Rendering    ContentState = "Rendering"
+	Rendered     ContentState = "Rendered"
+	RenderFailed ContentState = "RenderFailed"
+)
+
+// RenderedCondition tells how the last render ended. Newer versions of kpt also write it into the Kptfile.
+const RenderedCondition = "Rendered"
+
+// PushOnRenderFailureAnnotation, if "true", has Porch store a write to a revision although its render fails.
+const PushOnRenderFailureAnnotation = "porch.kpt.dev/push-on-render-failure"
+
+// Content returns the state of the revision's files, on either API.
+func (r *PackageRevision) Content() ContentState {
+	if r.Status.Async != nil {
+		return r.Status.Async.Content
+	}
+	for _, c := range r.Status.Conditions {
+		if c.Type == RenderedCondition && c.Status == string(metav1.ConditionFalse) {
+			return RenderFailed
+		}
+	}
+	return Rendered
+}
+
+// Busy reports whether Porch's controller has work left on the revision. It renders only a Draft.
+func (r *PackageRevision) Busy() bool {
+	async := r.Status.Async
+	return async != nil && (async.Behind || async.Unnumbered || r.DeletionTimestamp != nil ||
+		async.Content == Creating || async.Content == Rendering && r.Spec.Lifecycle == Draft)
+}
