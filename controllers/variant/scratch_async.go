@@ -61,10 +61,12 @@ func (s *scratch) renderLater(key string, files krm.Files) (*scratchResult, erro
 		}
 		return nil, s.discard(draft)
 	}
-	stored, err := s.Porch.Read(s.ctx, draft.Namespace, draft.Name)
-	if err != nil {
-		return nil, err
+	if s.stored == nil {
+		if s.stored, err = s.Porch.Read(s.ctx, draft.Namespace, draft.Name); err != nil {
+			return nil, err
+		}
 	}
+	stored := s.stored
 	known := &s.progress.scratch
 	if known.request != "" && known.request == draft.Annotations[porchapi.RenderRequestAnnotation] && strings.Contains(stored.Spec.Resources[krm.KptfileName], key) {
 		return &scratchResult{stored.Spec.Resources, porch.ContentError(draft)}, nil
@@ -98,6 +100,9 @@ func (s *scratch) cloneLater(request *porchapi.PackageRevision) (*scratchResult,
 
 // settledDraft returns the scratch draft once Porch is done with it. If there is none, it asks for request.
 func (s *scratch) settledDraft(request *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	if s.settled != nil {
+		return s.settled, nil
+	}
 	s.progress.scratch.inUse = true
 	spec := request.Spec
 	draft, err := s.Porch.Get(s.ctx, request.Namespace, plan.RevisionName(spec.Repository, spec.PackageName, spec.WorkspaceName))
@@ -114,6 +119,7 @@ func (s *scratch) settledDraft(request *porchapi.PackageRevision) (*porchapi.Pac
 	case draft.Busy():
 		return nil, waitFor(draft, after)
 	}
+	s.settled = draft
 	return draft, nil
 }
 

@@ -98,6 +98,7 @@ func TestAnUpdateSendsOnlyItsDifference(t *testing.T) {
 	client := connect(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		sent <- string(body)
+		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, "{}")
 	}))
 	read := newDraft("next")

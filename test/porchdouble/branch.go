@@ -9,7 +9,7 @@ import (
 func (s *Store) PushToBranch(namespace, repository, pkg string, edit func(krm.Files)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	head, err := s.find(namespace, RevisionName(repository, pkg, s.repository(namespace, repository).branch))
+	head, err := s.findFiles(namespace, RevisionName(repository, pkg, s.repository(namespace, repository).branch))
 	if err != nil {
 		return err
 	}

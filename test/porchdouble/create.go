@@ -30,6 +30,9 @@ func (s *Store) Create(ctx context.Context, request *porch.PackageRevision) (*po
 	var created *porch.PackageRevision
 	name := RevisionName(spec.Repository, spec.PackageName, spec.WorkspaceName)
 	err := s.write(ctx, request.Namespace, name, func(repo *repository) error {
+		if repo.migrated {
+			return apierrors.NewResourceExpired(fmt.Sprintf("repository %q is managed by v1alpha2; use the v1alpha2 API", repo.name))
+		}
 		rev, err := s.create(ctx, repo, request)
 		if err != nil {
 			return apierrors.NewInternalError(err)
@@ -158,6 +161,9 @@ func (s *Store) prepareTask(rev *revision, task porch.Task) (func() (krm.Files, 
 		if err != nil {
 			return nil, fmt.Errorf("failed to fetch package revision %q: cannot find package revision %q", name, name)
 		}
+		if s.refusesAsSource(source) {
+			return nil, fmt.Errorf("upstream revision may not be the placeholder package revision %s", name)
+		}
 		files, lock, deployment := source.content.files, source.selfLock(), rev.repo.deployment
 		return func() (krm.Files, error) { return clone(files, rev.pkg, lock, deployment) }, nil
 
@@ -174,11 +180,22 @@ func (s *Store) prepareTask(rev *revision, task porch.Task) (func() (krm.Files, 
 			return nil, fmt.Errorf("failed to fetch package %q: cannot find package revision %q", name, name)
 		case source.repo != rev.repo || source.pkg != rev.pkg:
 			return nil, fmt.Errorf("source revision must be from same package %s/%s", rev.repo.name, rev.pkg)
+		case s.refusesAsSource(source):
+			return nil, fmt.Errorf("source revision may not be the placeholder package revision %s", name)
 		case !source.published():
 			return nil, errors.New("source revision must be published")
 		}
 		files := source.content.files
 		return func() (krm.Files, error) { return files.Clone(), nil }, nil
+
+	// The double has no merge, and takes only an upgrade that needs none.
+	case task.Upgrade != nil && task.Upgrade.OldUpstream == task.Upgrade.Local && task.Upgrade.NewUpstream == task.Upgrade.Local:
+		source, err := s.find(namespace, task.Upgrade.Local.Name)
+		if err != nil || s.refusesAsSource(source) {
+			return nil, fmt.Errorf("cannot upgrade from %q", task.Upgrade.Local.Name)
+		}
+		files, pkg, lock := source.content.files, source.pkg, source.selfLock()
+		return func() (krm.Files, error) { return clone(files, pkg, lock, false) }, nil
 	}
 	return nil, fmt.Errorf("task of type %q not supported", task.Type)
 }

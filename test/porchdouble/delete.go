@@ -18,7 +18,7 @@ import (
 // Delete removes a revision and returns it. The package's branch head stays.
 func (s *Store) Delete(ctx context.Context, namespace, name string) (*porch.PackageRevision, error) {
 	var deleted *porch.PackageRevision
-	err := s.modify(ctx, namespace, name, func(rev *revision) error {
+	err := s.modify(ctx, namespace, name, s.find, func(rev *revision) error {
 		if s.protected(rev) {
 			return apierrors.NewForbidden(groupResource(revisionsResource), name,
 				errors.New("failed to delete package revision: published PackageRevisions must be proposed for deletion"))
@@ -44,7 +44,25 @@ func (s *Store) CollectGarbage(owner types.UID) []string {
 			destroyed = append(destroyed, rev.name)
 		}
 	}
-	return destroyed
+	return append(destroyed, s.collectObjects("", func(gone metav1.OwnerReference) bool { return gone.UID == owner })...)
+}
+
+// collectObjects is CollectGarbage for v1alpha2, where an object that has another owner only loses the one that is gone.
+func (s *Store) collectObjects(namespace string, isGone func(metav1.OwnerReference) bool) (deleted []string) {
+	unknown := func(owner metav1.OwnerReference) bool {
+		return owner.Kind != v1alpha1.Kind && owner.Kind != repositoryKind
+	}
+	for _, o := range s.sortedObjects() {
+		others := slices.DeleteFunc(slices.Clone(o.OwnerReferences), isGone)
+		switch {
+		case namespace != "" && o.Namespace != namespace, len(others) == len(o.OwnerReferences), slices.ContainsFunc(others, unknown):
+		case len(others) > 0:
+			s.change(o, func() { o.OwnerReferences = others })
+		case s.deleteObject(o) == nil:
+			deleted = append(deleted, o.Name)
+		}
+	}
+	return deleted
 }
 
 // Terminate does what the deletion of a namespace does to the objects in which Porch keeps metadata:

@@ -17,7 +17,9 @@ type Event struct {
 
 type subscriber struct {
 	namespace string
-	receive   func(Event)
+	// One of the two is set.
+	receive       func(Event)
+	receiveObject func(ObjectEvent)
 	// disconnect, if set, is called when Porch goes down.
 	disconnect func()
 }
@@ -52,12 +54,15 @@ func (s *Store) subscribe(sub *subscriber) (cancel func()) {
 
 func (s *Store) announce(change watch.EventType, rev *revision) {
 	namespace := rev.repo.namespace
+	if rev.repo.migrated {
+		return
+	}
 	if s.eventsToMiss[namespace] > 0 {
 		s.eventsToMiss[namespace]--
 		return
 	}
 	for _, sub := range s.subscribers {
-		if sub.namespace == "" || sub.namespace == namespace {
+		if sub.receive != nil && (sub.namespace == "" || sub.namespace == namespace) {
 			sub.receive(Event{Type: change, Revision: rev.object()})
 		}
 	}

@@ -29,22 +29,22 @@ func (f Filter) matches(rev *revision) bool {
 
 // Get returns a revision.
 func (s *Store) Get(ctx context.Context, namespace, name string) (*porch.PackageRevision, error) {
-	return read(ctx, s, namespace, name, (*revision).object)
+	return read(ctx, s, namespace, name, s.find, (*revision).object)
 }
 
 // GetResources returns a revision's files.
 func (s *Store) GetResources(ctx context.Context, namespace, name string) (*porch.PackageRevisionResources, error) {
-	return read(ctx, s, namespace, name, (*revision).resources)
+	return read(ctx, s, namespace, name, s.findFiles, (*revision).resources)
 }
 
-func read[T any](ctx context.Context, s *Store, namespace, name string, view func(*revision) *T) (*T, error) {
+func read[T any](ctx context.Context, s *Store, namespace, name string, find finder, view func(*revision) *T) (*T, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.wait(ctx, s.namespaces[namespace][repositoryOf(name)])
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	rev, err := s.find(namespace, name)
+	rev, err := find(namespace, name)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (s *Store) list(filter Filter) []porch.PackageRevision {
 }
 
 func (r *repository) selected(filter Filter) []*revision {
-	if !r.registered || r.unreachable {
+	if !r.registered || r.unreachable || r.migrated {
 		return nil
 	}
 	var candidates []*revision

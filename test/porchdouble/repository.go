@@ -19,6 +19,8 @@ type repository struct {
 	url, branch     string
 	deployment      bool
 	registered      bool
+	// migrated is true on v1alpha2.
+	migrated bool
 
 	revisions map[string]*revision
 	// bySegment indexes revisions by the last segment of their package's path,
@@ -31,12 +33,13 @@ type repository struct {
 	writing  map[string]bool
 	overlaps int
 
-	unreachable  bool
-	delay        time.Duration
-	ownersToLose int
+	unreachable                       bool
+	delay                             time.Duration
+	ownersToLose                      int
+	writesToOverwrite, requestsToLose int
 }
 
-// AddRepository registers a repository. One that was registered before gets its revisions back.
+// AddRepository registers a repository, or changes it. One that was registered before gets its revisions back.
 func (s *Store) AddRepository(object *porch.Repository) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -44,7 +47,7 @@ func (s *Store) AddRepository(object *porch.Repository) {
 	git := cmp.Or(object.Spec.Git, &porch.GitRepository{})
 	repo.url = cmp.Or(git.Repo, "https://git.example.com/"+object.Namespace+"/"+object.Name+".git")
 	repo.branch = cmp.Or(git.Branch, "main")
-	repo.deployment = object.Spec.Deployment
+	repo.deployment, repo.migrated = object.Spec.Deployment, s.options.Version > V157 && object.OnV1Alpha2()
 	if repo.registered {
 		return
 	}
@@ -69,6 +72,7 @@ func (s *Store) RemoveRepository(namespace, name string) {
 		s.setMetadata(rev, &metav1.ObjectMeta{})
 		rev.terminating = nil
 	}
+	s.collectObjects(namespace, func(owner metav1.OwnerReference) bool { return owner.Kind == repositoryKind && owner.Name == name })
 }
 
 // repository returns a repository, registered or not. The caller holds s.mu.

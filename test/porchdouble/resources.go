@@ -22,7 +22,7 @@ func (s *Store) PatchResources(ctx context.Context, namespace, name string, patc
 
 func (s *Store) updateResources(ctx context.Context, namespace, name string, change edit[porch.PackageRevisionResources]) (*porch.PackageRevisionResources, error) {
 	var updated *porch.PackageRevisionResources
-	err := s.modify(ctx, namespace, name, func(rev *revision) error {
+	err := s.modify(ctx, namespace, name, s.findFiles, func(rev *revision) error {
 		sent, err := change(rev.resources())
 		if err != nil {
 			return err
@@ -32,6 +32,11 @@ func (s *Store) updateResources(ctx context.Context, namespace, name string, cha
 		}
 		if rev.lifecycle != porch.Draft {
 			return internalError("cannot update a package revision with lifecycle value %q; package must be Draft", rev.lifecycle)
+		}
+		if rev.repo.migrated {
+			s.storeUnrendered(ctx, rev, sent.Spec.Resources)
+			updated = rev.resources()
+			return nil
 		}
 		files, err := reserialise(sent.Spec.Resources, rev.content.files)
 		if err != nil {
@@ -55,11 +60,20 @@ func (s *Store) updateResources(ctx context.Context, namespace, name string, cha
 func (s *Store) renderAndCommit(ctx context.Context, rev *revision, files krm.Files) (err error) {
 	var rendered *content
 	s.unlocked(func() { rendered, err = s.render(ctx, files) })
-	if err != nil {
-		return errRender(err)
+	switch {
+	case err == nil:
+		s.commit(rev, rendered)
+		return nil
+	case s.storesFailedWrites(rev):
+		s.commit(rev, s.failedContent(files))
+		s.announce(watch.Modified, rev)
+		return internalError("error rendering package in kpt function pipeline. Package pushed to remote despite render failure. Details: %w", err)
 	}
-	s.commit(rev, rendered)
-	return nil
+	return errRender(err)
+}
+
+func (s *Store) storesFailedWrites(rev *revision) bool {
+	return s.options.Version > V157 && rev.annotations[porch.PushOnRenderFailureAnnotation] == "true"
 }
 
 func (s *Store) render(ctx context.Context, files krm.Files) (*content, error) {
@@ -69,6 +83,9 @@ func (s *Store) render(ctx context.Context, files krm.Files) (*content, error) {
 	}
 	if files, err = s.options.Render(ctx, files); err != nil {
 		return nil, errFunctionFailure
+	}
+	if files, err = s.withRenderStatus(files, "True"); err != nil {
+		return nil, err
 	}
 	return newContent(files)
 }

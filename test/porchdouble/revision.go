@@ -28,6 +28,8 @@ type revision struct {
 
 	commit  string
 	content *content
+	// overwriteWith is what the next render on v1alpha2 starts from, in place of content.
+	overwriteWith *content
 
 	labels      map[string]string
 	annotations map[string]string

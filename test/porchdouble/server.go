@@ -63,6 +63,9 @@ func NewServer(store *Store) *Server {
 	route(s, "GET "+files, "get", filesResource, withName(store.GetResources))
 	route(s, "PUT "+files, "update", filesResource, withObject(store.UpdateResources))
 	route(s, "PATCH "+files, "patch", filesResource, withPatch(store.PatchResources))
+	if store.options.Version > V157 {
+		s.routeObjects()
+	}
 	return s
 }
 

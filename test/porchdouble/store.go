@@ -1,8 +1,8 @@
-// Package porchdouble imitates Porch v1.5.7, quirks included, for tests.
+// Package porchdouble imitates Porch, quirks included, for tests: v1.5.7, or a later Version.
 //
 // A Store holds the state in memory and can be used in process. A Server serves
-// a Store as the aggregated API porch.kpt.dev/v1alpha1. The conformance tests in
-// test/e2e run against both this double and the real Porch.
+// a Store as the aggregated API porch.kpt.dev/v1alpha1, and v1alpha2 beside it. The tests in
+// test/e2e and test/newer run against both this double and the real Porch.
 package porchdouble
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -24,6 +25,7 @@ type Options struct {
 	Render RenderFunc
 	// ProtectPublished refuses to delete a Published revision, as Porch's webhook does.
 	ProtectPublished bool
+	Version          Version
 }
 
 // Store is Porch's state. Its methods are safe for concurrent use, return copies,
@@ -38,6 +40,12 @@ type Store struct {
 	down         bool
 	subscribers  []*subscriber
 	eventsToMiss map[string]int
+
+	// The objects of v1alpha2, and the state of their controller.
+	objects  map[types.NamespacedName]*object
+	versions int
+	paused   map[string]bool
+	work     chan struct{}
 }
 
 // New returns a Store with no repositories.
@@ -47,6 +55,9 @@ func New(options Options) *Store {
 		namespaces:   map[string]map[string]*repository{},
 		dependents:   map[types.UID]map[*revision]struct{}{},
 		eventsToMiss: map[string]int{},
+		objects:      map[types.NamespacedName]*object{},
+		paused:       map[string]bool{},
+		work:         make(chan struct{}, 1),
 	}
 }
 
@@ -75,9 +86,21 @@ func (s *Store) open(namespace, name string) (*repository, error) {
 	return repo, nil
 }
 
-// find returns a revision. The caller holds s.mu.
+// find returns a revision that v1alpha1 shows. The caller holds s.mu.
 func (s *Store) find(namespace, name string) (*revision, error) {
+	rev, err := s.findFiles(namespace, name)
+	if err == nil && rev.repo.migrated || s.options.Version > V157 && apierrors.IsNotFound(err) {
+		return nil, errNoRevision(name)
+	}
+	return rev, err
+}
+
+// findFiles is find for a revision's files, which stay on v1alpha1 when its repository migrates.
+func (s *Store) findFiles(namespace, name string) (*revision, error) {
 	repo, err := s.open(namespace, repositoryOf(name))
+	if err != nil && s.options.Version > V157 && !s.down && s.repository(namespace, repositoryOf(name)).unreachable {
+		return nil, errNoRevision(name)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -116,13 +139,15 @@ func (s *Store) write(ctx context.Context, namespace, name string, change func(*
 	return change(repo)
 }
 
+type finder func(namespace, name string) (*revision, error)
+
 // modify is write for a revision that exists.
-func (s *Store) modify(ctx context.Context, namespace, name string, change func(*revision) error) error {
+func (s *Store) modify(ctx context.Context, namespace, name string, find finder, change func(*revision) error) error {
 	return s.write(ctx, namespace, name, func(*repository) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		rev, err := s.find(namespace, name)
+		rev, err := find(namespace, name)
 		if err != nil {
 			return err
 		}

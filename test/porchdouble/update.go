@@ -44,7 +44,7 @@ func (s *Store) PatchApproval(ctx context.Context, namespace, name string, patch
 
 func (s *Store) update(ctx context.Context, namespace, name string, change edit[porch.PackageRevision], check rule) (*porch.PackageRevision, error) {
 	var updated *porch.PackageRevision
-	err := s.modify(ctx, namespace, name, func(rev *revision) error {
+	err := s.modify(ctx, namespace, name, s.find, func(rev *revision) error {
 		old := rev.object()
 		sent, err := change(old)
 		if err != nil {
@@ -103,7 +103,10 @@ func (s *Store) rewriteKptfile(ctx context.Context, rev *revision, sent *porch.P
 	if err != nil {
 		return internalError("%w", err)
 	}
-	return s.renderAndCommit(ctx, rev, files)
+	if err := s.renderAndCommit(ctx, rev, files); err != nil && !s.storesFailedWrites(rev) {
+		return err
+	}
+	return nil
 }
 
 // publish tags a revision and moves the branch head to it.

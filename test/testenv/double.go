@@ -39,7 +39,11 @@ func newDouble(e *Env, options Options) *double {
 	if !options.NoRender {
 		behaviour.Render = renderAsPorch()
 	}
+	if options.V1Alpha2 {
+		behaviour.Version = porchdouble.August2026
+	}
 	e.Double = porchdouble.New(behaviour)
+	go e.Double.RunController(e.ctx)
 	return &double{env: e, server: porchdouble.NewServer(e.Double)}
 }
 
@@ -90,7 +94,8 @@ func (d *double) start() (int, error) {
 		return nil
 	})
 	return portOf(server.Listener), d.env.inform(&porch.Repository{}, toolscache.ResourceEventHandlerFuncs{
-		AddFunc: d.register,
+		AddFunc:    d.register,
+		UpdateFunc: func(_, object any) { d.env.Double.AddRepository(object.(*porch.Repository)) },
 		DeleteFunc: func(object any) {
 			if name, err := toolscache.DeletionHandlingObjectToName(object); err == nil {
 				d.env.Double.RemoveRepository(name.Namespace, name.Name)
@@ -102,8 +107,13 @@ func (d *double) start() (int, error) {
 func (d *double) register(object any) {
 	repository := object.(*porch.Repository).DeepCopy()
 	d.env.Double.AddRepository(repository)
-	ready := fmt.Appendf(nil, `{"status":{"conditions":[{"type":"Ready","status":"True","reason":"Ready","message":"","lastTransitionTime":%q}]}}`,
-		metav1.Now().UTC().Format(time.RFC3339))
+	d.env.Double.Sync(repository.Namespace, repository.Name)
+	var observed int64
+	if d.env.servesV1Alpha2 {
+		observed = repository.Generation
+	}
+	ready := fmt.Appendf(nil, `{"status":{"observedGeneration":%d,"conditions":[{"type":"Ready","status":"True","reason":"Ready","message":"","lastTransitionTime":%q}]}}`,
+		observed, metav1.Now().UTC().Format(time.RFC3339))
 	_ = d.env.retry(func() error { // A test that waits for Ready reports the failure.
 		return client.IgnoreNotFound(d.env.Client.Status().Patch(d.env.ctx, repository, client.RawPatch(types.MergePatchType, ready)))
 	})

@@ -25,6 +25,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	AlwaysDouble bool
 	// NoRender makes the double run no functions.
 	NoRender bool
+	// V1Alpha2 asks for a Porch that also serves that API. A real one needs PORCH_CONTROLLERS and PORCH_SCHEMA.
+	V1Alpha2 bool
 }
 
 // Env is a running cluster with Porch and our CRDs.
@@ -46,12 +49,15 @@ type Env struct {
 	// Root is the project's folder.
 	Root string
 
-	dir        string
-	assets     string
-	cluster    *envtest.Environment
-	kubeconfig string
-	porch      backend
-	porchPort  int
+	dir            string
+	assets         string
+	cluster        *envtest.Environment
+	kubeconfig     string
+	porch          backend
+	porchPort      int
+	servesV1Alpha2 bool
+	// bothAPIs is set if Porch serves v1alpha2.
+	bothAPIs *porchclient.Client
 
 	// ctx ends when the Env stops.
 	ctx context.Context
@@ -68,7 +74,7 @@ type Env struct {
 func Start(options Options) (*Env, error) {
 	log.SetLogger(logr.Discard())
 	ctx, cancel := context.WithCancel(context.Background())
-	e := &Env{ctx: ctx}
+	e := &Env{ctx: ctx, servesV1Alpha2: options.V1Alpha2}
 	e.prepared = sync.OnceValues(e.install)
 	err := e.start(options)
 	e.onStop(func() error { cancel(); return nil })
@@ -103,8 +109,13 @@ func (e *Env) start(options Options) (err error) {
 	if e.Client, err = client.NewWithWatch(e.Config, client.Options{Scheme: scheme}); err != nil {
 		return err
 	}
-	if err := errors.Join(e.InstallCRDs(e.porch.crds()), e.InstallCRDs(e.OurCRDs())); err != nil {
+	if err := e.installAllCRDs(); err != nil {
 		return err
+	}
+	if e.servesV1Alpha2 {
+		if e.bothAPIs, err = e.connectToBothAPIs(); err != nil {
+			return err
+		}
 	}
 	if e.porchPort, err = e.porch.start(); err != nil {
 		return fmt.Errorf("starting Porch: %w", err)
@@ -144,6 +155,17 @@ func (e *Env) removeDir() error {
 // OurCRDs returns the folder of the project's CRDs.
 func (e *Env) OurCRDs() string {
 	return filepath.Join(e.Root, "config", "crd", "bases")
+}
+
+// installAllCRDs leaves out that of v1alpha2 unless it is asked for.
+func (e *Env) installAllCRDs() error {
+	files, err := filepath.Glob(filepath.Join(e.porch.crds(), "*.yaml"))
+	for _, file := range files {
+		if e.servesV1Alpha2 || !strings.HasSuffix(file, "_packagerevisions.yaml") {
+			err = errors.Join(err, e.InstallCRDs(file))
+		}
+	}
+	return errors.Join(err, e.InstallCRDs(e.OurCRDs()))
 }
 
 // InstallCRDs creates or replaces the CRDs of a file or folder, and waits until they are served.

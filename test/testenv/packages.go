@@ -15,6 +15,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // Begin registers the repositories bp and edge, and releases bp/app as v1:
@@ -49,6 +50,12 @@ func (s *Space) Draft(workspace string) string {
 		}
 	}
 	draft := s.NewRevision(workspace, task)
+	if both := s.Env.bothAPIs; both != nil {
+		draft.Namespace = s.Namespace
+		created, err := both.Create(s.Context(), draft)
+		require.NoError(s, err)
+		return created.Name
+	}
 	s.Create(draft)
 	return draft.Name
 }
@@ -74,6 +81,9 @@ func (s *Space) Edit(name string, edit func(krm.Files)) {
 		edit(resources.Spec.Resources)
 		require.NoError(s, s.Client.Update(s.Context(), &resources))
 	})
+	if s.Env.bothAPIs != nil {
+		s.Eventually(func(s *Space) { require.False(s, s.Revision(name).Busy()) })
+	}
 }
 
 // SetLifecycle moves a revision one step, through the approval subresource for Published.
@@ -82,7 +92,10 @@ func (s *Space) SetLifecycle(name string, to porch.Lifecycle) {
 	require.NoError(s, err)
 	patch := client.RawPatch(types.MergePatchType, change)
 	s.Eventually(func(s *Space) {
-		if revision := s.Revision(name); to == porch.Published {
+		if revision := s.Revision(name); revision.Status.Async != nil {
+			_, err := s.Env.bothAPIs.SetLifecycle(s.Context(), revision, to)
+			require.NoError(s, err)
+		} else if to == porch.Published {
 			require.NoError(s, s.Client.SubResource("approval").Patch(s.Context(), revision, patch))
 		} else {
 			require.NoError(s, s.Client.Patch(s.Context(), revision, patch))
@@ -98,6 +111,11 @@ func (s *Space) Approve(name string) {
 
 // Revision returns the named revision.
 func (s *Space) Revision(name string) *porch.PackageRevision {
+	if both := s.Env.bothAPIs; both != nil {
+		revision, err := both.Get(s.Context(), s.Namespace, name)
+		require.NoError(s, err)
+		return revision
+	}
 	revision := &porch.PackageRevision{}
 	s.Get(name, revision)
 	return revision
@@ -107,7 +125,13 @@ func (s *Space) Revision(name string) *porch.PackageRevision {
 func (s *Space) Revisions() []porch.PackageRevision {
 	var list porch.PackageRevisionList
 	// A list with a selector can crash the real Porch when it meets one of the controller's.
-	require.NoError(s, s.Client.List(s.Context(), &list))
+	var err error
+	if both := s.Env.bothAPIs; both != nil {
+		list.Items, err = both.List(s.Context(), porchclient.PackageKey{Namespace: s.Namespace})
+	} else {
+		err = s.Client.List(s.Context(), &list)
+	}
+	require.NoError(s, err)
 	revisions := slices.DeleteFunc(list.Items, func(r porch.PackageRevision) bool {
 		return r.Spec.Repository != s.repo || r.Spec.PackageName != s.pkg || r.Spec.Revision == porch.BranchHead
 	})

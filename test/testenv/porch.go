@@ -32,13 +32,14 @@ type backend interface {
 
 func (e *Env) choosePorch(options Options) (backend, error) {
 	binary, crds := os.Getenv("PORCH_BIN"), os.Getenv("PORCH_CRDS")
+	controllers, schema := os.Getenv("PORCH_CONTROLLERS"), os.Getenv("PORCH_SCHEMA")
 	switch {
-	case options.AlwaysDouble || (binary == "" && crds == ""):
+	case options.AlwaysDouble || (binary == "" && crds == "") || (options.V1Alpha2 && (controllers == "" || schema == "")):
 		return newDouble(e, options), nil
 	case binary == "" || crds == "":
 		return nil, errors.New("set both PORCH_BIN and PORCH_CRDS for the real Porch, or neither for the double")
 	}
-	return &realPorch{env: e, binary: binary, crdDir: crds}, nil
+	return &realPorch{env: e, binary: binary, crdDir: crds, controllers: controllers, schema: schema}, nil
 }
 
 const (
@@ -51,21 +52,27 @@ spec: {type: ExternalName, externalName: localhost}
 ---
 apiVersion: apiregistration.k8s.io/v1
 kind: APIService
-metadata: {name: %s}
+metadata: {name: %[1]s.porch.kpt.dev}
 spec:
   group: porch.kpt.dev
-  version: v1alpha1
+  version: %[1]s
   insecureSkipTLSVerify: true
   groupPriorityMinimum: 1000
   versionPriority: 15
-  service: {namespace: default, name: porch, port: %d}
+  service: {namespace: default, name: porch, port: %[2]d}
 `
 )
 
 // RegisterPorch puts Porch behind kube-apiserver and waits until it answers.
 func (e *Env) RegisterPorch() error {
-	if _, err := e.Kubectl(fmt.Sprintf(apiServiceManifest, apiServiceName, e.porchPort), "apply", "--server-side", "-f", "-"); err != nil {
-		return err
+	versions := []string{porch.GroupVersion.Version}
+	if e.servesV1Alpha2 && e.Double != nil {
+		versions = append(versions, porch.ObjectGroupVersion.Version)
+	}
+	for _, version := range versions {
+		if _, err := e.Kubectl(fmt.Sprintf(apiServiceManifest, version, e.porchPort), "apply", "--server-side", "-f", "-"); err != nil {
+			return err
+		}
 	}
 	return e.awaitPorch()
 }
@@ -109,7 +116,11 @@ func (e *Env) awaitPorch() error {
 }
 
 func (e *Env) probePorch() error {
-	return e.Client.List(e.ctx, &porch.PackageRevisionList{}, client.InNamespace("default"))
+	err := e.Client.List(e.ctx, &porch.PackageRevisionList{}, client.InNamespace("default"))
+	if err == nil && e.servesV1Alpha2 {
+		err = e.Client.List(e.ctx, &porch.RevisionObjectList{}, client.InNamespace("default"))
+	}
+	return err
 }
 
 func apiService() client.Object {

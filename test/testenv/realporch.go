@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,8 +38,11 @@ type realPorch struct {
 
 	env            *Env
 	binary, crdDir string
-	port           int
-	running        *process
+	// controllers is set for a Porch after v1.5, and schema for the database cache.
+	controllers, schema string
+	database            []string
+	port                int
+	running             *process
 }
 
 func (p *realPorch) crds() string {
@@ -62,7 +66,21 @@ func (p *realPorch) start() (_ int, err error) {
 	if p.port, err = freePort(); err != nil {
 		return 0, err
 	}
+	if p.schema != "" {
+		if err := p.startDatabase(); err != nil {
+			return 0, err
+		}
+	}
+	if p.controllers != "" {
+		if err := errors.Join(p.declareFunctions(), p.startControllers()); err != nil {
+			return 0, err
+		}
+	}
 	return p.port, p.setDown(false)
+}
+
+func (p *realPorch) environment() []string {
+	return slices.Concat(os.Environ(), p.database, []string{"OTEL_TRACES_EXPORTER=none", "OTEL_METRICS_EXPORTER=none"})
 }
 
 func (p *realPorch) setDown(down bool) error {
@@ -81,8 +99,14 @@ func (p *realPorch) setDown(down bool) error {
 	}
 	command := exec.Command(p.binary, "--bind-address="+loopback, "--secure-port="+strconv.Itoa(p.port),
 		"--kubeconfig="+p.env.kubeconfig, "--cache-directory=porch-cache", "--cert-dir=porch-certs", "--function-runner="+address(noRunner))
+	if p.schema != "" {
+		command.Args = append(command.Args, "--cache-type=db")
+	}
+	if p.controllers != "" {
+		command.Args = append(command.Args, "--disable-admission-plugins=MutatingAdmissionPolicy")
+	}
 	command.Args = append(command.Args, strings.Fields(os.Getenv("PORCH_ARGS"))...)
-	command.Env = append(os.Environ(), "OTEL_TRACES_EXPORTER=none", "OTEL_METRICS_EXPORTER=none")
+	command.Env = p.environment()
 	if p.running, err = p.env.spawn("porch", command); err != nil {
 		return err
 	}

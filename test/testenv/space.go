@@ -34,7 +34,8 @@ type Space struct {
 	// Client is confined to the namespace.
 	Client client.Client
 
-	repo, pkg string
+	repo, pkg  string
+	onV1Alpha2 bool
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -139,6 +140,9 @@ func (s *Space) Repo(name string, edits ...func(*porch.Repository)) *porch.Repos
 	repository := &porch.Repository{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec:       porch.RepositorySpec{Type: "git", Deployment: true, Git: &porch.GitRepository{Repo: url, Branch: "main", Directory: "/"}},
+	}
+	if s.onV1Alpha2 {
+		repository.Annotations = map[string]string{porch.MigrationAnnotation: "true"}
 	}
 	for _, edit := range edits {
 		edit(repository)

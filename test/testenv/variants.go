@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
 
@@ -100,8 +101,17 @@ func (s *Space) Recheck(name string) {
 
 // Still asserts that further checks of a variant leave every revision of the package as it is.
 func (s *Space) Still(name string) {
-	before := s.Revisions()
+	revisions := func() []porch.PackageRevision {
+		all := s.Revisions()
+		for i := range all {
+			// Porch's controller goes on writing an object for a while after it has done its work.
+			all[i].Status.Async = nil
+			delete(all[i].Labels, porch.ObjectLatestLabel)
+		}
+		return all
+	}
+	before := revisions()
 	s.Recheck(name)
 	s.Recheck(name)
-	assert.Equal(s, before, s.Revisions(), "the package is rewritten though nothing changed")
+	assert.Equal(s, before, revisions(), "the package is rewritten though nothing changed")
 }
