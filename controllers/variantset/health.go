@@ -45,7 +45,11 @@ func (p *pass) readHealth(ctx context.Context, from freshness) healthSource {
 		revisions:    p.Revisions,
 		gitAddresses: sets.New[string](),
 		kinds:        map[fanout.CheckedKind]checkedObjects{},
-		publications: sync.OnceValues(func() (map[string][]porch.Publication, error) { return p.Revisions.Publications(p.set.Namespace) }),
+		publications: sync.OnceValues(func() (map[string][]porch.Publication, error) {
+			publications, err := p.Revisions.Publications(p.set.Namespace)
+			p.recheck = p.recheck || err != nil // No event says that the cache has synced.
+			return publications, err
+		}),
 	}
 	for i, kind := range p.memory.compiled.CheckedKinds() {
 		if _, read := source.kinds[kind]; read {

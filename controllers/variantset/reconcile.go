@@ -54,7 +54,7 @@ type pass struct {
 	health healthSource
 	// deleted names the children that the pass deleted.
 	deleted []string
-	// recheck is true when a write was skipped because its child had changed.
+	// recheck is true when a write was skipped because its child had changed, or a cache has yet to sync.
 	recheck bool
 }
 

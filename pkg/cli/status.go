@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/pkgvar/pkgvar/internal/cli/cluster"
 )
@@ -65,21 +66,28 @@ func (c *statusCommand) run(ctx context.Context, args []string) error {
 // follow ends if the first read fails. A later one is tried again, so that a rollout can be followed through an outage.
 func (c *statusCommand) follow(ctx context.Context, connection *cluster.Cluster, selection cluster.Selection) error {
 	var shown *cluster.Status
-	var warned string
+	var down bool
+	warn, warned := selection.Warn, sets.New[string]()
+	selection.Warn = func(message string) {
+		if !warned.Has(message) {
+			warned.Insert(message)
+			warn(message)
+		}
+	}
 	return connection.WatchStatus(ctx, selection, func(status cluster.Status, err error) error {
 		switch {
 		case err != nil && shown == nil:
 			return err
 		case err != nil:
-			if err.Error() != warned {
-				selection.Warn(err.Error())
+			if !down {
+				warn(err.Error())
 			}
-			warned = err.Error()
+			down = true
 			return nil
-		case shown != nil && warned == "" && reflect.DeepEqual(*shown, status):
+		case shown != nil && !down && reflect.DeepEqual(*shown, status):
 			return nil
 		}
-		shown, warned = &status, ""
+		shown, down = &status, false
 		if c.format.String() != "json" {
 			fmt.Fprintln(c.Out, "---", time.Now().Format(time.TimeOnly))
 		}

@@ -31,7 +31,7 @@ type sighting struct {
 // sight returns the sighting of the revision that replaces an entry.
 func (old entry) sight(next entry) sighting {
 	switch {
-	case next.revision == nil || !plan.IsPublished(next.revision):
+	case next.revision == nil || !plan.IsPublished(next.revision) || plan.SelfLock(next.revision).Commit == "":
 		return sighting{}
 	case old.seen.clock > 0:
 		return old.seen

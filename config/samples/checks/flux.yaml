@@ -22,7 +22,7 @@ spec:
       - apiVersion: kustomize.toolkit.fluxcd.io/v1
         kind: Kustomization
         nameExpr: repository.name
-        # Ready is Unknown for a moment at every interval, which must not end a soak. The history says
+        # Ready is Unknown at every interval and retry, which must not end a soak or a halt. The history says
         # how the run before it ended; a Flux that keeps none needs a soak shorter than its interval.
         healthyExpr: >-
           published.commits.exists(c, object.?status.?lastAppliedRevision.orValue('').endsWith(c)) &&
@@ -31,7 +31,9 @@ spec:
             object.status.?history[?0].?lastReconciledStatus.orValue('') == 'ReconciliationSucceeded'))
         failedExpr: >-
           published.commits.exists(c, object.?status.?lastAttemptedRevision.orValue('').endsWith(c)) &&
-          object.status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.reason != 'DependencyNotReady')
+          object.status.conditions.exists(c, c.type == 'Ready' && (c.status == 'False' && c.reason != 'DependencyNotReady' ||
+            c.status == 'Unknown' && object.status.?history[?0].?metadata.?revision.orValue('') == object.status.lastAttemptedRevision &&
+            object.status.history[0].lastReconciledStatus != 'ReconciliationSucceeded'))
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -17,6 +17,8 @@ import (
 const (
 	// watchPause makes a burst of changes cost one read.
 	watchPause = time.Second
+	// pausesPerRead keeps a watch of a large fleet from occupying Porch.
+	pausesPerRead = 3
 	// watchRefresh is how soon a change to a revision or a target shows, if it changes no set or variant.
 	watchRefresh = 30 * time.Second
 )
@@ -25,12 +27,18 @@ const (
 // show also gets the errors of reading, and decides whether to go on.
 func (c *Cluster) WatchStatus(ctx context.Context, selection Selection, show func(Status, error) error) error {
 	for ctx.Err() == nil {
-		if err := c.showAndWait(ctx, selection, show); err != nil {
+		began := time.Now()
+		var rested <-chan time.Time
+		err := c.showAndWait(ctx, selection, func(status Status, err error) error {
+			rested = time.After(max(watchPause, pausesPerRead*time.Since(began)))
+			return show(status, err)
+		})
+		if err != nil {
 			return err
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(watchPause):
+		case <-rested:
 		}
 	}
 	return nil
