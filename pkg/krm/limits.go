@@ -1,6 +1,9 @@
 package krm
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // The largest package that is read.
 const (
@@ -13,12 +16,15 @@ const (
 // CheckLimits refuses a package or a file that is too large, without parsing anything.
 func CheckLimits(files Files) error {
 	total := 0
-	for _, path := range files.Paths() {
-		size := len(files[path])
-		if size > MaxFileBytes {
-			return fmt.Errorf("%s: %d bytes is over the limit of %d MiB for a file", path, size, MaxFileBytes>>20)
+	var tooLarge []string
+	for path, text := range files {
+		if total += len(text); len(text) > MaxFileBytes {
+			tooLarge = append(tooLarge, path)
 		}
-		total += size
+	}
+	if len(tooLarge) > 0 {
+		path := slices.Min(tooLarge)
+		return fmt.Errorf("%s: %d bytes is over the limit of %d MiB for a file", path, len(files[path]), MaxFileBytes>>20)
 	}
 	if total > MaxPackageBytes {
 		return fmt.Errorf("%d bytes is over the limit of %d MiB for a package", total, MaxPackageBytes>>20)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
@@ -33,6 +34,23 @@ type CloneOptions struct {
 // in every clone. Its zero value is ready, and it is safe for concurrent use.
 type Stamps struct {
 	byFile once.Map[namedText, string]
+	// valid is the upstream that last passed its check.
+	valid atomic.Pointer[krm.Files]
+}
+
+// check refuses an upstream that cannot be cloned. A nil Stamps remembers nothing.
+func (s *Stamps) check(upstream krm.Files) error {
+	if s == nil {
+		return check("upstream", upstream)
+	}
+	if valid := s.valid.Load(); valid != nil && maps.Equal(*valid, upstream) {
+		return nil
+	}
+	err := check("upstream", upstream)
+	if err == nil {
+		s.valid.Store(new(upstream.Clone()))
+	}
+	return err
 }
 
 type namedText struct{ name, text string }
@@ -43,7 +61,7 @@ func Clone(upstream krm.Files, o CloneOptions) (krm.Files, error) {
 	if o.Package == "" {
 		return nil, errors.New("a clone needs a package name")
 	}
-	if err := check("upstream", upstream); err != nil {
+	if err := o.Stamps.check(upstream); err != nil {
 		return nil, err
 	}
 	files := upstream.Clone()

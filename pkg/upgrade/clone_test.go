@@ -106,5 +106,8 @@ func TestSharedStampsChangeNoClone(t *testing.T) {
 
 		require.NoError(t, err)
 		assert.Equal(t, want, got, "seed %d", seed)
+		upstream["broken.yaml"] = configMap("a", "a: [b")
+		_, err = upgrade.Clone(upstream, options)
+		require.ErrorContains(t, err, "broken.yaml")
 	}
 }

@@ -76,16 +76,19 @@ func (d *document) adopt(text string, want *yaml.Node) bool {
 	if root == nil {
 		return false
 	}
-	walk(root, func(n *yaml.Node) { n.Line += d.firstLine - 1 })
+	if d.firstLine != 1 {
+		root = newParsed([]*yaml.Node{root}).copy()[0]
+		walk(root, func(n *yaml.Node) { n.Line += d.firstLine - 1 })
+	}
 	d.text, d.root, d.opened = text, root, nil
 	return true
 }
 
-// parseAs returns the root of text if that is one document which means want.
+// parseAs returns the root of text if that is one document which means want. The nodes may be shared.
 func parseAs(text string, want *yaml.Node) *yaml.Node {
-	roots, err := Parse(text)
-	if err != nil || len(roots) != 1 || !yamlnode.Equal(roots[0], want) {
+	known, _, err := recall(strings.TrimPrefix(text, byteOrderMark))
+	if err != nil || len(known.documents) != 1 || !yamlnode.Equal(known.documents[0], want) {
 		return nil
 	}
-	return roots[0]
+	return known.documents[0].Content[0]
 }

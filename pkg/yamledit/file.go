@@ -24,10 +24,11 @@ type File struct {
 // Open parses text as Parse does.
 func Open(text string) (*File, error) {
 	body := strings.TrimPrefix(text, byteOrderMark)
-	nodes, err := parseDocuments(body)
+	known, _, err := recall(body)
 	if err != nil {
 		return nil, err
 	}
+	nodes := known.documents
 	f := &File{lineBreak: lineBreakOf(body), documents: make([]*document, len(nodes)), whole: true}
 	var lines []int
 	if len(nodes) > 1 {
@@ -77,6 +78,7 @@ func (f *File) Roots() []*yaml.Node {
 }
 
 // Get returns the node at path, through aliases and merge keys, or nil if there is none.
+// Callers must not change it.
 func (f *File) Get(doc int, path ...string) *yaml.Node {
 	if f.check(doc) != nil {
 		return nil

@@ -41,7 +41,7 @@ func recentFor(text string) *once.Recent[parsed] {
 	}
 }
 
-// parsed is a text's documents. Only copies of them are handed out.
+// parsed is a text's documents. A File, which changes no node, shares them; other readers get copies.
 type parsed struct {
 	documents []*yaml.Node
 	nodes     int
@@ -60,21 +60,30 @@ func (p parsed) copy() []*yaml.Node {
 	return c.copyAll(p.documents)
 }
 
+// parseDocuments returns nodes that are the caller's own.
 func parseDocuments(text string) ([]*yaml.Node, error) {
+	known, shared, err := recall(text)
+	if shared {
+		return known.copy(), nil
+	}
+	return known.documents, err
+}
+
+// recall parses a text unless it is remembered. Nobody may change nodes that are shared.
+func recall(text string) (known parsed, shared bool, err error) {
 	recent := recentFor(text)
-	if recent == nil {
-		return decodeDocuments(text)
-	}
-	known, found := recent.Get(text)
-	if !found {
-		documents, err := decodeDocuments(text)
-		if err != nil || documents == nil {
-			return nil, err
+	if recent != nil {
+		if known, shared = recent.Get(text); shared {
+			return known, true, nil
 		}
-		known = newParsed(documents)
-		recent.Put(text, known)
 	}
-	return known.copy(), nil
+	documents, err := decodeDocuments(text)
+	if recent == nil || documents == nil {
+		return parsed{documents: documents}, false, err
+	}
+	known = newParsed(documents)
+	recent.Put(text, known)
+	return known, true, nil
 }
 
 // rememberSwapped saves the next reader a parse of the file's text, if swapped words are all that has changed in it.

@@ -92,6 +92,32 @@ func TestRememberedTextsParseAlikeAndShareNothing(t *testing.T) {
 	}
 }
 
+func TestEditsLeaveARememberedTextAsItWas(t *testing.T) {
+	t.Cleanup(func() { yamledit.Remember(0) })
+	texts := append([]string{withWords + "\n---\n" + withAliases}, layouts...)
+	for seed := range uint64(300) {
+		edit := func() (roots []*yaml.Node, text string) {
+			r := rand.New(rand.NewPCG(seed, 0))
+			file, err := yamledit.Open(texts[r.IntN(len(texts))])
+			require.NoError(t, err)
+			for range 3 {
+				doc := r.IntN(len(file.Roots()))
+				// An edit that is refused must leave no trace either.
+				_ = file.Set(doc, randomPath(r, file.Get(doc)), randomValue(r, 2))
+			}
+			return file.Roots(), file.Text()
+		}
+		yamledit.Remember(0)
+		wantRoots, wantText := edit()
+		yamledit.Remember(1 << 20)
+		for range 2 {
+			roots, text := edit()
+			require.Equal(t, wantText, text, "seed %d", seed)
+			require.Equal(t, wantRoots, roots, "seed %d", seed)
+		}
+	}
+}
+
 func TestAnEditedTextIsRememberedAsItParses(t *testing.T) {
 	t.Cleanup(func() { yamledit.Remember(0) })
 	others := []func(*yamledit.File) error{
