@@ -6,7 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"syscall"
 )
+
+// noBlocking means nothing for a regular file, and spares the four system calls with which Go
+// would set and clear it on each one that it opens.
+const noBlocking = syscall.O_NONBLOCK
 
 func exists(root *os.Root, name string) bool {
 	_, err := root.Lstat(name)
@@ -24,7 +29,7 @@ func createFile(root *os.Root, name, text string, mode fs.FileMode) error {
 	if mode == 0 {
 		initial = 0o666
 	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, initial)
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noBlocking, initial)
 	if err != nil {
 		return err
 	}

@@ -156,7 +156,7 @@ func (c *collector) addFolder(root *os.Root, dir string) error {
 		case info.IsDir():
 			err = c.addFolder(root, name)
 		default:
-			err = c.add(name, info.Mode(), info.Size(), func() (io.ReadCloser, error) { return root.Open(name) })
+			err = c.add(name, info.Mode(), info.Size(), func() (io.ReadCloser, error) { return root.OpenFile(name, os.O_RDONLY|noBlocking, 0) })
 		}
 		if err != nil {
 			return err
