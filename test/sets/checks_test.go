@@ -14,6 +14,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/pkg/cli"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -39,7 +40,8 @@ func (s *space) run(sites, version, state string) {
 			newest := s.Newest()
 			require.Equal(s, porch.Published, newest.Spec.Lifecycle)
 			require.Contains(s, s.Files(newest.Name)[testenv.AppFile], `version: "`+version+`"`)
-			commit = newest.Status.SelfLock.Git.Commit
+			commit = plan.SelfLock(newest).Commit
+			require.NotEmpty(s, commit)
 		})
 		s.Source("agent-"+site, map[string]string{"commit": commit, "state": state})
 	}
@@ -143,7 +145,7 @@ func TestOnlyALaterCommitOfTheRepositoryCounts(t *testing.T) {
 	// The drafts are opened in the opposite order to that in which they are published.
 	later, earlier := s.At("a1", "later").Draft("w"), s.At("a1", "earlier").Draft("w")
 	runs := func(revision string) {
-		s.Source("agent-a1", map[string]string{"commit": s.Revision(revision).Status.SelfLock.Git.Commit, "state": "well"})
+		s.Source("agent-a1", map[string]string{"commit": plan.SelfLock(s.Revision(revision)).Commit, "state": "well"})
 	}
 	s.Approve(earlier)
 	runs(earlier)

@@ -23,8 +23,11 @@ import (
 
 var env *testenv.Env
 
+// onV1Alpha2 puts every repository on Porch's newer API.
+var onV1Alpha2 = os.Getenv("PORCH_API") == "v1alpha2"
+
 func TestMain(m *testing.M) {
-	os.Exit(testenv.Main(m, &env, testenv.Options{}))
+	os.Exit(testenv.Main(m, &env, testenv.Options{V1Alpha2: onV1Alpha2}))
 }
 
 // space is a namespace with a controller of its own and a set named "set".
@@ -37,6 +40,9 @@ type space struct {
 
 func begin(t *testing.T, flags ...string) *space {
 	s := &space{Space: env.NewSpace(t), t: t}
+	if onV1Alpha2 {
+		s.Space = s.OnV1Alpha2()
+	}
 	s.flags = append(flags, "--namespaces="+s.Namespace)
 	s.Begin(nil)
 	s.start()
