@@ -73,7 +73,10 @@ func (w *wave) failures() []*member {
 
 // unfinished returns the children that the wave waits for.
 func (w *wave) unfinished() []*member {
-	return filter(w.members, func(m *member) bool { return !m.done() && !(w.excused && m.Updated && m.Failing && !m.rolledBack()) })
+	return filter(w.members, func(m *member) bool {
+		leftBehind := w.excused && m.Updated && m.Failing && !m.rolledBack()
+		return !m.done() && !leftBehind
+	})
 }
 
 func (w *wave) healthy() bool { return w.badTargets == 0 && len(w.unfinished()) == 0 }
