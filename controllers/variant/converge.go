@@ -56,6 +56,9 @@ func (p *pass) converge(ctx context.Context) error {
 		if done, err := p.step(ctx, stored); done || err != nil {
 			return err
 		}
+		if p.unclaimed {
+			return fmt.Errorf("%s has yet to be claimed: %w", stored.Name, porch.ErrConflict)
+		}
 	}
 	return fmt.Errorf("%s keeps changing; does a function edit the Kptfile?", p.pkg.Current().Name)
 }
@@ -188,6 +191,7 @@ func (p *pass) probe(ctx context.Context, target v1alpha1.Downstream, pkg plan.P
 }
 
 func (p *pass) claim(ctx context.Context) error {
+	p.unclaimed = false
 	changes, err := plan.Claim(p.withStatus(), p.revisions)
 	if err != nil {
 		p.setRevisions(nil)
@@ -205,12 +209,18 @@ func (p *pass) claim(ctx context.Context) error {
 	}
 	for _, change := range changes {
 		claimed, err := p.apply(ctx, change)
+		// v1alpha1 renders a draft on every update, so one whose stored files fail must get new ones first.
+		if errors.Is(err, porch.ErrRender) && change.Read.Spec.Lifecycle == porchapi.Draft {
+			claimed, err, p.unclaimed = change.Wanted, nil, true
+		}
 		if err != nil {
 			return err
 		}
 		p.updateRevision(claimed.Name, claimed)
 	}
-	p.recordClaim()
+	if !p.unclaimed {
+		p.recordClaim()
+	}
 	return nil
 }
 

@@ -15,7 +15,14 @@ import (
 
 // createFirst creates the package's first draft. It derives the files first, so that a mistake creates
 // nothing and a package that needs no change is not rewritten.
-func (p *pass) createFirst(ctx context.Context) (*contents, error) {
+func (p *pass) createFirst(ctx context.Context) (_ *contents, err error) {
+	before := p.status.Upstream
+	defer func() {
+		// A package that is only on its branch may yet turn up. It must not seem to have been made from this upstream.
+		if p.pkg.Open == nil && (errors.Is(err, errRecordFirst) || errors.Is(err, porch.ErrConflict) || errors.Is(err, porch.ErrPackageInTheWay) || errors.Is(err, porch.ErrMigrating)) {
+			p.status.Upstream = before
+		}
+	}()
 	if err := p.resolveUpstream(ctx, true); err != nil {
 		return nil, err
 	}

@@ -45,6 +45,8 @@ type pass struct {
 	upstreamRevisions []porchapi.PackageRevision
 	// upstreamIsCurrent is true once upstream has been checked for having moved.
 	upstreamIsCurrent bool
+	// unclaimed is true if the open draft counts as the variant's, though it could not be updated to say so.
+	unclaimed bool
 	// undone are the variant's changes that the pipeline undoes.
 	undone []string
 	// notes are what a person should know of this pass's writes, if it wrote.

@@ -25,7 +25,7 @@ func (p *pass) showUnfinished(ctx context.Context, stored *contents) (err error)
 		files, err = p.asCopied(ctx, files)
 	case unwritten && plan.IsStandIn(open):
 		files, err = p.asCopied(ctx, nil)
-	case open.Content() != porchapi.Rendered || plan.AwaitsWrite(open):
+	case open.Content() != porchapi.Rendered || plan.AwaitsWrite(open) || p.unclaimed:
 		stored.mayBeUnrendered = true
 		files, err = derive.Gated(files, v1alpha1.ReasonProgressing, "the draft has yet to be rendered")
 	default:

@@ -40,14 +40,19 @@ func Held(draft *porch.PackageRevision, kptfileGates []string) *porch.PackageRev
 	return held
 }
 
-// Unheld returns a draft as it must be once its rendered Kptfile has been checked.
-// The object also gets the name of the revision that the draft includes, which Porch does not always show.
-func Unheld(draft *porch.PackageRevision, rendered *kptfile.Kptfile) *porch.PackageRevision {
-	unheld := draft.DeepCopy()
-	delete(unheld.Annotations, v1alpha1.HeldAnnotation)
-	if rebased := rendered.Annotations[v1alpha1.RebasedAnnotation]; rebased != "" && draft.Annotations[v1alpha1.HeldAnnotation] != "" {
-		metav1.SetMetaDataAnnotation(&unheld.ObjectMeta, v1alpha1.RebasedAnnotation, rebased)
+// Rebased returns a draft whose object repeats a Kptfile's RebasedAnnotation, which Porch does not always show.
+func Rebased(draft *porch.PackageRevision, kptfileAnnotations map[string]string) *porch.PackageRevision {
+	rebased := draft.DeepCopy()
+	if value := kptfileAnnotations[v1alpha1.RebasedAnnotation]; value != "" {
+		metav1.SetMetaDataAnnotation(&rebased.ObjectMeta, v1alpha1.RebasedAnnotation, value)
 	}
+	return rebased
+}
+
+// Unheld returns a draft as it must be once its rendered Kptfile has been checked.
+func Unheld(draft *porch.PackageRevision, rendered *kptfile.Kptfile) *porch.PackageRevision {
+	unheld := Rebased(draft, rendered.Annotations)
+	delete(unheld.Annotations, v1alpha1.HeldAnnotation)
 	unheld.Spec.ReadinessGates = slices.DeleteFunc(unheld.Spec.ReadinessGates, func(gate porch.ReadinessGate) bool {
 		return gate.ConditionType == v1alpha1.PendingGate && !slices.Contains(rendered.Gates, v1alpha1.PendingGate)
 	})

@@ -10,7 +10,6 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/pkg/porch"
-	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
 var errFault = errors.New("injected fault")
@@ -48,6 +47,7 @@ type faultyAPI struct{ *world }
 // race lets a person act in the middle of a pass. It is not called between the last read and a
 // delete, where Porch offers no precondition that could close the gap.
 func (a faultyAPI) race() {
+	a.letPorchWork()
 	if !a.crashed && a.chance(5) {
 		a.actAsPerson()
 	}
@@ -65,7 +65,7 @@ func (a faultyAPI) GetRevision(ctx context.Context, namespace, name string) (*po
 func (a faultyAPI) ListRevisions(ctx context.Context, key porch.PackageKey) ([]porchapi.PackageRevision, error) {
 	a.race()
 	return answer(a.world, "list "+key.String(), func() ([]porchapi.PackageRevision, error) {
-		revisions, err := a.store.List(ctx, porchdouble.Filter{Namespace: key.Namespace, Repository: key.Repo, Package: key.Package})
+		revisions, err := a.store.List(ctx, filterOf(key))
 		revisions = a.oldHead.among(revisions)
 		if a.chance(8) {
 			unreachable := pick(a.world, repositories...)
@@ -111,12 +111,7 @@ func (a faultyAPI) ApproveRevision(ctx context.Context, _, wanted *porchapi.Pack
 			return nil, err
 		}
 		reverted := a.reverts(wanted)
-		// Porch has no precondition against this, so the controller must repair it afterwards.
-		if _, latest := a.newest(targetOf(wanted)); latest != nil && !a.peopleLeft && a.chance(15) {
-			hotfix := a.openDraft(latest)
-			a.addKey(hotfix)
-			a.publishHotfix(hotfix)
-		}
+		a.mayPublishHotfixFirst(wanted)
 		a.mayLagBehind(wanted)
 		published, err := a.store.Approve(ctx, wanted)
 		if err == nil {
@@ -126,6 +121,15 @@ func (a faultyAPI) ApproveRevision(ctx context.Context, _, wanted *porchapi.Pack
 		}
 		return published, err
 	})
+}
+
+// mayPublishHotfixFirst does what Porch has no precondition against, so that the controller must repair it afterwards.
+func (a faultyAPI) mayPublishHotfixFirst(proposal *porchapi.PackageRevision) {
+	if _, latest := a.newest(targetOf(proposal)); latest != nil && !a.peopleLeft && a.chance(15) {
+		hotfix := a.openDraft(latest)
+		a.addKey(hotfix)
+		a.publishHotfix(hotfix)
+	}
 }
 
 func (a faultyAPI) DeleteRevision(ctx context.Context, namespace, name string) error {
@@ -155,9 +159,15 @@ func (a faultyAPI) UpdateResources(ctx context.Context, _, wanted *porchapi.Pack
 	return answer(a.world, "write "+wanted.Name, func() (*porchapi.PackageRevisionResources, error) {
 		a.wrote(wanted.Name)
 		a.checkMayWrite(wanted.Name)
-		written, err := a.store.UpdateResources(ctx, wanted)
+		update := a.store.UpdateResources
+		if a.migrated[wanted.Spec.Repository] {
+			update = a.writeUnrendered
+		}
+		written, err := update(ctx, wanted)
 		if err == nil {
 			a.checkWhole(written.Spec.Resources)
+		} else if stored, err := a.store.Get(ctx, namespace, wanted.Name); err == nil && publishable(stored) {
+			a.checkPublishable(stored.Name)
 		}
 		return written, err
 	})

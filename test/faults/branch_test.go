@@ -51,7 +51,8 @@ func (old *oldHead) among(revisions []porchapi.PackageRevision) []porchapi.Packa
 
 // pushToBranch adds a key with git alone. A push onto what a deleted revision left cannot be told from it, so nobody makes one.
 func (w *world) pushToBranch(target v1alpha1.Downstream) {
-	if w.leftOnBranch[target] {
+	// v1alpha2 runs on the database cache, which never shows a push.
+	if w.leftOnBranch[target] || w.migrated[target.Repo] || slices.Contains(w.toMigrate, target.Repo) {
 		return
 	}
 	w.oldHead = nil
@@ -73,9 +74,10 @@ func (w *world) deleteLatest(latest *porchapi.PackageRevision) {
 		return
 	}
 	w.note("a person deletes %s", latest.Name)
-	w.setLifecycle(latest.Name, porchapi.DeletionProposed)
-	_, err := w.store.Delete(w.Context(), namespace, latest.Name)
-	require.NoError(w, err)
+	if !w.delete(w.setLifecycle(latest.Name, porchapi.DeletionProposed)) {
+		w.setLifecycle(latest.Name, latest.Spec.Lifecycle)
+		return
+	}
 	delete(w.published, latest.Name)
 	w.leftOnBranch[target], w.oldHead = true, nil
 	_, remaining := w.newest(target)

@@ -14,7 +14,6 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
 func publishable(r *porchapi.PackageRevision) bool {
@@ -44,7 +43,7 @@ func (w *world) reverts(r *porchapi.PackageRevision) (lacking []edit) {
 // checkMayWrite fails on a write to a person's draft, or to a revision of another variant.
 func (w *world) checkMayWrite(name string) {
 	require.False(w, strings.Contains(name, ".person-") && !w.published[name], "the controller touched %s", name)
-	if r, err := w.store.Get(w.Context(), namespace, name); err == nil {
+	if r, err := w.people.Get(w.Context(), namespace, name); err == nil {
 		owner := metav1.GetControllerOf(r)
 		require.True(w, owner == nil || owner.UID == w.served.UID, "%s touched %s, which is another variant's", w.name, name)
 	}
@@ -83,8 +82,10 @@ func (w *world) checkConverged() {
 	current, latest := w.newest(*spec.Downstream)
 	if current == nil {
 		current = latest
-		head, err := w.store.Get(w.Context(), namespace, headOf(*spec.Downstream))
-		require.NoError(w, err)
+		all := w.all()
+		at := slices.IndexFunc(all, func(r porchapi.PackageRevision) bool { return r.Name == headOf(*spec.Downstream) })
+		require.NotEqual(w, -1, at, "the package is not on its branch")
+		head := all[at]
 		require.Equal(w, porchapi.Published, head.Spec.Lifecycle)
 		require.Equal(w, w.files(latest.Name), w.files(head.Name), "nothing is open, and the branch holds something else")
 	} else {
@@ -120,14 +121,12 @@ func (w *world) checkHoldings(current *porchapi.PackageRevision) {
 }
 
 func (w *world) checkNothingLost() {
-	all, err := w.store.List(w.Context(), porchdouble.Filter{Namespace: namespace})
-	require.NoError(w, err)
-	for _, r := range all {
+	for _, r := range w.all() {
 		// Nothing can be deleted from a repository that is no longer registered.
 		require.False(w, plan.IsScratch(r.Spec.PackageName) && !w.unregistered, "the scratch draft %s is left", r.Name)
 	}
 	for name := range w.published {
-		_, err := w.store.Get(w.Context(), namespace, name)
+		_, err := w.store.GetResources(w.Context(), namespace, name)
 		require.NoError(w, err, "a published revision is gone")
 	}
 	for _, e := range w.edits {

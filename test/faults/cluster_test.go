@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -36,7 +37,7 @@ func (c cluster) Repository(_ context.Context, _, name string) (*porchapi.Reposi
 	if c.unregistered {
 		return nil, nil
 	}
-	return repository(name), nil
+	return c.repository(name), nil
 }
 
 func (c cluster) SetFinalizer(_ context.Context, read *v1alpha1.PackageVariant, present bool) error {
@@ -109,6 +110,9 @@ func (w *world) createVariant(targets ...v1alpha1.Downstream) {
 		spec.ApprovalPolicy = pick(w, v1alpha1.ApprovalManual, v1alpha1.ApprovalPropose, v1alpha1.ApprovalPublish)
 		spec.Labels = map[string]string{"team": "red"}
 		spec.Injectors = []v1alpha1.Injector{{Name: "site"}}
+		if w.version > porchdouble.V157 && w.random.IntN(3) == 0 {
+			spec.Annotations = map[string]string{porchapi.PushOnRenderFailureAnnotation: "true"}
+		}
 		if w.lives > 1 {
 			spec.AdoptionPolicy = v1alpha1.AdoptExisting
 		}
@@ -156,7 +160,12 @@ func (w *world) changeVariant() {
 		w.editSpec(func(spec *v1alpha1.PackageVariantSpec) {
 			switch spec.Suspend = false; {
 			case roll < 22:
+				stores := spec.Annotations[porchapi.PushOnRenderFailureAnnotation]
 				spec.Annotations = pick(w, nil, map[string]string{"review": "by-machine"}, map[string]string{"review": "by-hand"})
+				// Without it, v1alpha1 refuses every update of a draft whose stored files fail.
+				if stores != "" {
+					spec.Annotations = labels.Merge(spec.Annotations, labels.Set{porchapi.PushOnRenderFailureAnnotation: stores})
+				}
 			case roll < 32:
 				spec.Pipeline, spec.PackageContext = w.undone.Pipeline, w.undone.PackageContext
 			case roll < 55:
@@ -202,9 +211,7 @@ func (w *world) collectGarbage() {
 }
 
 func (w *world) removeVariant() {
-	revisions, err := w.store.List(w.Context(), porchdouble.Filter{})
-	require.NoError(w, err)
-	for _, r := range revisions {
+	for _, r := range w.all() {
 		require.False(w, plan.OwnedBy(&r, w.variant.UID) && !plan.IsScratch(r.Spec.PackageName), "the variant went while %s still named it as owner", r.Name)
 	}
 	w.collectGarbage()

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
+	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
 const (
@@ -29,19 +30,45 @@ func TestMain(m *testing.M) {
 }
 
 func TestFaults(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, seed uint64) { runVariant(t, seed, setting{}) })
+}
+
+func TestFleetFaults(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, seed uint64) { runFleet(t, seed, setting{}) })
+}
+
+func TestFaultsOnNewerPorch(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, seed uint64) {
-		w := newWorld(t, seed)
-		for range stepsPerSeed {
-			w.step()
+		if seed%3 == 0 {
+			runFleet(t, seed, newerSetting(seed))
+		} else {
+			runVariant(t, seed, newerSetting(seed))
 		}
-		w.calmDown()
-		w.checkConverged()
-		w.checkNothingLost()
-		w.checkAtRest()
 	})
 }
 
-func TestFleetFaults(t *testing.T) { forEachSeed(t, runFleet) }
+// setting is the Porch of a run.
+type setting struct {
+	version porchdouble.Version
+	// onV1Alpha2 is where the repositories start, and migrates has each move to the other API.
+	onV1Alpha2, migrates bool
+}
+
+// newerSetting puts two runs in five on v1alpha2, one on v1alpha1, and has one migrate each way.
+func newerSetting(seed uint64) setting {
+	return setting{version: porchdouble.June2026 + porchdouble.Version(seed%2), onV1Alpha2: seed%5 < 3, migrates: seed%5 == 2 || seed%5 == 3}
+}
+
+func runVariant(t *testing.T, seed uint64, porch setting) {
+	w := newWorldOn(t, seed, porch)
+	for range stepsPerSeed {
+		w.step()
+	}
+	w.calmDown()
+	w.checkConverged()
+	w.checkNothingLost()
+	w.checkAtRest()
+}
 
 func forEachSeed(t *testing.T, run func(t *testing.T, seed uint64)) {
 	seeds, err := strconv.ParseUint(cmp.Or(os.Getenv("FAULT_SEEDS"), quickSeeds), 10, 32)

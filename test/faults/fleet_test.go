@@ -34,8 +34,8 @@ type fleet struct {
 	contested bool
 }
 
-func runFleet(t *testing.T, seed uint64) {
-	f := newFleet(t, seed)
+func runFleet(t *testing.T, seed uint64, on setting) {
+	f := newFleet(t, seed, on)
 	for range fleetSteps {
 		f.step()
 	}
@@ -48,8 +48,8 @@ func runFleet(t *testing.T, seed uint64) {
 	f.checkNothingLost()
 }
 
-func newFleet(t *testing.T, seed uint64) *fleet {
-	f := &fleet{world: newEmptyWorld(t, seed), subjects: map[string]*subject{}}
+func newFleet(t *testing.T, seed uint64, on setting) *fleet {
+	f := &fleet{world: newEmptyWorld(t, seed, on), subjects: map[string]*subject{}}
 	// A wave is judged by its branch, which a deletion would change behind the set's back.
 	f.keepsRevisions = true
 	template := &v1alpha2.Template{
@@ -102,6 +102,7 @@ func (f *fleet) focus(name string) {
 }
 
 func (f *fleet) step() {
+	f.stepPorch()
 	living := f.living()
 	switch roll := f.random.IntN(100); {
 	case roll < 20 || len(living) == 0:
@@ -200,6 +201,7 @@ func (f *fleet) reconcileAll() {
 func (f *fleet) calmDown() {
 	f.note("calm")
 	f.faulty, f.oldHead = false, nil
+	f.sync()
 	f.setTargets(sites...)
 	if f.focus(rivalName); f.variant != nil {
 		f.deleteVariant()

@@ -4,7 +4,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
 // deleteNamespace empties the namespace kind by kind, in any order, while the controller runs.
@@ -12,6 +11,8 @@ import (
 func (f *fleet) deleteNamespace() {
 	f.note("the namespace is deleted")
 	f.terminating, f.peopleLeft = true, true
+	f.sync()
+	f.store.Settle()
 	for _, r := range f.all() {
 		if r.Spec.Lifecycle != porchapi.Published {
 			f.giveUp(r.Name)
@@ -31,14 +32,8 @@ func (f *fleet) deleteNamespace() {
 	require.Empty(f, f.living(), "the namespace cannot finish")
 
 	for _, name := range repositories {
-		f.store.AddRepository(repository(name))
+		f.store.AddRepository(f.repository(name))
 	}
-}
-
-func (f *fleet) all() []porchapi.PackageRevision {
-	revisions, err := f.store.List(f.Context(), porchdouble.Filter{})
-	require.NoError(f, err)
-	return revisions
 }
 
 // giveUp stops expecting a revision to last: Porch's webhook protects only those that are Published.
@@ -57,8 +52,8 @@ func (f *fleet) deleteEveryVariant() {
 func (f *fleet) deleteEveryRevision() {
 	for _, r := range f.all() {
 		if r.Spec.Lifecycle != porchapi.Published {
-			_, err := f.store.Delete(f.Context(), namespace, r.Name)
-			require.NoError(f, err)
+			r.DeletionTimestamp = nil // Kubernetes deletes a terminating revision all the same.
+			f.delete(&r)
 		}
 	}
 }

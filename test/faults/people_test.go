@@ -12,7 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/test/porchdouble"
+	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // edit is a key that a person added to app.yaml, the file that upgrades change too.
@@ -23,9 +23,25 @@ type edit struct {
 }
 
 func (w *world) revisions(target v1alpha1.Downstream) []porchapi.PackageRevision {
-	revisions, err := w.store.List(w.Context(), porchdouble.Filter{Repository: target.Repo, Package: target.Package})
+	revisions, err := w.people.List(w.Context(), porch.PackageKey{Namespace: namespace, Repo: target.Repo, Package: target.Package})
 	require.NoError(w, err)
 	return slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool { return r.Spec.Revision == porchapi.BranchHead })
+}
+
+func (w *world) all() []porchapi.PackageRevision {
+	revisions, err := w.people.List(w.Context(), porch.PackageKey{})
+	require.NoError(w, err)
+	return revisions
+}
+
+// delete reports whether the revision is gone. On v1alpha2 Porch may keep one that another was copied from.
+func (w *world) delete(r *porchapi.PackageRevision) bool {
+	err := w.people.Delete(w.Context(), r)
+	w.store.Settle()
+	if r.Status.Async == nil {
+		require.NoError(w, err)
+	}
+	return err == nil
 }
 
 func targetOf(r *porchapi.PackageRevision) v1alpha1.Downstream {
@@ -55,6 +71,12 @@ func (w *world) actAsPerson() {
 	if w.variant == nil || w.peopleLeft {
 		return
 	}
+	// A person may edit a draft that Porch is still working on, and waits for Porch before anything else.
+	if open, _ := w.newest(*w.variant.Spec.Downstream); open != nil && open.Status.Async != nil && open.Content() == porchapi.Rendering && !open.Status.Async.Behind && w.chance(30) {
+		w.addKey(open)
+		return
+	}
+	w.store.Settle()
 	open, latest := w.newest(*w.variant.Spec.Downstream)
 	switch roll := w.random.IntN(100); {
 	case roll < 4 && latest != nil:
@@ -87,8 +109,9 @@ func (w *world) openDraft(from *porchapi.PackageRevision) *porchapi.PackageRevis
 		Tasks: []porchapi.Task{{Type: porchapi.TaskEdit, Edit: &porchapi.EditTask{Source: &porchapi.RevisionRef{Name: from.Name}}}},
 	}}
 	request.Namespace = namespace
-	draft, err := w.store.Create(w.Context(), request)
+	draft, err := w.people.StartCreate(w.Context(), request)
 	require.NoError(w, err)
+	w.store.Settle()
 	return draft
 }
 
@@ -97,7 +120,10 @@ func (w *world) editFile(name, path string, change func(string) string) {
 	require.NoError(w, err)
 	resources.Spec.Resources[path] = change(resources.Spec.Resources[path])
 	_, err = w.store.UpdateResources(w.Context(), resources)
-	require.NoError(w, err)
+	// A newer Porch may have stored a pipeline that fails.
+	if !strings.Contains(resources.Spec.Resources[krm.KptfileName], brokenImage) {
+		require.NoError(w, err)
+	}
 }
 
 func withKey(text, key string) string {
@@ -112,22 +138,28 @@ func (w *world) addKey(draft *porchapi.PackageRevision) {
 	w.counter++
 	key := fmt.Sprintf("person%d:", w.counter)
 	w.note("a person adds %s to %s", key, draft.Name)
+	if w.files(draft.Name)["app.yaml"] == "" || draft.DeletionTimestamp != nil {
+		return
+	}
 	w.editFile(draft.Name, "app.yaml", func(text string) string { return withKey(text, key) })
-	w.edits = append(w.edits, edit{targetOf(draft), draft.Name, key})
+	if strings.Contains(w.files(draft.Name)["app.yaml"], key) {
+		w.edits = append(w.edits, edit{targetOf(draft), draft.Name, key})
+	}
 }
 
 func (w *world) setLifecycle(name string, to porchapi.Lifecycle) *porchapi.PackageRevision {
 	w.note("a person makes %s %s", name, to)
-	revision, err := w.store.Get(w.Context(), namespace, name)
+	w.store.Settle()
+	read, err := w.people.Get(w.Context(), namespace, name)
 	require.NoError(w, err)
-	revision.Spec.Lifecycle = to
-	update := w.store.Update
-	if to == porchapi.Published {
-		update = w.store.Approve
-	}
-	revision, err = update(w.Context(), revision)
+	wanted := read.DeepCopy()
+	wanted.Spec.Lifecycle = to
+	_, err = w.people.Update(w.Context(), read, wanted)
 	require.NoError(w, err)
-	return revision
+	w.store.Settle()
+	moved, err := w.people.Get(w.Context(), namespace, name)
+	require.NoError(w, err)
+	return moved
 }
 
 func (w *world) approve(name string) {

@@ -27,6 +27,7 @@ import (
 const (
 	namespace         = "fleet"
 	upstreamRevisions = 3
+	maxPasses         = 100
 	brokenImage       = "example.com/broken:v1"
 )
 
@@ -50,6 +51,15 @@ type world struct {
 	random *rand.Rand
 	store  *porchdouble.Store
 	diary  []string
+	// people is Porch's client for people and checks.
+	people *porch.Client
+
+	version      porchdouble.Version
+	migrated     map[string]bool // the repositories on v1alpha2
+	toMigrate    []string
+	objectEvents []porchdouble.ObjectEvent
+	unrendered   map[string]string // the resourceVersion of the controller's last write to each draft on v1alpha2
+	overwrote    bool
 
 	served    *v1alpha1.PackageVariant // what the running pass was given
 	lives     int
@@ -73,30 +83,42 @@ type world struct {
 }
 
 // newWorld has the one variant "pv".
-func newWorld(t *testing.T, seed uint64) *world {
-	w := newEmptyWorld(t, seed)
+func newWorld(t *testing.T, seed uint64) *world { return newWorldOn(t, seed, setting{}) }
+
+func newWorldOn(t *testing.T, seed uint64, on setting) *world {
+	w := newEmptyWorld(t, seed, on)
 	w.subject = &subject{name: "pv"}
 	w.createVariant(targets...)
 	w.restart()
 	return w
 }
 
-func newEmptyWorld(t *testing.T, seed uint64) *world {
+func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, published: map[string]bool{}, leftOnBranch: map[v1alpha1.Downstream]bool{}}
-	w.store = porchdouble.New(porchdouble.Options{ProtectPublished: true, Render: func(_ context.Context, files krm.Files) (krm.Files, error) {
+	w.version, w.migrated, w.unrendered = on.version, map[string]bool{}, map[string]string{}
+	w.store = porchdouble.New(porchdouble.Options{Version: on.version, ProtectPublished: true, Render: func(_ context.Context, files krm.Files) (krm.Files, error) {
 		if strings.Contains(files[krm.KptfileName], brokenImage) {
 			return nil, errors.New("function failure")
 		}
 		return files, nil
 	}})
 	for _, name := range repositories {
-		w.store.AddRepository(repository(name))
+		w.migrated[name] = on.onV1Alpha2
+		w.store.AddRepository(w.repository(name))
 	}
+	if on.migrates {
+		w.toMigrate = slices.Clone(repositories)
+		w.random.Shuffle(len(w.toMigrate), func(i, j int) { w.toMigrate[i], w.toMigrate[j] = w.toMigrate[j], w.toMigrate[i] })
+	}
+	w.people = w.connect(plainAPI{w.store})
 	for number := 1; number <= upstreamRevisions; number++ {
 		_, err := w.store.Push(namespace, "bp", "app", fmt.Sprint("v", number), blueprint(number))
 		require.NoError(t, err)
 	}
 	w.store.Subscribe(func(event porchdouble.Event) { w.events = append(w.events, event) })
+	w.sync()
+	w.store.Settle()
+	w.store.SubscribeToObjects(func(event porchdouble.ObjectEvent) { w.objectEvents = append(w.objectEvents, event) })
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(strings.Join(w.diary, "\n"))
@@ -105,10 +127,22 @@ func newEmptyWorld(t *testing.T, seed uint64) *world {
 	return w
 }
 
-func repository(name string) *porchapi.Repository {
+func (w *world) connect(api interface {
+	porch.API
+	porch.ObjectAPI
+}) *porch.Client {
+	client := porch.NewClient(api)
+	if w.version > porchdouble.V157 {
+		client.UseObjects(api, registry{w})
+	}
+	return client
+}
+
+func (w *world) repository(name string) *porchapi.Repository {
 	return &porchapi.Repository{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: map[string]string{porchapi.MigrationAnnotation: fmt.Sprint(w.migrated[name])}},
 		Spec:       porchapi.RepositorySpec{Deployment: name != "bp", Git: &porchapi.GitRepository{Repo: "https://git.example.com/" + name + ".git", Branch: "main"}},
+		Status:     porchapi.RepositoryStatus{ObservedGeneration: int64(w.version)},
 	}
 }
 
@@ -133,7 +167,22 @@ func pick[T any](w *world, choices ...T) T {
 	return choices[w.random.IntN(len(choices))]
 }
 
+// stepPorch does what only happens in a Porch after v1.5.
+func (w *world) stepPorch() {
+	if w.version == porchdouble.V157 {
+		return
+	}
+	switch roll := w.random.IntN(100); {
+	case roll < 8:
+		w.migrate()
+	case roll < 20:
+		w.sync()
+	}
+	w.letPorchWork()
+}
+
 func (w *world) step() {
+	w.stepPorch()
 	switch roll := w.random.IntN(100); {
 	case roll < 18:
 		w.changeVariant()
@@ -148,8 +197,8 @@ func (w *world) step() {
 
 func (w *world) restart() {
 	w.note("restart")
-	client := porch.NewClient(faultyAPI{w})
-	w.crashed, w.events, w.lagging = false, nil, nil
+	client := w.connect(faultyAPI{w})
+	w.crashed, w.events, w.objectEvents, w.lagging = false, nil, nil, nil
 	w.control = &variant.Reconciler{Cluster: cluster{w}, Surroundings: surroundings{w}, Objects: objects{w}, Porch: client, Revisions: porch.NewCache(client), AllowPublish: true}
 	w.resync()
 }
@@ -167,30 +216,45 @@ func (w *world) reconcile() {
 	if w.variant != nil && slices.Contains(w.variant.Finalizers, metav1.FinalizerDeleteDependents) {
 		w.collectGarbage()
 	}
-	// The watch lags, and loses some events.
+	w.deliverEvents()
+	if w.chance(10) {
+		w.resync()
+	}
+	time.Sleep(pick(w, 0, time.Second, time.Hour))
+	// A pass that asks for another at once usually gets it before anything else happens.
+	for again, passes := true, 0; again; passes++ {
+		require.Less(w, passes, maxPasses, "the variant's own writes keep waking it")
+		result, err := w.control.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: w.name}})
+		w.note("pass of %s ended: %v", w.name, err)
+		woken := w.letPorchWork() || len(w.objectEvents) > 0
+		if again = (woken || result.RequeueAfter == time.Nanosecond) && !w.crashed && !w.chance(20) && w.variant != nil; again && woken {
+			w.deliverEvents()
+		}
+	}
+	w.oldHead = nil
+}
+
+// deliverEvents is a watch that lags, and loses some events.
+func (w *world) deliverEvents() {
 	for len(w.events) > 0 && !w.chance(15) {
 		if event := w.events[0]; !w.chance(10) {
 			w.control.Revisions.Observe(event.Revision, event.Type == watch.Deleted)
 		}
 		w.events = w.events[1:]
 	}
-	if w.chance(10) {
-		w.resync()
+	for len(w.objectEvents) > 0 && !w.chance(5) {
+		if event := w.objectEvents[0]; !w.chance(2) {
+			require.NoError(w, w.control.Revisions.ObserveObject(w.Context(), event.Object, event.Type == watch.Deleted))
+		}
+		w.objectEvents = w.objectEvents[1:]
 	}
-	time.Sleep(pick(w, 0, time.Second, time.Hour))
-	// A pass that asks for another at once usually gets it before anything else happens.
-	for again := true; again; {
-		result, err := w.control.Reconcile(w.Context(), reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: w.name}})
-		w.note("pass of %s ended: %v", w.name, err)
-		again = result.RequeueAfter == time.Nanosecond && !w.crashed && !w.chance(20)
-	}
-	w.oldHead = nil
 }
 
 // calmDown ends the faults, and has people do what the variant's status asks of them.
 func (w *world) calmDown() {
 	w.note("calm")
 	w.faulty, w.lagging, w.oldHead = false, nil, nil
+	w.sync()
 	for range 8 {
 		if w.variant == nil {
 			w.createVariant(targets...)

@@ -63,6 +63,13 @@ func (s *Store) PauseController(namespace string, paused bool) {
 	s.signal()
 }
 
+// PauseAtNextWrite is PauseController from the next write of files in a namespace, which so stays unrendered.
+func (s *Store) PauseAtNextWrite(namespace string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pausesAtWrite = namespace
+}
+
 func (s *Store) wake(o *object) {
 	o.woken = true
 	s.signal()
@@ -249,7 +256,7 @@ func (s *Store) renderObject(o *object, rev *revision) {
 	}
 	if rendered != nil {
 		s.commit(rev, rendered)
-		s.mirror(o, &rendered.kptfile)
+		s.mirror(o, &rendered.kptfile, err == nil)
 	}
 	s.change(o, func() {
 		if o.Status.RenderedRequest = request; err == nil {
@@ -266,13 +273,13 @@ func (s *Store) renderObject(o *object, rev *revision) {
 }
 
 // mirror skips what the Kptfile lacks. In August it drops package metadata that has not changed, if there are gates.
-func (s *Store) mirror(o *object, kptfile *mirror) {
+func (s *Store) mirror(o *object, kptfile *mirror, succeeded bool) {
 	s.change(o, func() {
 		if len(kptfile.gates) > 0 || o.mirrorsGates {
 			o.Spec.ReadinessGates, o.mirrorsGates = slices.Clone(kptfile.gates), len(kptfile.gates) > 0
 		}
 		unchanged := o.Spec.PackageMetadata != nil && maps.Equal(o.Spec.PackageMetadata.Annotations, kptfile.metadata.Annotations)
-		if o.Spec.PackageMetadata = kptfile.metadata.DeepCopy(); s.options.Version >= August2026 && unchanged && len(kptfile.gates) > 0 {
+		if o.Spec.PackageMetadata = kptfile.metadata.DeepCopy(); s.options.Version >= August2026 && succeeded && unchanged && len(kptfile.gates) > 0 {
 			o.Spec.PackageMetadata = nil
 		}
 		if len(kptfile.conditions) > 0 {

@@ -53,6 +53,9 @@ func (s *Store) withRenderStatus(files krm.Files, status string) (krm.Files, err
 // storeUnrendered is a write of files on v1alpha2. The request for a render is lost if the client has hung up.
 func (s *Store) storeUnrendered(ctx context.Context, rev *revision, files krm.Files) {
 	repo := rev.repo
+	if s.pausesAtWrite == repo.namespace {
+		s.pausesAtWrite, s.paused[repo.namespace] = "", true
+	}
 	if rev.overwriteWith = nil; repo.writesToOverwrite > 0 {
 		repo.writesToOverwrite--
 		rev.overwriteWith = rev.content

@@ -1,6 +1,7 @@
 package porchdouble
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -143,7 +144,7 @@ func withObject[T any, P interface {
 			return nil, err
 		}
 		P(object).SetNamespace(r.PathValue("namespace"))
-		P(object).SetName(r.PathValue("name"))
+		P(object).SetName(cmp.Or(r.PathValue("name"), P(object).GetName()))
 		return call(r.Context(), object)
 	}
 }

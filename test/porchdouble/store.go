@@ -42,10 +42,11 @@ type Store struct {
 	eventsToMiss map[string]int
 
 	// The objects of v1alpha2, and the state of their controller.
-	objects  map[types.NamespacedName]*object
-	versions int
-	paused   map[string]bool
-	work     chan struct{}
+	objects       map[types.NamespacedName]*object
+	versions      int
+	paused        map[string]bool
+	pausesAtWrite string
+	work          chan struct{}
 }
 
 // New returns a Store with no repositories.

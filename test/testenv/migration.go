@@ -53,6 +53,11 @@ func (s *Space) Object(name string) *porch.RevisionObject {
 	return object
 }
 
+// DeleteRevision deletes a revision on either API, and does not wait for Porch's controller.
+func (s *Space) DeleteRevision(name string) {
+	s.Eventually(func(s *Space) { require.NoError(s, s.Env.bothAPIs.Delete(s.Context(), s.Revision(name))) })
+}
+
 // connectToBothAPIs returns the client behind a Space's verbs where v1alpha2 is served.
 func (e *Env) connectToBothAPIs() (*porchclient.Client, error) {
 	both, err := porchclient.Connect(e.Config)

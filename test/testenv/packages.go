@@ -49,6 +49,11 @@ func (s *Space) Draft(workspace string) string {
 			task = EditTask(revision.Name)
 		}
 	}
+	return s.DraftFrom(workspace, task)
+}
+
+// DraftFrom opens a draft of the package by a task.
+func (s *Space) DraftFrom(workspace string, task porch.Task) string {
 	draft := s.NewRevision(workspace, task)
 	if both := s.Env.bothAPIs; both != nil {
 		draft.Namespace = s.Namespace
