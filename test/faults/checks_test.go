@@ -89,7 +89,10 @@ func (w *world) checkConverged() {
 		require.Equal(w, porchapi.Published, head.Spec.Lifecycle)
 		require.Equal(w, w.files(latest.Name), w.files(head.Name), "nothing is open, and the branch holds something else")
 	} else {
-		require.Equal(w, spec.Annotations["review"], current.Annotations["review"])
+		// An adopted draft keeps what another variant put on it.
+		if plan.Creator(current) == w.variant.UID || spec.Annotations["review"] != "" {
+			require.Equal(w, spec.Annotations["review"], current.Annotations["review"])
+		}
 		require.NotEqual(w, v1alpha1.ApprovalPublish, spec.ApprovalPolicy, "%s is still open", current.Name)
 	}
 	require.True(w, publishable(current))
