@@ -38,7 +38,7 @@ const (
 // RenderedCondition tells how the last render ended. Newer versions of kpt also write it into the Kptfile.
 const RenderedCondition = "Rendered"
 
-// PushOnRenderFailureAnnotation, if "true", has Porch store a write to a revision although its render fails.
+// PushOnRenderFailureAnnotation has Porch store a write although its render fails, on a revision where it is "true".
 const PushOnRenderFailureAnnotation = "porch.kpt.dev/push-on-render-failure"
 
 // Content returns the state of the revision's files, on either API.

@@ -77,7 +77,8 @@ func TestRevisionsOfFormatVersion1StayAndUpgrade(t *testing.T) {
 			variant.Spec.Upstream.WorkspaceName = "v3"
 			result := fleet.build(t)
 			app := yaml.MustParse(result.Files["app.yaml"])
-			assert.Equal(t, want[variant.Name], []string{app.GetName(), app.GetNamespace(), app.GetDataMap()["mine"]})
+			got := []string{app.GetName(), app.GetNamespace(), app.GetDataMap()["mine"]}
+			assert.Equal(t, want[variant.Name], got)
 			assert.Equal(t, []string{"3", "m"}, []string{app.GetDataMap()["version"], app.GetDataMap()["size"]})
 			assert.Equal(t, variant.Name == "conflict", len(result.Conflicts) > 0, result.Conflicts)
 			assert.Contains(t, result.Files["package-context.yaml"], "namespace: upstream-ns")

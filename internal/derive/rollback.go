@@ -62,7 +62,7 @@ func CheckExactCopy(source, copied krm.Files) error {
 	for _, change := range merge.Differences(source, copied) {
 		isFolded := change.Before != nil && change.After != nil && change.Before.Style == yaml.FoldedStyle
 		if !isFolded || !slices.Equal(lines(change.Before), lines(change.After)) {
-			return fmt.Errorf("Porch renders every copy, and that changes %s", change.File)
+			return fmt.Errorf("the render that Porch gives every copy changes %s", change.File)
 		}
 	}
 	return nil

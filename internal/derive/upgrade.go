@@ -41,7 +41,7 @@ func (d *derivation) upgrade(pkg *stored, to *upstream, variant *v1alpha1.Packag
 	clean, cleanErr := d.cleanSource(to, pkg)
 	if cleanErr == nil {
 		clean.changes, clean.open = nil, pkg.open
-		if pkg.unedited() && !(d.InFolder && hasOwnLineEndings(pkg.Files, clean.files)) {
+		if pkg.unedited() && (!d.InFolder || !hasOwnLineEndings(pkg.Files, clean.files)) {
 			return clean, nil
 		}
 	} else if pkg.unedited() || isUnreadSource(cleanErr) {

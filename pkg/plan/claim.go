@@ -46,8 +46,11 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 			rival = r
 		case established && IsPublished(r) && r.Annotations[v1alpha1.RollbackAnnotation] != "" && r.Spec.Lifecycle != porch.DeletionProposed:
 			changes = append(changes, Change{"claimed", r, claimed(variant, r)})
-		case wasOurs(variant, r):
+		case wasReleased(variant, r):
 			changes = append(changes, Change{"reclaimed", r, withAnchor(claimed(variant, r))})
+			established = true
+		case isRecorded(variant, r):
+			changes = append(changes, Change{"reclaimed", r, claimed(variant, r)})
 			established = true
 		case Creator(r) == variant.UID:
 			changes = append(changes, Change{"mended", r, withOwner(variant, withMetadata(variant, r, false))})
@@ -157,12 +160,14 @@ func adopt(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision,
 	return []Change{{"adopted", first, claimed(variant, first)}}
 }
 
-// wasOurs reports whether an ownerless revision was the variant's, or that of an earlier child of its set.
-// A person can reuse the name of a deleted draft, so status counts for a draft only if it was released on purpose, or has migrated.
-func wasOurs(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
-	if slices.Contains(Remembered(variant.Status.Released, targetOf(r)), r.Name) || Creator(r) != variant.UID && belongedToSet(variant, r) {
-		return true
-	}
+// wasReleased reports whether the variant, or an earlier child of its set, gave up an ownerless revision.
+func wasReleased(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
+	return slices.Contains(Remembered(variant.Status.Released, targetOf(r)), r.Name) || Creator(r) != variant.UID && belongedToSet(variant, r)
+}
+
+// isRecorded reports whether status lists an ownerless revision: it has lost its owner, or its adoption has begun.
+// A person can reuse the name of a deleted draft, so a draft counts only if it has migrated.
+func isRecorded(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
 	return (IsPublished(r) || cameFromOtherAPI(r)) && slices.Contains(Remembered(variant.Status.Owned, targetOf(r)), r.Name)
 }
 

@@ -87,3 +87,16 @@ func TestRelease(t *testing.T) {
 	variant.Finalizers = []string{"orphan"}
 	assert.Equal(t, orphaned, describe(plan.Release(variant, seen)), "--cascade=orphan overrides the policy")
 }
+
+func TestAnAdoptionIsTheSameOnceStatusHasRecordedIt(t *testing.T) {
+	variant, seen := newVariant(), revisions{revision("a", 1)}
+	variant.Spec.AdoptionPolicy = v1alpha1.AdoptExisting
+	before, err := plan.Claim(variant, seen)
+	require.NoError(t, err)
+
+	variant.Status.Owned = []v1alpha1.PackageRevisions{{Downstream: edgeApp, Names: []string{"edge.app.a"}}}
+	after, err := plan.Claim(variant, seen)
+	require.NoError(t, err)
+	require.Len(t, after, 1)
+	assert.Equal(t, before[0].Wanted, after[0].Wanted)
+}

@@ -196,7 +196,7 @@ var lifecycleMoves = map[porch.Lifecycle][]porch.Lifecycle{
 
 func (s *Store) refusal(repo *repository, old, sent *porch.RevisionObject) string {
 	switch {
-	case old == nil && !(repo.registered && repo.migrated):
+	case old == nil && (!repo.registered || !repo.migrated):
 		return "the repository is not enabled for v1alpha2"
 	case old == nil:
 	case sent == nil && old.Spec.Lifecycle == porch.Published && repo.registered:

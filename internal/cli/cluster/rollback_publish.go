@@ -96,7 +96,7 @@ func (c *Cluster) publishCopy(ctx context.Context, way WayBack, name string, pre
 			return nil, err
 		}
 		if read.Annotations[v1alpha1.RollbackAnnotation] == "" {
-			return nil, fmt.Errorf("Porch dropped the annotation %s from the copy; run rollback again", v1alpha1.RollbackAnnotation)
+			return nil, fmt.Errorf("the copy has lost the annotation %s; run rollback again", v1alpha1.RollbackAnnotation)
 		}
 		if err := derive.CheckExactCopy(previous, files); err != nil {
 			return nil, fmt.Errorf("%s cannot be published again exactly: %w; take the change back in the spec instead", way.To, err)
