@@ -24,7 +24,7 @@ rules:
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, list, watch]
-# Publishing needs packagerevisions/approval, which config/components/publish grants.
+# Both of Porch's APIs. On v1alpha1, publishing also needs packagerevisions/approval, which config/components/publish grants.
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions]
   verbs: [get, list, watch, create, patch, delete]
