@@ -40,7 +40,7 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 		return reconcile.Result{RequeueAfter: syncPoll}, true
 	}
 	if p.progress.wait != nil {
-		remaining := p.stillWaiting()
+		remaining := p.stillWaiting(ctx)
 		if remaining == 0 {
 			p.noteSeen(ctx)
 		}

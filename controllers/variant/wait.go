@@ -1,6 +1,7 @@
 package variant
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -98,11 +99,12 @@ func (p *pass) takeUpProgress() {
 }
 
 // stillWaiting returns how long the variant can go on waiting, or 0 if a pass is due.
-func (p *pass) stillWaiting() time.Duration {
+func (p *pass) stillWaiting(ctx context.Context) time.Duration {
 	w := p.progress.wait
 	key := porch.KeyOf(w.revision)
 	cached, _ := p.Revisions.Package(key.Namespace, key.Repo, key.Package)
-	if p.resumed = w.isOver(cached); p.resumed || p.progress.version != versionOf(p.variant) {
+	repository, _ := p.Cluster.Repository(ctx, key.Namespace, key.Repo)
+	if p.resumed = w.isOver(cached); p.resumed || !repository.OnV1Alpha2() || p.progress.version != versionOf(p.variant) {
 		return 0
 	}
 	return max(time.Until(p.progress.recheckAt), 0)

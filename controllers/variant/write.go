@@ -1,8 +1,10 @@
 package variant
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"strings"
 
@@ -119,6 +121,10 @@ func (p *pass) rememberOutcome(stored *contents, outcome derive.Outcome) {
 }
 
 func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) error {
+	// v1alpha2 would store the files, and with no object to hold a request never render them.
+	if repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, p.target().Repo); err != nil || repository.OnV1Alpha2() {
+		return cmp.Or(err, fmt.Errorf("%s has moved to v1alpha2: %w", p.target().Repo, porch.ErrConflict))
+	}
 	rendered, err := p.Porch.Write(ctx, stored.PackageRevisionResources, files)
 	if err != nil {
 		return err
