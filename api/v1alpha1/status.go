@@ -18,8 +18,8 @@ type PackageVariantStatus struct {
 	Upstream *ResolvedUpstream `json:"upstream,omitempty"`
 	// Published is the package's highest published revision.
 	Published *PublishedRevision `json:"published,omitempty"`
-	// EndedRollback names the last revision that pkgvar rollback published, once the variant has moved on from it.
-	EndedRollback string `json:"endedRollback,omitempty"`
+	// Rollback is what pkgvar rollback last published, until the variant publishes again.
+	Rollback *Rollback `json:"rollback,omitempty"`
 	// ClonedFrom is the path in git of the package that Porch cloned. Porch's own lock leaves out the
 	// Repository's directory, and so cannot tell two packages of one name apart.
 	ClonedFrom string `json:"clonedFrom,omitempty"`
@@ -102,6 +102,18 @@ type PublishedRevision struct {
 	BranchCommit string `json:"branchCommit,omitempty"`
 	// SpecDigest identifies the spec that it carries. It stays while a draft with something else is open.
 	SpecDigest string `json:"specDigest,omitempty"`
+}
+
+// Rollback is a published copy of an earlier revision.
+type Rollback struct {
+	// Name of the copy.
+	Name string `json:"name"`
+	// Copied is the name of the earlier revision.
+	Copied string `json:"copied"`
+	// Wish identifies the spec and the upstream for which the variant leaves the package alone.
+	Wish string `json:"wish,omitempty"`
+	// Ended is true once the variant has moved on, so that returning to that wish does not bring the rollback back.
+	Ended bool `json:"ended,omitempty"`
 }
 
 // ResourceCount counts the templated resources of one kind.

@@ -81,7 +81,10 @@ func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error
 		}
 	}
 	open := p.pkg.Open
-	facts := plan.Facts{Differs: wanted.Action != derive.Stay, Reverts: wanted.Interim || wanted.RolledBack, Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish}
+	facts := plan.Facts{
+		Differs: wanted.Action != derive.Stay, Reverts: wanted.Interim || wanted.RolledBack, Needless: wanted.Action == derive.Revert,
+		Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish,
+	}
 	if !facts.Differs && len(wanted.Conflicts) > 0 {
 		return false, fmt.Errorf("%w in %s; review them, then set its condition %s to True: %s",
 			errMergeConflict, open.Name, v1alpha1.MergeConflictGate, strings.Join(wanted.Conflicts, "; "))

@@ -49,8 +49,8 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if err := errors.Join(invalidPackage(err), scratch.remove()); err != nil {
 		return nil, err
 	}
-	if p.noteRollback(request.Rollback, step); step.RolledBack && step.Action == derive.Stay {
-		return nil, fmt.Errorf("%w: %s", errRolledBack, derive.RollbackMessage(request.Rollback))
+	if err := p.noteRollback(request.Rollback, step); err != nil {
+		return nil, err
 	}
 	if !step.Interim && !step.RolledBack {
 		p.noteStep(step)

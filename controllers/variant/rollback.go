@@ -2,16 +2,21 @@ package variant
 
 import (
 	"errors"
+	"fmt"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/rollback"
 )
 
 var errRolledBack = errors.New("rolled back")
 
-// noteRollback records the end of a rollback, so that a spec which returns to what it was does not bring it back.
-func (p *pass) noteRollback(last *rollback.Rollback, step *derive.Step) {
-	if last != nil && !step.RolledBack {
-		p.status.EndedRollback = last.Name
+// noteRollback keeps the package's last rollback in status, and ends the pass once that is all there is to say.
+func (p *pass) noteRollback(last *v1alpha1.Rollback, step *derive.Step) error {
+	if p.status.Rollback = last; last == nil {
+		return nil
 	}
+	if last.Ended = !step.RolledBack; step.RolledBack && step.Action == derive.Stay {
+		return fmt.Errorf("%w: %s", errRolledBack, derive.RollbackMessage(last))
+	}
+	return nil
 }

@@ -74,11 +74,12 @@ func (d *derivation) declareGates(files krm.Files, current *stored) error {
 	readiness := kptfile.Readiness{AddGates: declared}
 	checked := current != nil && current.Draft && !current.isPending() && sameContent(current.Files, files)
 	for _, gate := range declared {
-		if checked && current.kptfile.Condition(gate).Status == "True" {
-			readiness.SetConditions = append(readiness.SetConditions, current.kptfile.Condition(gate))
-		} else {
-			readiness.RemoveConditions = append(readiness.RemoveConditions, gate)
+		// False, and not removed, because v1alpha2 goes on showing the conditions of a Kptfile that has none left.
+		condition := kptfile.Condition{Type: gate, Status: "False", Reason: v1alpha1.ReasonGated, Message: "this version of the package has yet to be checked"}
+		if checked && current.kptfile.Condition(gate).Type != "" {
+			condition = current.kptfile.Condition(gate)
 		}
+		readiness.SetConditions = append(readiness.SetConditions, condition)
 	}
 	changes := []kptfiles.Change{readiness.Apply}
 	if added := strings.Join(without(declared, parsed.Gates), " "); added != "" {

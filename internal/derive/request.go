@@ -5,7 +5,6 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/rollback"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -57,7 +56,7 @@ type Request struct {
 	// BranchDiffers is true if the branch lacks the highest revision, or holds something else.
 	BranchDiffers bool
 	// Rollback is the package's last rollback, or nil.
-	Rollback *rollback.Rollback
+	Rollback *v1alpha1.Rollback
 	// copiedHead identifies the branch head of a package that has no revision.
 	copiedHead string
 

@@ -13,7 +13,7 @@ import (
 // SetPackages fills in the packages of a request from the revisions in a Porch, and from the variant's status.
 func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*porchapi.PackageRevision) (krm.Files, error)) (err error) {
 	seen := plan.Survey(r.Variant, revisions)
-	r.Rollback = rollback.Last(revisions)
+	r.Rollback = rollback.Last(r.Variant, revisions)
 	load := func(revision *porchapi.PackageRevision) *Package {
 		if revision == nil || err != nil {
 			return nil

@@ -16,13 +16,13 @@ import (
 )
 
 // RollbackMessage says what a variant does while a rollback holds.
-func RollbackMessage(r *rollback.Rollback) string {
+func RollbackMessage(r *v1alpha1.Rollback) string {
 	return fmt.Sprintf("%s brought back %s; the package stays so until the variant's spec or its upstream changes", r.Name, r.Copied)
 }
 
 // holdsRollback reports whether the variant still wants what the package was rolled back from.
 func (d *derivation) holdsRollback() (bool, error) {
-	if d.Rollback == nil || d.Rollback.HasEnded(d.Variant) {
+	if d.Rollback == nil || d.Rollback.Ended {
 		return false, nil
 	}
 	// The rollback may have seen a newer upstream than a cache shows.

@@ -22,26 +22,17 @@ import (
 
 const workspacePrefix = "rollback-"
 
-// Rollback is a published copy of an earlier revision.
-type Rollback struct {
-	// Name is that of the copy, and Copied that of the earlier revision.
-	Name, Copied string
-	// Wish identifies what the variant wanted when it was rolled back.
-	Wish string
-}
-
-// HasEnded reports whether the variant has moved on, so that going back to the same wish does not bring the rollback back.
-func (r *Rollback) HasEnded(variant *v1alpha1.PackageVariant) bool {
-	return variant.Status.EndedRollback == r.Name
-}
-
-// of returns nil for any other revision.
-func of(revision *porch.PackageRevision) *Rollback {
+// of returns nil for a revision that is no rollback. Status knows of one that has lost
+// its annotation, as every revision does when its Repository is registered anew.
+func of(variant *v1alpha1.PackageVariant, revision *porch.PackageRevision) *v1alpha1.Rollback {
 	copied, wish, marked := strings.Cut(revision.Annotations[v1alpha1.RollbackAnnotation], "/")
+	if known := variant.Status.Rollback; known != nil && known.Name == revision.Name && (!marked || known.Wish == wish) {
+		return new(*known)
+	}
 	if !marked {
 		return nil
 	}
-	return &Rollback{Name: revision.Name, Copied: copied, Wish: wish}
+	return &v1alpha1.Rollback{Name: revision.Name, Copied: copied, Wish: wish, Ended: wish == ""}
 }
 
 // history returns the numbered revisions, the highest first.
@@ -57,9 +48,9 @@ func history(revisions []porch.PackageRevision) (numbered []*porch.PackageRevisi
 
 // Last returns the package's last rollback, unless a variant has published since.
 // A person's hotfix on top of a rollback does not end it.
-func Last(revisions []porch.PackageRevision) *Rollback {
+func Last(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) *v1alpha1.Rollback {
 	for _, revision := range history(revisions) {
-		if found := of(revision); found != nil {
+		if found := of(variant, revision); found != nil {
 			return found
 		}
 		if plan.Creator(revision) != "" {
@@ -71,10 +62,10 @@ func Last(revisions []porch.PackageRevision) *Rollback {
 
 // Previous returns the revision to go back to, or nil. From a rollback that is the one before the
 // revision it copied, so that going back twice never returns to what was taken back.
-func Previous(revisions []porch.PackageRevision) *porch.PackageRevision {
+func Previous(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) *porch.PackageRevision {
 	numbered := history(revisions)
 	for len(numbered) > 1 {
-		back := of(numbered[0])
+		back := of(variant, numbered[0])
 		if back == nil {
 			return numbered[1]
 		}
@@ -111,6 +102,7 @@ func Wish(spec v1alpha1.PackageVariantSpec, resolve func() (*porch.PackageRevisi
 
 // NewDraft returns the copy to create, after skipping some workspaces that Porch refused. Its mark is on the
 // object, so that the files stay exact. It has no owner until it is published, or the variant would take it for its draft.
+// With no wish, the variant carries on at once.
 func NewDraft(previous *porch.PackageRevision, wish string, revisions []porch.PackageRevision, skip int) *porch.PackageRevision {
 	highest := 0
 	for _, r := range revisions {

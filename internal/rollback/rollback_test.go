@@ -41,13 +41,19 @@ func TestTheWayBack(t *testing.T) {
 		t.Run(c.reason, func(t *testing.T) {
 			var previous, last string
 			revisions := published(strings.Fields(c.history)...)
-			if found := rollback.Previous(revisions); found != nil {
+			if found := rollback.Previous(&v1alpha1.PackageVariant{}, revisions); found != nil {
 				previous = found.Name
 			}
-			if found := rollback.Last(revisions); found != nil {
+			if found := rollback.Last(&v1alpha1.PackageVariant{}, revisions); found != nil {
 				last = found.Name
 			}
 			assert.Equal(t, []string{c.previous, c.last}, []string{previous, last})
 		})
 	}
+}
+
+func TestStatusKnowsARollbackThatLostItsAnnotation(t *testing.T) {
+	variant := &v1alpha1.PackageVariant{}
+	variant.Status.Rollback = rollback.Last(variant, published("v1", "v2", "r<v1"))
+	assert.Equal(t, &v1alpha1.Rollback{Name: "r", Copied: "v1", Wish: "wish"}, rollback.Last(variant, published("v1", "v2", "r")))
 }

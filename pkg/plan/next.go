@@ -32,6 +32,8 @@ type Facts struct {
 	Differs bool
 	// Reverts is true when they lack work that is on the branch, or that an earlier revision was published over.
 	Reverts bool
+	// Needless is true when the open revision holds only a change that has been taken back.
+	Needless bool
 	// Policy is the variant's approval policy.
 	Policy v1alpha1.ApprovalPolicy
 	// MayPublish is true when the controller is allowed to publish.
@@ -67,7 +69,8 @@ func nextForChange(p Package, facts Facts) Step {
 	}
 	// A stale proposal may wait only where a person will see it, and approving it reverts nothing.
 	_, overtaken := p.Overtaken()
-	if overtaken || facts.Reverts || p.openIsApprovedByMachine() || (facts.Policy == v1alpha1.ApprovalPublish && facts.MayPublish) {
+	abandoned := facts.Needless && !ApprovedByMachine(p.Open)
+	if overtaken || facts.Reverts || abandoned || p.openIsApprovedByMachine() || (facts.Policy == v1alpha1.ApprovalPublish && facts.MayPublish) {
 		return Withdraw
 	}
 	return AwaitReview

@@ -58,6 +58,8 @@ func TestRollback(t *testing.T) {
 	t.Run("holds until the spec changes", holdsUntilTheSpecChanges)
 	t.Run("holds until a tracked upstream moves", holdsUntilATrackedUpstreamMoves)
 	t.Run("leaves no draft that would undo it", leavesNoDraftThatWouldUndoIt)
+	t.Run("ends at once after a revert", endsAtOnceAfterARevert)
+	t.Run("spares a child that has not published the change", sparesAChildThatHasNotPublishedTheChange)
 	t.Run("a hotfix does not end a rollback", aHotfixDoesNotEndARollback)
 	t.Run("refuses a copy that its pipeline would change", refusesACopyThatItsPipelineWouldChange)
 	t.Run("needs a choice and an earlier revision", needsAChoiceAndAnEarlierRevision)
@@ -154,6 +156,7 @@ func aHotfixDoesNotEndARollback(t *testing.T) {
 	s.Publish("hotfix", krm.Files{"mine.yaml": testenv.ConfigMap("mine", map[string]string{"a": "b"})})
 	s.Recheck("pv")
 	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	assert.Contains(t, pkgvar(s, nil, "rollback", "-l", "!other", "--yes").out, "rolled back already")
 	assert.Len(t, s.Revisions(), 4)
 }
 
@@ -173,4 +176,43 @@ func needsAChoiceAndAnEarlierRevision(t *testing.T) {
 	nothing := pkgvar(s, nil, "rollback", "all", "--yes")
 	assert.Equal(t, 0, nothing.code, nothing.err)
 	assert.Contains(t, nothing.out, "all-edge-north: its package has no earlier revision")
+}
+
+func endsAtOnceAfterARevert(t *testing.T) {
+	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+	moveToVersion(s, "1")
+	s.Ready("pv")
+	require.Equal(t, 0, rollBack(s).code)
+	s.Await("pv", v1alpha1.ConditionPublished, metav1.ConditionTrue, "")
+	assert.Equal(t, good, highest(s))
+	assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published, porch.Published}, s.Lifecycles())
+}
+
+func sparesAChildThatHasNotPublishedTheChange(t *testing.T) {
+	for name, rollout := range map[string]string{"with no rollout": "null", "in one wave": "{}"} {
+		t.Run(name, func(t *testing.T) {
+			s := beginFleet(t, nil)
+			north, south := s.At("edge", "north"), s.At("edge", "south")
+			for _, version := range []string{"2", "3"} {
+				require.Equal(t, 0, pkgvar(s, nil, "approve", "all", "--yes").code)
+				releaseVersion(s, version)
+				s.Kubectl("", "patch", "packagevariantset", "all", "--type=merge", "-p", `{"spec":{"rollout":`+rollout+`,"upstream":{"workspaceName":"v`+version+`"}}}`)
+				for _, site := range []*testenv.Space{north, south} {
+					testenv.Expect(site, version, func(s *testenv.Space) string { return s.Doc("app.yaml").GetDataMap()["version"] })
+				}
+				s.Ready("all-edge-north")
+				s.Ready("all-edge-south")
+			}
+			require.Equal(t, 0, pkgvar(s, nil, "approve", "all", "-l", "ring=canary", "--yes").code)
+
+			got := pkgvar(s, nil, "rollback", "all", "--yes")
+			assert.Contains(t, got.out, "Rolled back 1 of 1", got.err)
+			assert.Equal(t, "2", north.Doc("app.yaml").GetDataMap()["version"])
+			if rollout != "null" {
+				s.Kubectl("", "wait", "packagevariantset/all", "--for=condition=Stalled")
+				assert.Contains(t, pkgvar(s, nil, "approve", "all", "--yes").out, "all-edge-north has been rolled back")
+			}
+			assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published, porch.Draft}, south.Lifecycles())
+		})
+	}
 }

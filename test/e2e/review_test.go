@@ -116,3 +116,17 @@ func TestPublishingNeedsTheFlag(t *testing.T) {
 	assert.NotContains(t, s.Lifecycles(), porch.Published)
 	assert.NotContains(t, s.Requests(), "patch packagerevisions/approval")
 }
+
+func TestAProposalOfAChangeThatIsTakenBackIsWithdrawn(t *testing.T) {
+	s := together(t)
+	s.Begin(nil)
+	s.CreateVariant("pv", movingTo("one"))
+	s.Ship("pv")
+	s.Change("pv", moveTo("two"))
+	s.Ready("pv")
+	s.SetLifecycle(s.Newest().Name, porch.Proposed)
+
+	s.Change("pv", moveTo("one"))
+	s.Ready("pv")
+	assert.Equal(t, []porch.Lifecycle{porch.Published}, s.Lifecycles())
+}

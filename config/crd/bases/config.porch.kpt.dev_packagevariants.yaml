@@ -825,10 +825,6 @@ spec:
                       type: string
                     type: array
                 type: object
-              endedRollback:
-                description: EndedRollback names the last revision that pkgvar rollback
-                  published, once the variant has moved on from it.
-                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt is the last value of the annotation
@@ -938,6 +934,28 @@ spec:
                   - wanted
                   type: object
                 type: array
+              rollback:
+                description: Rollback is what pkgvar rollback last published, until
+                  the variant publishes again.
+                properties:
+                  copied:
+                    description: Copied is the name of the earlier revision.
+                    type: string
+                  ended:
+                    description: Ended is true once the variant has moved on, so that
+                      returning to that wish does not bring the rollback back.
+                    type: boolean
+                  name:
+                    description: Name of the copy.
+                    type: string
+                  wish:
+                    description: Wish identifies the spec and the upstream for which
+                      the variant leaves the package alone.
+                    type: string
+                required:
+                - copied
+                - name
+                type: object
               sources:
                 description: Sources are the objects that the last check looked for.
                   A change to one starts a new check.

@@ -26,6 +26,7 @@ type WayBack struct {
 	// from is the highest revision, which the diff was against.
 	from, previous *porchapi.PackageRevision
 	wish           string
+	head           string // the version of the branch head, if any
 }
 
 // Spared is a chosen variant that has nothing to take back.
@@ -46,7 +47,9 @@ type RollbackReview struct {
 // rollbackReviewer reads each upstream once.
 type rollbackReviewer struct {
 	staleCheck
-	index         revisionIndex
+	index revisionIndex
+	// byName is true if the user named the variants, and is then taken at their word.
+	byName        bool
 	upstreamFiles once.Map[string, krm.Files]
 
 	mu      sync.Mutex
@@ -59,7 +62,7 @@ func (c *Cluster) ReviewRollback(ctx context.Context, selection Selection) (Roll
 	if err != nil {
 		return RollbackReview{}, err
 	}
-	r := &rollbackReviewer{staleCheck: staleCheck{Cluster: c}}
+	r := &rollbackReviewer{staleCheck: staleCheck{Cluster: c}, byName: len(selection.Variants) > 0}
 	if r.index, err = c.listRevisions(ctx, selection.Namespace); err != nil {
 		return RollbackReview{}, err
 	}
@@ -89,15 +92,17 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 	if err != nil {
 		return nil, "", err
 	}
-	pkg, last := plan.Survey(variant, revisions), rollback.Last(revisions)
-	way := &WayBack{Variant: variant.Name, variant: variant, from: pkg.Latest, previous: rollback.Previous(revisions)}
+	pkg, last := plan.Survey(variant, revisions), rollback.Last(variant, revisions)
+	way := &WayBack{Variant: variant.Name, variant: variant, from: pkg.Latest, head: versionOf(pkg.Head), previous: rollback.Previous(variant, revisions)}
 	switch {
 	case variant.DeletionTimestamp != nil:
 		return nil, "its deletion has begun", nil
 	case len(pkg.Owned) == 0:
 		return nil, "it owns no revision", nil
-	case last != nil && !last.HasEnded(variant) && last.Name == pkg.Latest.Name:
+	case last != nil && !last.Ended && (last.Name == pkg.Latest.Name || !r.byName):
 		return nil, "it is rolled back already, to " + last.Copied, nil
+	case unreached && pkg.Open != nil:
+		return nil, "it has its set's change only in " + pkg.Open.Name + "; revert the set to withdraw that", nil
 	case unreached:
 		return nil, "it has not published its set's change; to go back all the same, name it with --variant", nil
 	case way.previous == nil:
@@ -107,7 +112,24 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 	if way.wish, err = r.wishOf(ctx, variant); err != nil {
 		return nil, "", err
 	}
-	return way, "", r.compare(ctx, way, revisions)
+	highest, err := r.readHighest(ctx, variant, revisions)
+	if err != nil {
+		return nil, "", err
+	}
+	previous, err := r.filesOf(ctx, way.previous)
+	if err != nil {
+		return nil, "", err
+	}
+	if pkg.Open != nil {
+		// A variant whose draft takes the change back wants the previous revision, and no later change would end its rollback.
+		if draft, err := r.filesOf(ctx, pkg.Open); err == nil && derive.CheckExactCopy(previous, draft) == nil {
+			way.wish = ""
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.changes.Add(porch.KeyOf(way.from).String(), textdiff.Compare(highest, previous))
+	return way, "", nil
 }
 
 func (r *rollbackReviewer) wishOf(ctx context.Context, variant *v1alpha1.PackageVariant) (string, error) {
@@ -119,24 +141,17 @@ func (r *rollbackReviewer) wishOf(ctx context.Context, variant *v1alpha1.Package
 	})
 }
 
-// compare adds a package's diff, unless the rollback would undo something that the diff cannot show.
-func (r *rollbackReviewer) compare(ctx context.Context, way *WayBack, revisions []porchapi.PackageRevision) error {
+// readHighest returns the files of the highest revision, unless the branch has work that they lack.
+func (c *Cluster) readHighest(ctx context.Context, variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision) (krm.Files, error) {
 	published := slices.DeleteFunc(slices.Clone(revisions), func(revision porchapi.PackageRevision) bool { return !plan.IsPublished(&revision) })
-	request := derive.Request{Variant: way.variant}
-	if err := request.SetPackages(published, func(revision *porchapi.PackageRevision) (krm.Files, error) { return r.filesOf(ctx, revision) }); err != nil {
-		return err
+	request := derive.Request{Variant: variant}
+	if err := request.SetPackages(published, func(revision *porchapi.PackageRevision) (krm.Files, error) { return c.filesOf(ctx, revision) }); err != nil {
+		return nil, err
 	}
 	if strays := request.Unmerged(); len(strays) > 0 {
-		return fmt.Errorf("%s has work that %s lacks, and a rollback would lose it; first approve the draft that merges it", strays[0].Name, way.from.Name)
+		return nil, fmt.Errorf("%s has work that the highest revision lacks, and a rollback would lose it; first approve the draft that merges it", strays[0].Name)
 	}
-	previous, err := r.filesOf(ctx, way.previous)
-	if err != nil {
-		return err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.changes.Add(porch.KeyOf(way.from).String(), textdiff.Compare(request.Current.Files, previous))
-	return nil
+	return request.Current.Files, nil
 }
 
 func (c *Cluster) filesOf(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {

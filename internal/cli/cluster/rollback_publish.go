@@ -40,15 +40,16 @@ func (c *Cluster) rollBack(ctx context.Context, way WayBack) (published string, 
 	if err != nil {
 		return "", err
 	}
-	draft, err := c.createCopy(ctx, way, revisions)
+	var revision *porchapi.PackageRevision
+	name, err := c.createCopy(ctx, way, revisions)
+	if err == nil {
+		revision, err = c.publishCopy(ctx, way, name, previous)
+	}
+	if err != nil && name != "" {
+		revision, err = c.discardCopy(ctx, way.from.Namespace, name, err)
+	}
 	if err != nil {
 		return "", err
-	}
-	revision, err := c.publishCopy(ctx, way, draft.Name, previous)
-	if err != nil {
-		if revision, err = c.discardCopy(ctx, draft, err); err != nil {
-			return "", err
-		}
 	}
 	if revisions, err = c.porch.List(ctx, porch.KeyOf(revision)); err != nil {
 		return revision.Name, err
@@ -72,19 +73,25 @@ func (c *Cluster) confirmWay(ctx context.Context, way WayBack) ([]porchapi.Packa
 	if err != nil {
 		return nil, err
 	}
-	if latest := plan.Survey(&variant, revisions).Latest; latest == nil || latest.Name != way.from.Name {
+	pkg := plan.Survey(&variant, revisions)
+	if pkg.Latest == nil || pkg.Latest.Name != way.from.Name {
 		return nil, fmt.Errorf("%s, which its diff was against, is no longer the highest revision; run rollback again", way.from.Name)
 	}
-	return revisions, nil
+	if versionOf(pkg.Head) != way.head {
+		_, err = c.readHighest(ctx, &variant, revisions)
+	}
+	return revisions, err
 }
 
-func (c *Cluster) createCopy(ctx context.Context, way WayBack, revisions []porchapi.PackageRevision) (draft *porchapi.PackageRevision, err error) {
+// createCopy also returns the name of a copy that failed, and may exist all the same.
+func (c *Cluster) createCopy(ctx context.Context, way WayBack, revisions []porchapi.PackageRevision) (name string, err error) {
 	for skip := range plan.MaxWorkspaceSkips {
-		if draft, err = c.porch.Create(ctx, rollback.NewDraft(way.previous, way.wish, revisions, skip)); !errors.Is(err, porch.ErrWorkspaceTaken) {
-			break
+		draft := rollback.NewDraft(way.previous, way.wish, revisions, skip)
+		if _, err = c.porch.Create(ctx, draft); !errors.Is(err, porch.ErrWorkspaceTaken) && !errors.Is(err, porch.ErrConflict) {
+			return plan.RevisionName(draft.Spec.Repository, draft.Spec.PackageName, draft.Spec.WorkspaceName), err
 		}
 	}
-	return draft, err
+	return "", err
 }
 
 // publishCopy checks the copy before each move, because Porch renders it both when it is made and when it is proposed.
@@ -112,8 +119,11 @@ func (c *Cluster) publishCopy(ctx context.Context, way WayBack, name string, pre
 }
 
 // discardCopy deletes a copy that failed for a cause. If the request that failed did publish it, it returns the revision instead.
-func (c *Cluster) discardCopy(ctx context.Context, draft *porchapi.PackageRevision, cause error) (*porchapi.PackageRevision, error) {
-	live, err := c.porch.Get(ctx, draft.Namespace, draft.Name)
+func (c *Cluster) discardCopy(ctx context.Context, namespace, name string, cause error) (*porchapi.PackageRevision, error) {
+	live, err := c.porch.Get(ctx, namespace, name)
+	if errors.Is(err, porch.ErrNotFound) {
+		return nil, cause
+	}
 	if err == nil && plan.IsPublished(live) {
 		return live, nil
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -13,11 +14,11 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
-// unreached names the children that a rollout has not reached. Their previous revision is from before
-// the change that is being taken back. Variants that the user named are taken at the user's word.
+// unreached names the children that their set's change has not reached. Their previous revision is from before
+// the change that is being taken back.
 func (r *rollbackReviewer) unreached(ctx context.Context, selection Selection, sets []v1alpha2.PackageVariantSet, chosen []v1alpha1.PackageVariant) (map[string]bool, error) {
 	unreached := map[string]bool{}
-	if len(selection.Variants) > 0 {
+	if r.byName {
 		return unreached, nil
 	}
 	_, all, err := r.named(ctx, Selection{Namespace: selection.Namespace})
@@ -26,7 +27,7 @@ func (r *rollbackReviewer) unreached(ctx context.Context, selection Selection, s
 	}
 	places, done := r.placer(ctx, sets), map[*v1alpha2.PackageVariantSet]bool{}
 	for i := range chosen {
-		if set := parentOf(&chosen[i], sets); set != nil && set.Spec.Rollout != nil && !done[set] {
+		if set := parentOf(&chosen[i], sets); set != nil && !done[set] {
 			done[set] = true
 			if err := r.findUnreached(ctx, set, all, places, unreached); err != nil {
 				return nil, fmt.Errorf("finding out how far the set %s has rolled out: %w; name the variants with --variant", set.Name, err)
@@ -37,6 +38,10 @@ func (r *rollbackReviewer) unreached(ctx context.Context, selection Selection, s
 }
 
 func (r *rollbackReviewer) findUnreached(ctx context.Context, set *v1alpha2.PackageVariantSet, variants []v1alpha1.PackageVariant, places placer, unreached map[string]bool) error {
+	if set.Spec.Rollout == nil {
+		r.findUnpublished(ctx, set, variants, unreached)
+		return nil
+	}
 	expansion, err := r.expand(ctx, set)
 	if err != nil {
 		return err
@@ -67,6 +72,21 @@ func (r *rollbackReviewer) findUnreached(ctx context.Context, set *v1alpha2.Pack
 	return nil
 }
 
+// findUnpublished is for a set that gives all children a change at once. If none has
+// published it, the user means the change before it, which has reached them all.
+func (r *rollbackReviewer) findUnpublished(ctx context.Context, set *v1alpha2.PackageVariantSet, variants []v1alpha1.PackageVariant, unreached map[string]bool) {
+	lacking, begun := map[string]bool{}, false
+	for i := range variants {
+		if child := &variants[i]; fanout.Parent(child) == set.UID {
+			lacking[child.Name] = !r.hasPublishedSpec(ctx, child)
+			begun = begun || !lacking[child.Name]
+		}
+	}
+	if begun {
+		maps.Copy(unreached, lacking)
+	}
+}
+
 // hasPublishedSpec also counts a variant that has been rolled back from its spec.
 func (r *rollbackReviewer) hasPublishedSpec(ctx context.Context, variant *v1alpha1.PackageVariant) bool {
 	if published := variant.Status.Published; published != nil && published.SpecDigest == specs.Digest(variant.Spec) {
@@ -76,8 +96,8 @@ func (r *rollbackReviewer) hasPublishedSpec(ctx context.Context, variant *v1alph
 	if err != nil {
 		return true // wayBack reports it.
 	}
-	if last := rollback.Last(revisions); last != nil {
-		return !last.HasEnded(variant)
+	if last := rollback.Last(variant, revisions); last != nil {
+		return !last.Ended
 	}
 	// Status may not have caught up with an approval.
 	pkg, targets := plan.Survey(variant, revisions), variant.Status.DownstreamTargets

@@ -60,6 +60,8 @@ func (s *staleCheck) setBlockers(ctx context.Context, variant *v1alpha1.PackageV
 		return []Blocker{{reasonDeleting, "the deletion of the set " + set.Name + " has begun"}}, nil
 	case set.Spec.Suspend:
 		return []Blocker{{v1alpha1.ReasonSuspended, "the set " + set.Name + " is suspended"}}, nil
+	case isHaltedByRollback(set):
+		return []Blocker{{v1alpha1.ReasonRolledBack, set.Status.Failures[0].Name + " has been rolled back from this change; fix or revert the set " + set.Name}}, nil
 	}
 	expansion, err := s.expansions.Get(generation{set.UID, set.Generation}, func() (*fanout.Expansion, error) { return s.expand(ctx, set) })
 	switch {
@@ -72,6 +74,13 @@ func (s *staleCheck) setBlockers(ctx context.Context, variant *v1alpha1.PackageV
 		return []Blocker{{reasonStale, "the set " + set.Name + " now wants something else of " + variant.Name + ", and has not passed that on yet"}}, nil
 	}
 	return nil, nil
+}
+
+// isHaltedByRollback reads the first of a set's failures, which is the one that halts it.
+func isHaltedByRollback(set *v1alpha2.PackageVariantSet) bool {
+	ready, failures := meta.FindStatusCondition(set.Status.Conditions, v1alpha1.ConditionReady), set.Status.Failures
+	return ready != nil && ready.ObservedGeneration == set.Generation && ready.Reason == v1alpha2.ReasonRolloutHalted &&
+		len(failures) > 0 && failures[0].Reason == v1alpha1.ReasonRolledBack
 }
 
 // isUpToDate reports whether the controller found that a set has exactly the children that it wants.
