@@ -9,7 +9,9 @@ type Async struct {
 	Problem string
 	// Behind is true until Porch's controller has acted on the last change of the spec.
 	Behind bool
-	// Unnumbered is true for a revision that is to be published, or may be, and shows no number. It counts as Proposed.
+	// GaveUp is true if it is Behind because it tried and failed.
+	GaveUp bool
+	// Unnumbered is true for a revision that is to be published, or may be, and shows no number or commit. It counts as Proposed.
 	Unnumbered bool
 	// Discovered is true if Porch made the object for a revision that existed already.
 	Discovered bool
@@ -59,4 +61,11 @@ func (r *PackageRevision) Busy() bool {
 	async := r.Status.Async
 	return async != nil && (async.Behind || async.Unnumbered || r.DeletionTimestamp != nil ||
 		async.Content == Creating || async.Content == Rendering && r.Spec.Lifecycle == Draft)
+}
+
+// Stuck reports whether Porch's controller has failed to act on a revision.
+// After a restart it fails so on every object, and does not try again by itself.
+func (r *PackageRevision) Stuck() bool {
+	async := r.Status.Async
+	return async != nil && async.GaveUp && r.DeletionTimestamp == nil
 }

@@ -25,7 +25,7 @@ func (p *pass) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := awaitNumbers(revisions); err != nil {
+	if err := p.awaitNumbers(ctx, revisions); err != nil {
 		return err
 	}
 	if now := plan.Survey(p.variant, revisions); !sameVersion(now.Latest, p.pkg.Latest) || !sameVersion(now.Head, p.pkg.Head) {

@@ -140,7 +140,7 @@ func (p *pass) observe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := awaitNumbers(revisions); err != nil {
+	if err := p.awaitNumbers(ctx, revisions); err != nil {
 		return err
 	}
 	p.setRevisions(revisions)

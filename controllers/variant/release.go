@@ -152,7 +152,7 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 			return nil, err
 		}
 	}
-	if err := cmp.Or(awaitNumbers(revisions), awaitDeletions(p.variant.UID, revisions)); err != nil {
+	if err := cmp.Or(p.awaitNumbers(ctx, revisions), awaitDeletions(p.variant.UID, revisions)); err != nil {
 		return nil, err
 	}
 	var left []string

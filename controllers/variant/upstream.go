@@ -21,6 +21,7 @@ func (p *pass) resolveUpstream(ctx context.Context, taking bool) error {
 		if revisions, err = p.Revisions.Refresh(ctx, p.upstreamKey(), p.lastUpstream()...); err != nil {
 			return err
 		}
+		p.retryUnnumbered(ctx, revisions)
 		if resolved, err = plan.ResolveUpstream(upstream, revisions); err != nil {
 			return fmt.Errorf("%w; waiting for it to be published", err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -134,6 +135,13 @@ func (p *pass) handOver(err error) (time.Duration, error) {
 	return recheck, waitFor(w.revision, w.after)
 }
 
+// retryStuck wakes Porch's controller if it has given up on a revision. Should that fail, the next look tries again.
+func (p *pass) retryStuck(ctx context.Context, revision *porchapi.PackageRevision) {
+	if _, err := p.Porch.Retry(ctx, revision); err != nil && !errors.Is(err, porch.ErrConflict) {
+		log.FromContext(ctx).Info("Could not have Porch retry a revision", "revision", revision.Name, "error", err.Error())
+	}
+}
+
 // waitIsNews reports whether a wait is worth a write of the status. Most are over in a moment.
 func (p *pass) waitIsNews() bool {
 	stored := p.variant.Status
@@ -143,13 +151,22 @@ func (p *pass) waitIsNews() bool {
 }
 
 // awaitNumbers waits while it is not known which revision of a package is the highest.
-func awaitNumbers(revisions []porchapi.PackageRevision) error {
-	for i := range revisions {
-		if async := revisions[i].Status.Async; async != nil && async.Unnumbered && async.Content != porchapi.CreateFailed {
-			return waitFor(&revisions[i], nothing)
-		}
+func (p *pass) awaitNumbers(ctx context.Context, revisions []porchapi.PackageRevision) error {
+	if unnumbered := p.retryUnnumbered(ctx, revisions); unnumbered != nil {
+		return waitFor(unnumbered, nothing)
 	}
 	return nil
+}
+
+// retryUnnumbered returns a revision that shows no number though it should, after it has had Porch retry any that it gave up on.
+func (p *pass) retryUnnumbered(ctx context.Context, revisions []porchapi.PackageRevision) (last *porchapi.PackageRevision) {
+	for i := range revisions {
+		if r := &revisions[i]; r.Status.Async != nil && r.Status.Async.Unnumbered && r.Content() != porchapi.CreateFailed {
+			p.retryStuck(ctx, r)
+			last = r
+		}
+	}
+	return last
 }
 
 // awaitDeletions waits for the drafts of a variant that Porch's controller has yet to remove.

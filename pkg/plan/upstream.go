@@ -30,7 +30,7 @@ func ResolveUpstream(upstream v1alpha1.Upstream, revisions []porch.PackageRevisi
 	for i := range revisions {
 		candidate := &revisions[i]
 		// Porch drops a revision's number while it reports a failure, and an older one must not take its place.
-		if async := candidate.Status.Async; async != nil && async.Unnumbered && async.Problem != "" && (upstream.Track != "" || choice.description == branchHead.description) {
+		if async := candidate.Status.Async; candidate.Stuck() && async.Unnumbered && (upstream.Track != "" || choice.description == branchHead.description) {
 			return nil, fmt.Errorf("%w: Porch shows no number for %s: %s", ErrUpstreamNotFound, candidate.Name, async.Problem)
 		}
 		if IsPublished(candidate) && choice.matches(candidate) && (best == nil || choice.prefers(candidate, best)) {

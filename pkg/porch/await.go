@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
 
 const (
@@ -30,6 +32,24 @@ func (c *Client) await(ctx context.Context, revision *porchapi.PackageRevision) 
 		}
 		var err error
 		if revision, err = c.Get(ctx, revision.Namespace, revision.Name); err != nil {
+			return nil, err
+		}
+	}
+	return revision, nil
+}
+
+// Retry has Porch's controller look at a Stuck revision again. Only a change of the spec wakes it,
+// so a gate is put on and taken off. Any other revision is returned as it is.
+func (c *Client) Retry(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	if !revision.Stuck() {
+		return revision, nil
+	}
+	gates := revision.Spec.ReadinessGates
+	var err error
+	for _, next := range [][]porchapi.ReadinessGate{append(slices.Clone(gates), porchapi.ReadinessGate{ConditionType: v1alpha1.PendingGate}), gates} {
+		wanted := revision.DeepCopy()
+		wanted.Spec.ReadinessGates = next
+		if revision, err = c.Update(ctx, revision, wanted); err != nil {
 			return nil, err
 		}
 	}

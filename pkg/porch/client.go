@@ -147,6 +147,10 @@ func (c *Client) Update(ctx context.Context, read, wanted *porchapi.PackageRevis
 
 // SetLifecycle moves a revision to another stage, unless its files changed since it was read.
 func (c *Client) SetLifecycle(ctx context.Context, read *porchapi.PackageRevision, to porchapi.Lifecycle) (*porchapi.PackageRevision, error) {
+	read, err := c.Retry(ctx, read)
+	if err != nil {
+		return nil, err
+	}
 	settled, err := c.await(ctx, read)
 	if err != nil {
 		return nil, err

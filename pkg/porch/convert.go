@@ -42,7 +42,7 @@ func revisionOf(object *porchapi.RevisionObject, repository *porchapi.Repository
 		async.Branch, r.Status.Deployment = cmp.Or(repository.Spec.Git.Branch, porchapi.DefaultBranch), repository.Spec.Deployment
 	}
 	// Porch fills in an object that it discovers in several writes, of which the first may have no lifecycle.
-	if async.Unnumbered = spec.Lifecycle == "" || plan.IsPublished(r) && status.Revision == 0; async.Unnumbered {
+	if async.Unnumbered = spec.Lifecycle == "" || plan.IsPublished(r) && (status.Revision == 0 || status.SelfLock == nil); async.Unnumbered {
 		r.Spec.Lifecycle = porchapi.Proposed
 	}
 	r.ManagedFields, r.OwnerReferences = nil, shownOwners(object.OwnerReferences)
@@ -57,12 +57,14 @@ func asyncOf(object *porchapi.RevisionObject) *porchapi.Async {
 	switch {
 	case ready == nil || ready.ObservedGeneration != object.Generation:
 		async.Behind = true
-	case ready.Status == metav1.ConditionTrue || async.Content != porchapi.Rendered:
+	case ready.Status == metav1.ConditionTrue:
+	case async.Content != porchapi.Rendered && (object.Spec.Lifecycle == porchapi.Draft || object.Spec.Lifecycle == porchapi.Proposed):
 	case ready.Reason == reasonPending:
 		async.Behind = true
 	default:
 		// A write makes Porch look at a Draft again, so only another stage has to be waited for.
 		async.Behind, async.Problem = object.Spec.Lifecycle != porchapi.Draft, ready.Message
+		async.GaveUp = async.Behind
 	}
 	return async
 }

@@ -46,7 +46,7 @@ func TestTheStateOfAnObject(t *testing.T) {
 		{"a proposal is never rendered", request + "spec: {lifecycle: Proposed}\nstatus: {conditions: [" + ready + "]}", porchapi.Rendering, porchapi.Proposed, false},
 		{"a proposal that failed", "spec: {lifecycle: Proposed}\nstatus: {conditions: [" + notReady + "]}", porchapi.Rendered, porchapi.Proposed, true},
 		{"a wish to publish", "spec: {lifecycle: Published}\nstatus: {conditions: [" + ready + "]}", porchapi.Rendered, porchapi.Proposed, true},
-		{"published", "spec: {lifecycle: Published}\nstatus: {revision: 1, conditions: [" + ready + "]}", porchapi.Rendered, porchapi.Published, false},
+		{"published", "spec: {lifecycle: Published}\nstatus: {revision: 1, selfLock: {type: git}, conditions: [" + ready + "]}", porchapi.Rendered, porchapi.Published, false},
 		{"half discovered", `spec: {lifecycle: ""}`, porchapi.Rendered, porchapi.Proposed, true},
 	} {
 		t.Run(c.reason, func(t *testing.T) {

@@ -156,3 +156,23 @@ func TestAWaitForPorchHoldsNoWorkerAndSurvivesARestart(t *testing.T) {
 	assert.Equal(t, lifecycles{porch.Draft}, s.Lifecycles())
 	assert.True(t, testenv.Publishable(s.Newest()))
 }
+
+func TestRevisionsThatPorchGaveUpOnAfterARestartAreRetried(t *testing.T) {
+	needsTheDouble(t)
+	s := onV1Alpha2(t, nil)
+	s.Release("v2", Files{appFile: testenv.App("2", "s")})
+	spec := movingTo("one")
+	spec.Upstream = &v1alpha1.Upstream{Repo: "bp", Package: "app", Track: v1alpha1.TrackLatest}
+	s.CreateVariant("pv", spec)
+	s.Ship("pv")
+	s.Change("pv", moveTo("two"))
+	s.Ready("pv")
+	s.SetLifecycle(s.Newest().Name, porch.Proposed)
+
+	env.Double.RestartController(s.Namespace)
+	s.Change("pv", func(spec *Spec) { spec.ApprovalPolicy = v1alpha1.ApprovalPublish })
+	s.Await("pv", v1alpha1.ConditionPublished, metav1.ConditionTrue, "")
+	assert.Equal(t, lifecycles{porch.Published, porch.Published}, s.Lifecycles())
+	assert.Equal(t, "2", appData(s)["version"])
+	assert.Empty(t, s.Object(firstDraft).Spec.ReadinessGates)
+}

@@ -63,6 +63,18 @@ func (s *Store) PauseController(namespace string, paused bool) {
 	s.signal()
 }
 
+// RestartController has the controller look at the objects of a namespace before it has opened their repositories.
+// Each then reports a failure, and stays so until it is woken.
+func (s *Store) RestartController(namespace string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, o := range s.sortedObjects() {
+		if o.Namespace == namespace && !o.woken && o.DeletionTimestamp == nil && !meta.IsStatusConditionFalse(o.Status.Conditions, porch.RenderedCondition) {
+			s.fail(o, "Failed", fmt.Errorf("repository %s not found", o.Spec.Repository))
+		}
+	}
+}
+
 // PauseAtNextWrite is PauseController from the next write of files in a namespace, which so stays unrendered.
 func (s *Store) PauseAtNextWrite(namespace string) {
 	s.mu.Lock()
