@@ -18,7 +18,7 @@ func Skipped(revisions []porch.PackageRevision) (skipped, ours, base *porch.Pack
 			numbered = append(numbered, r)
 		}
 	}
-	slices.SortFunc(numbered, func(a, b *porch.PackageRevision) int { return int(b.Spec.Revision - a.Spec.Revision) })
+	slices.SortFunc(numbered, Survey(&v1alpha1.PackageVariant{}, revisions).newerFirst)
 	at := slices.IndexFunc(numbered, func(r *porch.PackageRevision) bool { return Creator(r) != "" })
 	if at < 0 || at == len(numbered)-1 {
 		return nil, nil, nil

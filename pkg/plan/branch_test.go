@@ -79,3 +79,14 @@ func TestAHeadOfADeletedRevisionIsNoPush(t *testing.T) {
 		assert.Equal(t, c.want, plan.HeadIsOfDeletedRevision(variant, c.seen), reason)
 	}
 }
+
+func TestOfTwoRevisionsWithOneNumberThePersonsIsNeverLost(t *testing.T) {
+	first, hotfix, twin := revision("a", 1, markedAs("a")), revision("fix", 2, markedAs("a"), editOf("a")), revision("b", 2, markedAs("b"), editOf("a"))
+	for head, hotfixWon := range map[string]bool{"at-fix": true, "at-b": false, "at-a": false} {
+		for _, seen := range []revisions{{first, hotfix, twin, headAt(head)}, {headAt(head), twin, hotfix, first}} {
+			skipped, _, _ := plan.Skipped(seen)
+			assert.Equal(t, hotfixWon, plan.Survey(newVariant(), seen).Latest.Name == hotfix.Name, head)
+			assert.Equal(t, !hotfixWon, skipped != nil && skipped.Name == hotfix.Name, head)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +32,7 @@ type Package struct {
 // Survey sorts out the revisions of a package. Other people's drafts count only for their workspace names.
 func Survey(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) Package {
 	var p Package
+	var numbered []*porch.PackageRevision
 	for i := range revisions {
 		r := &revisions[i]
 		p.highestWorkspace = max(p.highestWorkspace, workspaceNumber(r))
@@ -42,15 +44,37 @@ func Survey(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision)
 		case IsBranchHead(r):
 			p.Head = r
 		case IsPublished(r):
-			if isNumbered(r) && (p.Latest == nil || higherNumber(r, p.Latest)) {
-				p.Latest = r
+			if isNumbered(r) {
+				numbered = append(numbered, r)
 			}
 		case owned && (p.Open == nil || workspaceNumber(r) > workspaceNumber(p.Open)):
 			p.Open = r
 		}
 	}
+	if len(numbered) > 0 {
+		p.Latest = slices.MinFunc(numbered, p.newerFirst)
+	}
 	slices.Sort(p.Owned)
 	return p
+}
+
+// newerFirst orders published revisions. Porch gives one number to two that are approved at once, and soon forgets
+// the one whose tag was overwritten. Unless the branch head tells which that is, it is taken to be the person's,
+// whose work is then merged into a draft while it can still be read.
+func (p Package) newerFirst(a, b *porch.PackageRevision) int {
+	rank := func(r *porch.PackageRevision) int {
+		switch {
+		case p.headIsAt(r):
+			return 0
+		case Creator(r) != "":
+			return 1
+		}
+		return 2
+	}
+	if a.Spec.Revision != b.Spec.Revision {
+		return cmp.Compare(b.Spec.Revision, a.Spec.Revision)
+	}
+	return cmp.Compare(rank(a), rank(b))
 }
 
 func workspaceNumber(r *porch.PackageRevision) int {
