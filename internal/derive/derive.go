@@ -102,6 +102,9 @@ func Plan(r Request) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := d.guardHandEdits(current, a); err != nil {
+		return nil, err
+	}
 	a.derivation.Reworked = a.derivation.Reworked && current.Draft
 	if r.BranchDiffers && !current.Draft {
 		a.action, a.changes = max(a.action, Update), append(a.changes, "restored the package for its branch")

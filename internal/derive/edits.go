@@ -9,11 +9,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/escape"
-	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 const (
@@ -74,28 +72,15 @@ func Edits(r Request) ([]Edit, error) {
 	if err := d.findFormerNames(pkg); err != nil {
 		return nil, err
 	}
-	base, err := d.base(pkg.kptfile.Lock)
+	inSource, inOutput, err := d.editSets(pkg)
 	if err != nil {
 		return nil, err
 	}
-	clean, err := d.baseSource(base, pkg)
-	if err != nil {
+	if err := checkStillResources(inSource.clean, pkg.content); err != nil {
 		return nil, err
-	}
-	if err := checkStillYAML(clean, pkg.content); err != nil {
-		return nil, err
-	}
-	e, err := d.explain(pkg, clean, base)
-	if err != nil {
-		return nil, err
-	}
-	// What today's spec would change is the variant's, not a person's.
-	mutated, err := d.mutate(e.source)
-	if err != nil {
-		return nil, errors.Join(errors.New("the spec does not fit the package"), err)
 	}
 	var edits []Edit
-	for _, change := range slices.Concat(merge.Differences(clean, mutated.WithBookkeeping), merge.Differences(e.rendered, e.edited)) {
+	for _, change := range slices.Concat(merge.Differences(inSource.clean, inSource.edited), merge.Differences(inOutput.clean, inOutput.edited)) {
 		isLock := change.Document.IsKptfile() && len(change.Path) > 0 && strings.HasPrefix(change.Path[0], "upstream") && change.File == krm.KptfileName
 		if !isLock {
 			edits = append(edits, describe(change))
@@ -105,19 +90,26 @@ func Edits(r Request) ([]Edit, error) {
 	return edits, nil
 }
 
-// checkStillYAML refuses a file of resources that is broken so badly that only its clean version shows what it was.
-func checkStillYAML(clean, edited krm.Files) error {
-	resources, err := krm.Resources(clean)
-	ignored := kpt.Ignored(edited)
-	for _, resource := range resources {
-		// A template need not parse.
-		if text := edited[resource.Path]; text != clean[resource.Path] && !ignored[resource.Path] && !strings.Contains(text, "{{") {
-			if _, err := yamledit.Parse(text); err != nil {
-				return krm.InFile(resource.Path, err)
-			}
-		}
+// editSets returns the edits of a package's source, and those of what its pipeline writes.
+func (d *derivation) editSets(pkg *stored) (inSource, inOutput editSet, err error) {
+	base, err := d.base(pkg.kptfile.Lock)
+	if err != nil {
+		return inSource, inOutput, err
 	}
-	return err
+	clean, err := d.baseSource(base, pkg)
+	if err != nil {
+		return inSource, inOutput, err
+	}
+	e, err := d.explain(pkg, clean, base)
+	if err != nil {
+		return inSource, inOutput, err
+	}
+	// What today's spec would change is the variant's, not a person's.
+	mutated, err := d.mutate(e.source)
+	if err != nil {
+		return inSource, inOutput, errors.Join(errors.New("the spec does not fit the package"), err)
+	}
+	return editSet{clean, mutated.WithBookkeeping}, editSet{e.rendered, e.edited}, nil
 }
 
 func describe(change merge.Difference) Edit {

@@ -10,7 +10,6 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/conflicts"
 	"github.com/pkgvar/pkgvar/internal/merge"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade"
@@ -105,6 +104,11 @@ func (d *derivation) mergeRendered(pkg *stored, base, to *upstream, variant *v1a
 // carry moves the edits of pkg from old, the source that it was made from, onto the source in clean.
 // base is the upstream of old, if it has one.
 func (d *derivation) carry(pkg *stored, old krm.Files, base *upstream, clean *attempt, lock kptfile.Lock, variant *v1alpha1.PackageVariant) (*attempt, error) {
+	if d.isEditedSinceBuild(pkg) {
+		if err := checkStillResources(old, pkg.content); err != nil {
+			return nil, err
+		}
+	}
 	e, err := d.explain(pkg, old, base)
 	if err != nil {
 		return nil, err
@@ -134,7 +138,7 @@ func (d *derivation) carry(pkg *stored, old krm.Files, base *upstream, clean *at
 			return nil, err
 		}
 	}
-	if slices.ContainsFunc(edits, func(edit merge.Difference) bool { return edit.Before == nil && yamlnode.IsMap(edit.After) }) {
+	if len(edits) > 0 {
 		err = d.gateTwins(pkg, &a)
 	}
 	return &a, err
@@ -164,7 +168,7 @@ func (d *derivation) carryOntoOutput(pkg *stored, a *attempt, request upgrade.Re
 	return err
 }
 
-// gateTwins holds a package in which the render gives something that a site added the name of something else.
+// gateTwins holds a package in which an edit and the render together give something the name of something else.
 func (d *derivation) gateTwins(pkg *stored, a *attempt) error {
 	rendered, err := d.render(a.files)
 	if err != nil {

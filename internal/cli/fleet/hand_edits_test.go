@@ -80,3 +80,40 @@ func TestADiffNoticesAHandEdit(t *testing.T) {
 	assert.Equal(t, Updated, got["east/app"].Action)
 	assert.Contains(t, strings.Join(got["east/app"].Notes, "\n"), "metadata.namespace", "the render overwrites it, and says so")
 }
+
+func TestAnEditThatAChangeOfTheSpecOverwritesIsNamedAndSaved(t *testing.T) {
+	withSetters := func(setters string) string {
+		return variant("v", "catalog/app", "east/app", "pipeline: {mutators: [{image: 'apply-setters:v0.2.0', configMap: {"+setters+"}}]}")
+	}
+	w := newWorkspace(t)
+	w.edit("catalog/app/app.yaml", "size: small", "size: small # kpt-set: ${size}")
+	w.build(withSetters("other: a"))
+	w.edit("east/app/app.yaml", ": small", ": mine")
+	w.build(withSetters("other: a"))
+	assert.Empty(t, w.build(withSetters("other: b"))["east/app"].Notes)
+
+	notes := strings.Join(w.build(withSetters("size: large"))["east/app"].Notes, "\n")
+	assert.Contains(t, notes, "it was mine, and is now large")
+	assert.Contains(t, notes, "as it was is in")
+}
+
+func TestAnEditThatLeavesNoResourceIsRefused(t *testing.T) {
+	for _, edit := range [][2]string{{"apiVersion", "apiversion"}, {"kind: ConfigMap\n", ""}, {"small", "{{ small"}, {appYAML[:15], "a: [\n"}} {
+		t.Run(edit[1], func(t *testing.T) {
+			w, input := newWorkspace(t), variant("v", "catalog/app", "east/app")
+			w.build(input)
+			w.edit("east/app/app.yaml", edit[0], edit[1])
+			assert.Contains(t, w.expect(map[string]Action{"east/app": Failed}, input)["east/app"].Error, "app.yaml")
+		})
+	}
+}
+
+func TestARenameThatTheRenderTurnsIntoATwinIsAConflict(t *testing.T) {
+	w, input := newWorkspace(t), variant("v", "catalog/app", "east/app", inNamespace("east"))
+	w.edit("catalog/app/app.yaml", "  namespace: base\n", "")
+	w.build(input)
+	w.edit("east/app/app.yaml", "name: app", "name: taken")
+	w.build(input)
+	w.write(krm.Files{"catalog/app/new.yaml": strings.Replace(appYAML, "name: app", "name: taken", 1)})
+	assert.Len(t, w.build(input)["east/app"].Conflicts, 1)
+}
