@@ -24,9 +24,9 @@ type wanted struct {
 // removal is a package that nothing wants.
 type removal struct {
 	Result
-	// set and holders are from its record.
-	set     string
-	holders []string
+	// These are from its record.
+	set, upstreamDirectory string
+	holders                []string
 }
 
 func wantedBy(jobs []*job, sets []*manifests.Set) wanted {
@@ -69,7 +69,7 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 	err := d.eachBuilt(want.paths, func(path string, built *record) {
 		unread[oneWord(path)] = true
 		if !built.Orphan && !want.variants[built.Variant] && !want.sets[built.Set] {
-			unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set, built.Holders})
+			unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set, built.upstreamDirectory, built.Holders})
 		}
 	})
 	if err != nil {

@@ -35,7 +35,7 @@ func (g guard) sift(ctx context.Context, unwanted []removal) (allowed []removal,
 			paths = append(paths, r.Target)
 		}
 		token := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q", set, paths)))
-		cause := g.causeToHold(ctx, set, len(paths))
+		cause := g.causeToHold(ctx, set, bySet[set])
 		if cause == "" || slices.Contains(g.ConfirmedDeletions, token) {
 			continue
 		}
@@ -54,27 +54,40 @@ func (g guard) sift(ctx context.Context, unwanted []removal) (allowed []removal,
 	return unwanted, held
 }
 
-// causeToHold gives maxDeletions its default only in a strict run. After any other, a person reviews the removals in git.
-func (g guard) causeToHold(ctx context.Context, id string, removals int) string {
+// causeToHold says why the packages that a set built stay, or returns "". The slip may be in another set: one of the
+// same upstream to which sites were to move or, if the set is gone from the input, any that may be its new name.
+func (g guard) causeToHold(ctx context.Context, id string, removals []removal) string {
+	isGone := !slices.ContainsFunc(g.inputs.Sets, func(set *manifests.Set) bool { return manifests.ID(set) == id })
 	var limit *int32
-	if g.Strict {
+	var whose string
+	for _, set := range g.inputs.Sets {
+		isOwn, of := manifests.ID(set) == id, ""
+		if !isOwn {
+			of = "in the set " + manifests.ID(set) + ", which may be meant to have them, "
+		}
+		sameUpstream := slices.ContainsFunc(removals, func(r removal) bool { return r.derivesFrom(set.Spec.Upstream.Package) })
+		if isOwn || isGone || sameUpstream {
+			if i := g.emptySelector(ctx, set); i >= 0 {
+				return fmt.Sprintf("%sthe selector of spec.targets[%d] matches nothing", of, i)
+			}
+		}
+		if given := set.Spec.MaxDeletions; given != nil && (isOwn || isGone && sameUpstream) && (limit == nil || *given < *limit) {
+			limit, whose = given, of
+		}
+	}
+	// After a run that is not strict, a person reviews the removals in git.
+	if limit == nil && g.Strict {
 		limit = new(int32(v1alpha2.DefaultMaxDeletions))
 	}
-	for _, set := range g.inputs.Sets {
-		if manifests.ID(set) != id {
-			continue
-		}
-		if i := g.emptySelector(ctx, set); i >= 0 {
-			return fmt.Sprintf("the selector of spec.targets[%d] matches nothing", i)
-		}
-		if set.Spec.MaxDeletions != nil {
-			limit = set.Spec.MaxDeletions
-		}
-	}
-	if limit != nil && removals > int(*limit) {
-		return fmt.Sprintf("they are more than maxDeletions (%d)", *limit)
+	if limit != nil && len(removals) > int(*limit) {
+		return fmt.Sprintf("%sthey are more than maxDeletions (%d)", whose, *limit)
 	}
 	return ""
+}
+
+// derivesFrom goes by the end of the lock's directory, which also has the folder of the upstream's Repository.
+func (r removal) derivesFrom(upstreamPackage string) bool {
+	return strings.HasSuffix("/"+r.upstreamDirectory, "/"+upstreamPackage)
 }
 
 // emptySelector returns the index of a set's first target whose selector matches nothing, or -1.

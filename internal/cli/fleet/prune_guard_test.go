@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
@@ -39,4 +40,41 @@ func TestPruneHasNoLimitThatTheSetDoesNotSpellOut(t *testing.T) {
 	w.build(set("{name: east, packageNames: [a, b, c, d, e, f, g]}"))
 	w.options.Prune = true
 	assert.Equal(t, Removed, w.build(set("{name: east, packageNames: [a]}"))["east/g"].Action)
+}
+
+func TestPruneHoldsForASlipInTheSetThatWasToTakeOver(t *testing.T) {
+	renamed := func(text string) string { return strings.Replace(text, "name: fleet", "name: next", 1) }
+	ofOther := func(text string) string { return strings.Replace(text, "package: app", "package: other", 1) }
+	mistyped := renamed(strings.Replace(set(""), "repositories: []", "repositorySelector: {matchLabels: {tier: egde}}", 1))
+	limited, narrowed := renamed(set("{name: west}", "maxDeletions: 1")), set("{name: east, packageNames: [a]}")
+	for reason, c := range map[string]struct {
+		input []string
+		cause string
+	}{
+		"renamed with a mistyped selector":    {[]string{mistyped}, "matches nothing"},
+		"renamed with a new upstream too":     {[]string{ofOther(mistyped)}, "matches nothing"},
+		"renamed with a limit":                {[]string{limited}, `more than maxDeletions \(1\)`},
+		"sites move to a mistyped selector":   {[]string{narrowed, mistyped}, "matches nothing"},
+		"deleted beside an unrelated limit":   {[]string{ofOther(limited)}, ""},
+		"narrowed beside an unrelated slip":   {[]string{narrowed, ofOther(mistyped)}, ""},
+		"narrowed beside another set's limit": {[]string{narrowed, limited}, ""},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			w := newWorkspace(t)
+			w.write(krm.Files{"catalog/other/Kptfile": plainKptfile})
+			w.build(set("{name: east, packageNames: [a, b, c]}"))
+			w.options.Prune = true
+			if c.cause != "" {
+				var err error
+				// The second run no longer sees that the other set is new.
+				for range 2 {
+					_, err = w.try(localrepo.ReadWrite, c.input...)
+					require.Regexp(t, "in the set default/next, .*"+c.cause, err)
+					require.Contains(t, w.files(), "east/b/Kptfile")
+				}
+				w.options.ConfirmedDeletions = regexp.MustCompile(`--confirm-deletions=(\w+)`).FindStringSubmatch(err.Error())[1:]
+			}
+			assert.Equal(t, Removed, w.build(c.input...)["east/b"].Action)
+		})
+	}
 }

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 
@@ -26,6 +27,8 @@ type record struct {
 	Orphan bool
 	// AwaitsCommit has the lock go back to a real commit once the upstream's files are committed.
 	AwaitsCommit bool
+	// upstreamDirectory is from the lock beside the annotation.
+	upstreamDirectory string
 	memory
 }
 
@@ -61,9 +64,10 @@ func readRecord(kptfileText, path string) (*record, error) {
 	list := func(key string) []string {
 		return strings.FieldsFunc(words[key], func(r rune) bool { return r == ',' })
 	}
+	lock := cmp.Or(parsed.Lock, &kptfile.Lock{})
 	return &record{
 		Variant: words["variant"], Set: words["set"], Path: words["path"], Orphan: words["deletionPolicy"] == string(v1alpha1.DeletionOrphan),
-		Holders: list("in"), AwaitsCommit: words["lock"] == "commit",
+		Holders: list("in"), AwaitsCommit: words["lock"] == "commit", upstreamDirectory: lock.Directory,
 		memory: memory{
 			Derivation: v1alpha1.Derivation{Digest: words["digest"], Edits: v1alpha1.Edits(words["edits"]), Reworked: words["reworked"] == "true", Replaced: list("replaced")},
 			Unrendered: words["rendered"] == "false", Undone: words["undone"], Found: words["found"],
