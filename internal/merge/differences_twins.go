@@ -11,7 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// Twins names what a package has twice: resources of one identity, and items of a list with one key.
+// Twins names what a package has twice: resources of one identity, items of a list with one key, and a pod's containers of one name.
 func Twins(files krm.Files) []string {
 	var twins []string
 	seen := map[string]bool{}
@@ -36,6 +36,11 @@ func Twins(files krm.Files) []string {
 func twinItems(path Path, n *yaml.Node) (twins []Path) {
 	for _, f := range fieldsOf(n) {
 		twins = append(twins, twinItems(path.with(f.key.Value), f.value)...)
+	}
+	for _, name := range containerNames(n) {
+		if lists := listsWith(n, name); len(lists) > 1 {
+			twins = append(twins, path.with(lists[1]).with("[name="+name+"]"))
+		}
 	}
 	seen := map[string]bool{}
 	for i, item := range yamlnode.Items(n) {

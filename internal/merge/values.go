@@ -175,12 +175,21 @@ func fieldTable(v nodes) table[field] {
 }
 
 func (m *valueMerger) mergeMap(path Path, v nodes) *yaml.Node {
-	disputed := m.disputedFields(path, v)
-	if len(disputed) > 0 && !m.isTrial {
-		excerpt := Excerpt{Upstream: withOnly(v.Upstream, disputed), Local: withOnly(v.Local, disputed)}
-		m.report(path, v.Upstream, m.trial(true).mergeFields(path, v, disputed), []Excerpt{excerpt})
+	disputed, containers := m.disputedFields(path, v), m.disputedContainers(path, v)
+	by := func(merger *valueMerger) *yaml.Node {
+		return merger.withWinningContainers(merger.mergeFields(path, v, disputed), v, containers)
 	}
-	return m.mergeFields(path, v, disputed)
+	var excerpts []Excerpt
+	if len(disputed) > 0 {
+		excerpts = append(excerpts, Excerpt{Upstream: withOnly(v.Upstream, disputed), Local: withOnly(v.Local, disputed)})
+	}
+	for _, name := range containers {
+		excerpts = append(excerpts, Excerpt{Upstream: onlyContainer(v.Upstream, name), Local: onlyContainer(v.Local, name)})
+	}
+	if len(excerpts) > 0 && !m.isTrial {
+		m.report(path, v.Upstream, by(m.trial(true)), excerpts)
+	}
+	return by(m)
 }
 
 // mergeFields merges a map key by key, but takes the disputed fields from the winner.

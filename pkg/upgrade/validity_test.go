@@ -172,3 +172,35 @@ func TestValidWorkloadsMergeIntoAValidOne(t *testing.T) {
 	assert.Greater(t, clean, propertySeeds/4, "too few seeds merge cleanly")
 	assert.Less(t, clean, 2*propertySeeds-propertySeeds/4, "too few seeds reach a conflict")
 }
+
+func TestTheMergeGivesNoTwoContainersOneName(t *testing.T) {
+	for _, c := range []struct{ reason, base, upstream, local, ifUpstreamWins, ifLocalWins string }{
+		{"each side adds one, and their other changes merge", "{containers: [{name: c}]}",
+			"{containers: [{name: c, image: u}], initContainers: [{name: p}]}", "{containers: [{name: c, tty: true}, {name: p}]}",
+			"{containers: [{name: c, image: u, tty: true}], initContainers: [{name: p}]}", "{containers: [{name: c, image: u, tty: true}, {name: p}]}"},
+		{"an ephemeral one", "{containers: [{name: c}]}",
+			"{containers: [{name: c}, {name: p}]}", "{containers: [{name: c}], ephemeralContainers: [{name: p}]}",
+			"{containers: [{name: c}, {name: p}]}", "{containers: [{name: c}], ephemeralContainers: [{name: p}]}"},
+		{"upstream moves one that was edited", "{containers: [{name: c}, {name: p}]}",
+			"{containers: [{name: c}], initContainers: [{name: p}]}", "{containers: [{name: c}, {name: p, image: l}]}",
+			"{containers: [{name: c}], initContainers: [{name: p}]}", "{containers: [{name: c}, {name: p, image: l}]}"},
+	} {
+		for policy, want := range map[string]string{"upstream": c.ifUpstreamWins, "local": c.ifLocalWins} {
+			result := run(t, request(t, podWith(c.base), podWith(c.upstream), clone(t, podWith(c.local)), "upgrade: {onConflict: "+policy+"}"))
+			assert.YAMLEq(t, want, valueAt(t, result.Files["a.yaml"], "spec"), "%s: %s wins", c.reason, policy)
+			require.NotEmpty(t, result.Conflicts, c.reason)
+			assert.Regexp(t, `^upstream has .*name: p.*, local had .*name: p`, result.Conflicts[0].Excerpt, c.reason)
+		}
+	}
+}
+
+func TestAContainerThatOneSideMovesIsNoConflict(t *testing.T) {
+	const moved = "{containers: [{name: c}], initContainers: [{name: p}]"
+	result := merged(t, podWith("{containers: [{name: c}, {name: p}]}"), podWith(moved+"}"), clone(t, podWith("{containers: [{name: c}, {name: p}], hostname: l}")))
+	assert.Empty(t, result.Conflicts)
+	assert.YAMLEq(t, moved+", hostname: l}", valueAt(t, result.Files["a.yaml"], "spec"))
+}
+
+func podWith(spec string) krm.Files {
+	return pkg("a.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: "+spec+"\n")
+}
