@@ -73,28 +73,28 @@ func compileCheck(at *field.Path, given v1alpha2.Check, setNamespace string) (*c
 	return compiled, errs
 }
 
-// release is what a target should run.
-type release struct {
+// publication is what a target should run.
+type publication struct {
 	*v1alpha1.PublishedRevision
 	// commits are those of the repository that hold it.
 	commits []string
 }
 
 // variable leaves out what is not known: every text ends with an empty commit, and every time is after none.
-func (r release) variable() map[string]any {
-	variable := map[string]any{"commits": r.commits}
-	if r.Commit != "" {
-		variable["commit"] = r.Commit
+func (p publication) variable() map[string]any {
+	variable := map[string]any{"commits": p.commits}
+	if p.Commit != "" {
+		variable["commit"] = p.Commit
 	}
-	if !r.Time.IsZero() {
-		variable["time"] = r.Time.Time
+	if !p.Time.IsZero() {
+		variable["time"] = p.Time.Time
 	}
 	return variable
 }
 
 // judge reads a target's health from its object, which is nil if there is none.
 // An expression that fails is no verdict on the target, whose status may lack a field for now, and so waits.
-func (c *check) judge(object *unstructured.Unstructured, published release, ofTarget map[string]any) verdict {
+func (c *check) judge(object *unstructured.Unstructured, published publication, ofTarget map[string]any) verdict {
 	if object == nil {
 		return verdict{awaited, "does not exist"}
 	}

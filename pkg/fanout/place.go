@@ -63,3 +63,20 @@ func (p Places) Of(variant *v1alpha1.PackageVariant) Place {
 func (p Place) Matches(wave int, selector labels.Selector) bool {
 	return (wave == 0 || wave == p.Wave) && (selector == nil || selector.Matches(p.Labels))
 }
+
+// CheckWave refuses a --wave that none of the sets has. Wave 0 chooses any.
+func CheckWave(wave int, sets []v1alpha2.PackageVariantSet) error {
+	last := 0
+	for _, set := range sets {
+		if set.Spec.Rollout != nil {
+			last = max(last, len(set.Spec.Rollout.Waves)+1)
+		}
+	}
+	switch {
+	case wave <= last:
+		return nil
+	case last == 0:
+		return errors.New("--wave: no chosen set has a spec.rollout")
+	}
+	return fmt.Errorf("--wave: there is no wave %d; the last is %d", wave, last)
+}

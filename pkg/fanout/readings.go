@@ -57,7 +57,7 @@ func (e examiner) examine(m *member, seenRunning bool) (worst verdict) {
 	if len(e.checks) == 0 {
 		return verdict{}
 	}
-	published := release{PublishedRevision: m.existing.Status.Published}
+	published := publication{PublishedRevision: m.existing.Status.Published}
 	if published.PublishedRevision == nil || e.source == nil {
 		return verdict{unread, "its published revision is not known yet"}
 	}
@@ -77,7 +77,7 @@ func (e examiner) examine(m *member, seenRunning bool) (worst verdict) {
 	return worst
 }
 
-func (e examiner) run(c *check, published release, variables map[string]any) verdict {
+func (e examiner) run(c *check, published publication, variables map[string]any) verdict {
 	name, err := c.name.text(variables)
 	if err != nil {
 		return verdict{awaited, fmt.Sprintf("%s: %v", c.at.Child("nameExpr"), err)}

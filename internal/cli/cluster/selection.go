@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -81,23 +80,7 @@ func (c *Cluster) named(ctx context.Context, s Selection) ([]v1alpha2.PackageVar
 	}
 	return sets.Items, slices.DeleteFunc(variants.Items, func(v v1alpha1.PackageVariant) bool {
 		return len(s.Variants) > 0 && !slices.Contains(s.Variants, v.Name) || s.Set != "" && parentOf(&v, sets.Items) == nil
-	}), s.checkWave(sets.Items)
-}
-
-func (s Selection) checkWave(sets []v1alpha2.PackageVariantSet) error {
-	last := 0
-	for _, set := range sets {
-		if set.Spec.Rollout != nil {
-			last = max(last, len(set.Spec.Rollout.Waves)+1)
-		}
-	}
-	switch {
-	case s.Wave <= last:
-		return nil
-	case last == 0:
-		return errors.New("--wave: no chosen set has a spec.rollout")
-	}
-	return fmt.Errorf("--wave: there is no wave %d; the last is %d", s.Wave, last)
+	}), fanout.CheckWave(s.Wave, sets.Items)
 }
 
 // narrow keeps the variants of the selection's wave and labels. One whose target cannot be read is never

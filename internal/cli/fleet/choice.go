@@ -2,14 +2,15 @@ package fleet
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
 // Choice narrows a run to the variants that match all of its fields that are set. The other packages stay as they are.
@@ -66,19 +67,11 @@ func (c Choice) check(variants []*manifests.Variant, sets []*manifests.Set, gone
 			return fmt.Errorf("--variant: the input has no variant %q; pkgvar expand lists those of the sets", name)
 		}
 	}
-	last := 0
+	var given []v1alpha2.PackageVariantSet
 	for _, set := range sets {
-		if set.Spec.Rollout != nil {
-			last = max(last, len(set.Spec.Rollout.Waves)+1)
-		}
+		given = append(given, *set.PackageVariantSet)
 	}
-	switch {
-	case c.Wave <= last:
-		return nil
-	case last == 0:
-		return errors.New("--wave: no set in the input has a spec.rollout")
-	}
-	return fmt.Errorf("--wave: there is no wave %d; the last is %d", c.Wave, last)
+	return fanout.CheckWave(c.Wave, given)
 }
 
 // notices returns what a person should know about the choice before the jobs run.

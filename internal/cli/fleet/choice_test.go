@@ -74,7 +74,7 @@ func TestAChoiceThatCannotBeMetWritesNothing(t *testing.T) {
 		input  string
 	}{
 		"there is no wave 4; the last is 3": {Choice{Wave: 4}, set("{name: east}", canaryFirst)},
-		"no set in the input has":           {Choice{Wave: 1}, set("{name: east}")},
+		"no chosen set has":                 {Choice{Wave: 1}, set("{name: east}")},
 		`no variant "east-app"`:             {Choice{Variants: []string{"fleet-east-app", "east-app"}}, set("{name: east}")},
 	} {
 		t.Run(want, func(t *testing.T) {
