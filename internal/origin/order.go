@@ -83,6 +83,7 @@ func HeadToWatch(spec v1alpha1.Upstream, revisions []porch.PackageRevision) *por
 
 // HeadMoved says that a package stays behind a branch head.
 func HeadMoved(head *porch.PackageRevision, taken string) string {
-	return fmt.Sprintf("the head of the branch %s has moved: it is at %.12s, and the package stays on %.12s; spec.upstream.track: head follows it",
+	return fmt.Sprintf("the head of the branch %s has moved: it is at %.12s, and the package stays on %.12s; "+
+		"with spec.upstream.track: head a variant follows it at once, and a set's child when the rollout reaches it",
 		head.Spec.WorkspaceName, plan.SelfLock(head).Commit, taken)
 }
