@@ -26,15 +26,3 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }
-
-// ballast counts as live memory, and takes none because nothing touches it.
-var ballast []byte //nolint:unused // only its size matters
-
-// collectGarbageLazily lets a build, which keeps little but throws much YAML away, make more
-// garbage between collections. Unlike a memory limit, this costs nothing when much is kept.
-// The user's own GOGC or GOMEMLIMIT wins.
-func collectGarbageLazily() {
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 128<<20)
-	}
-}
