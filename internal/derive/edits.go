@@ -10,15 +10,13 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-const (
-	hiddenValue = "(hidden)"
-	// maxNoteRunes bounds a value in a note.
-	maxNoteRunes = 120
-)
+// maxNoteRunes bounds a value in a note.
+const maxNoteRunes = 120
 
 // EditKind says what was done at a place.
 type EditKind string
@@ -80,10 +78,11 @@ func Edits(r Request) ([]Edit, error) {
 		return nil, err
 	}
 	var edits []Edit
+	texts := secrets.Of(pkg.content, inSource.clean, inSource.edited, inOutput.clean)
 	for _, change := range slices.Concat(merge.Differences(inSource.clean, inSource.edited), merge.Differences(inOutput.clean, inOutput.edited)) {
 		isLock := change.Document.IsKptfile() && len(change.Path) > 0 && strings.HasPrefix(change.Path[0], "upstream") && change.File == krm.KptfileName
 		if !isLock {
-			edits = append(edits, describe(change))
+			edits = append(edits, describe(change, texts))
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.File, b.File) })
@@ -112,7 +111,7 @@ func (d *derivation) editSets(pkg *stored) (inSource, inOutput editSet, err erro
 	return editSet{clean, mutated.WithBookkeeping}, editSet{e.rendered, e.edited}, nil
 }
 
-func describe(change merge.Difference) Edit {
+func describe(change merge.Difference, texts secrets.Texts) Edit {
 	edit := Edit{Kind: Changed, File: change.File, Field: change.Path.String()}
 	if change.Document != nil {
 		edit.Resource = change.Document.String()
@@ -127,12 +126,13 @@ func describe(change merge.Difference) Edit {
 	case change.After == nil:
 		edit.Kind = Removed
 	}
+	secret := change.Secret || texts.HasAny(change.Before, change.After)
 	show := func(value, other *yaml.Node) string {
 		switch {
 		case value == nil:
 			return ""
-		case change.Secret:
-			return hiddenValue
+		case secret:
+			return secrets.Hidden
 		case other != nil && value.Kind == yaml.ScalarNode && other.Kind == yaml.ScalarNode && (isText(value) || isText(other)) && change.Aspect == merge.OfValue:
 			return strings.Join(linesOnlyIn(value, other), "\n")
 		case change.Aspect != merge.OfValue, change.Document == nil:
@@ -146,6 +146,7 @@ func describe(change merge.Difference) Edit {
 		}
 		return strings.TrimSpace(text)
 	}
-	edit.Clean, edit.Local = show(change.Before, change.After), show(change.After, change.Before)
+	before, after := texts.HideIn(change.Before), texts.HideIn(change.After)
+	edit.Clean, edit.Local = show(before, after), show(after, before)
 	return edit
 }

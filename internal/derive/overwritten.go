@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -17,6 +19,7 @@ type editSet struct{ clean, edited krm.Files }
 // overwrittenEdits names the edits that are not in rendered.
 func overwrittenEdits(sets []editSet, rendered krm.Files) (notes []string) {
 	for _, set := range sets {
+		texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(set.edited, rendered) })
 		// Both lists start from the edited package, so that they name its items alike.
 		var edits []merge.Difference
 		if set.clean != nil {
@@ -25,7 +28,7 @@ func overwrittenEdits(sets []editSet, rendered krm.Files) (notes []string) {
 		for _, change := range merge.Differences(set.edited, rendered) {
 			overwrites := func(edit merge.Difference) bool { return overwrites(change, edit) }
 			if change.Aspect == merge.OfValue && (slices.ContainsFunc(edits, overwrites) || (set.clean == nil && change.Before != nil)) {
-				edit := describe(change)
+				edit := describe(change, texts())
 				notes = append(notes, fmt.Sprintf("the pipeline overwrites an edit: %s: it was %s, and is now %s", edit.Place(), edit.before(), edit.after()))
 			}
 		}

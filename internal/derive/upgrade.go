@@ -186,7 +186,7 @@ func (d *derivation) gateTwins(pkg *stored, a *attempt) error {
 
 // merge runs the three-way merge, adds what it reports to a, and returns the content.
 func (d *derivation) merge(pkg *stored, a *attempt, request upgrade.Request) (krm.Files, error) {
-	request.Sources = d.Sources
+	request.Sources, request.Rendered = d.Sources, pkg.content
 	merged, err := upgrade.Upgrade(request)
 	if err != nil {
 		return nil, err

@@ -3,13 +3,16 @@ package merge
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/secrets"
 )
 
 // reportLostComments names each comment that was added locally and is not in the written files, as
 // when upstream deleted the field that carried it.
 func (s *Set) reportLostComments(merged mergedDocuments, out *Outcome) {
+	texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(s.local.files) })
 	for _, r := range s.Resources {
 		base := r.Base
 		if base == r.Local {
@@ -20,9 +23,9 @@ func (s *Set) reportLostComments(merged mergedDocuments, out *Outcome) {
 			continue
 		}
 		for _, comment := range lostComments(Resource{Base: base, Upstream: r.Upstream, Local: r.Local}, merged[r], out) {
-			shown := strconv.Quote(comment)
+			shown := strconv.Quote(texts().Hide(comment))
 			if r.Local.GroupKind() == "|Secret" || holdsSecret(r.Local.Root()) {
-				shown = "(hidden)"
+				shown = secrets.Hidden
 			}
 			out.Kept = append(out.Kept, r.Local.Path+": "+r.Local.String()+": a local comment is dropped, because upstream removed its place: "+shown)
 		}

@@ -84,7 +84,7 @@ func resourceDifferences(r *Resource) []Difference {
 		moved.Aspect, moved.Before, moved.After = OfFile, asText(r.Base.Path), asText(r.Local.Path)
 		d.found = append(d.found, moved)
 	}
-	place.Secret = doc.GroupKind() == "|Secret"
+	place.Secret = d.inSecret || holdsSecret(r.Local.Root())
 	was, is := r.Base.Comments(), r.Local.Comments()
 	if doc.IsKptfile() {
 		was = within(was, is) // Porch drops a Kptfile's comments.

@@ -74,3 +74,29 @@ func TestEditsFailsAPackageThatDoesNotParse(t *testing.T) {
 		})
 	}
 }
+
+func TestNoOutputShowsTheSetterOfASecret(t *testing.T) {
+	const setter = "pipeline:\n  mutators:\n  - image: gcr.io/kpt-fn/apply-setters:v0.2.0\n    configMap: {pw: first-pass}\n"
+	e := buildExample(t)
+	testfiles.Write(t, e.dir, krm.Files{
+		"repos/catalog/web/Kptfile":     "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: web\n" + setter,
+		"repos/catalog/web/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: key\nstringData:\n  url: x # kpt-set: db://me:${pw}@host\n",
+	})
+	hides := func(want string, args ...string) {
+		t.Helper()
+		got := e.run(args...)
+		assert.Contains(t, got.out+got.err, want, args)
+		assert.NotRegexp(t, "(first|site|next)-pass", got.out+got.err, args)
+	}
+	hides("pw: (hidden, changed)", "diff")
+	require.Equal(t, ExitOK, e.run("build").code)
+	e.edit("repos/lima/web/Kptfile", "first-pass", "site-pass")
+	hides("configMap.pw", "edits")
+	hides("url: (hidden, changed)", "diff")
+	require.Equal(t, ExitOK, e.run("build").code)
+	e.edit("repos/catalog/web/Kptfile", "first-pass", "next-pass")
+	for _, args := range [][]string{{"diff"}, {"diff", "-o", "json"}, {"diff", "-o", "markdown"}, {"build"}} {
+		hides("upstream has (hidden), local had (hidden)", args...)
+	}
+	assert.NotContains(t, testfiles.Read(t, e.dir)["repos/lima/web/Kptfile"], "site-pass", "the conflict's record is shown by later diffs")
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 )
 
@@ -23,7 +24,6 @@ const (
 	maxExcerpts = 3
 
 	deletedValue = "(deleted)"
-	hiddenValue  = "(hidden)"
 )
 
 // Conflict is something that both sides changed, each in its own way.
@@ -74,7 +74,7 @@ func contrast(upstream, local string, rebase bool) string {
 	return fmt.Sprintf("%s has %s, %s had %s", upstreamName, clip(upstream, skip, maxValueRunes), localName, clip(local, skip, maxValueRunes))
 }
 
-func describe(c merge.Conflict, rebase bool) Conflict {
+func describe(c merge.Conflict, rebase bool, texts secrets.Texts) Conflict {
 	conflict := Conflict{File: c.File, Field: c.Path.String(), Rebase: rebase}
 	if c.Document != nil {
 		conflict.Resource = c.Document.String()
@@ -86,10 +86,10 @@ func describe(c merge.Conflict, rebase bool) Conflict {
 		switch {
 		case value == nil:
 			return deletedValue
-		case isSecret(c):
-			return hiddenValue
+		case isSecret(c, texts):
+			return secrets.Hidden
 		}
-		return yamlnode.OneLine(value)
+		return yamlnode.OneLine(texts.HideIn(value))
 	}
 	conflict.Upstream, conflict.Local = show(c.Upstream), show(c.Local)
 
@@ -109,8 +109,8 @@ func describe(c merge.Conflict, rebase bool) Conflict {
 }
 
 // isSecret is true for values that must not reach a status, an event or a log.
-func isSecret(c merge.Conflict) bool {
-	return c.InSecretText || c.Document.GroupKind() == "|Secret" && (len(c.Path) == 0 || c.Path[0] != "metadata")
+func isSecret(c merge.Conflict, texts secrets.Texts) bool {
+	return c.InSecretText || texts.HasAny(c.Upstream, c.Local) || c.Document.GroupKind() == "|Secret" && (len(c.Path) == 0 || c.Path[0] != "metadata")
 }
 
 // clip returns at most limit runes of text, from skip on, and marks what it leaves out.

@@ -32,7 +32,7 @@ func Rebase(base, published, draft krm.Files) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return conclude(merged, true, true)
+	return conclude(merged, true, true, base, published, draft)
 }
 
 // alignLock keeps the draft's lock, unless only the published revision moved to another upstream.

@@ -9,6 +9,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/conflicts"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -34,6 +35,9 @@ type Request struct {
 	// Exact says that no function's output sets Local apart from Base, so every difference is an edit.
 	// Without it, what five well-known functions write is recognised, and what any other writes counts as an edit.
 	Exact bool
+	// Rendered is the downstream package as it is stored, if Local is the source that it was rendered from.
+	// No conflict shows what its Secrets hold.
+	Rendered krm.Files
 }
 
 // Result is a merged package that is ready to write and render.
@@ -90,7 +94,7 @@ func Upgrade(r Request) (Result, error) {
 		return Result{}, err
 	}
 	merged.Files = mutated.WithBookkeeping
-	result, err := conclude(merged, false, policy.OnConflict == v1alpha1.ConflictReview)
+	result, err := conclude(merged, false, policy.OnConflict == v1alpha1.ConflictReview, r.Base, r.Upstream, r.Local, r.Rendered)
 	result.Discarded = discarded
 	return result, err
 }
@@ -120,18 +124,22 @@ func mergeChecked(set *merge.Set) (merge.Outcome, error) {
 }
 
 // conclude turns a merge into a Result. It keeps the conflicts that were open before and, if review
-// is set, adds the new ones to them.
-func conclude(merged merge.Outcome, rebase, review bool) (Result, error) {
+// is set, adds the new ones to them. They do not show what the Secrets of the versions hold.
+func conclude(merged merge.Outcome, rebase, review bool, versions ...krm.Files) (Result, error) {
 	result := Result{Files: merged.Files.Clone(), Kept: printable(merged.Kept)}
 	open, err := conflicts.Open(result.Files)
 	if err != nil {
 		return Result{}, err
 	}
+	var texts secrets.Texts
+	if len(merged.Conflicts) > 0 {
+		texts = secrets.Of(versions...)
+	}
 	for _, c := range merged.Conflicts {
-		conflict := describe(c, rebase)
+		conflict := describe(c, rebase, texts)
 		result.Conflicts = append(result.Conflicts, conflict)
 		if review {
-			record := conflicts.NewRecord(c, conflict.String(), isSecret(c))
+			record := conflicts.NewRecord(c, conflict.String(), isSecret(c, texts) || texts.HideIn(c.Local) != c.Local)
 			record.Manual = rebase
 			open = append(open, record)
 		}

@@ -11,12 +11,14 @@ import (
 // compare returns the changes between two packages, modes included. Either may be nil.
 func compare(before, after *localrepo.Package) []textdiff.Change {
 	before, after = cmp.Or(before, &localrepo.Package{}), cmp.Or(after, &localrepo.Package{})
+	// A Secret in one file decides what is hidden in the others.
+	inContent := map[string]textdiff.Change{}
+	for _, change := range textdiff.Compare(before.Files, after.Files) {
+		inContent[change.Path] = change
+	}
 	var changes []textdiff.Change
 	for _, path := range before.ChangedPaths(after) {
-		change := textdiff.Change{Path: path, Action: textdiff.Modified}
-		if found := textdiff.Compare(only(before.Files, path), only(after.Files, path)); len(found) > 0 {
-			change = found[0]
-		}
+		change := cmp.Or(inContent[path], textdiff.Change{Path: path, Action: textdiff.Modified})
 		if change.Action != textdiff.Removed && before.Executable(path) != after.Executable(path) {
 			change.Mode = "100644"
 			if after.Executable(path) {

@@ -8,12 +8,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/pkgvar/pkgvar/internal/cli/terminal"
 	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -32,7 +34,7 @@ type Change struct {
 	Path   string `json:"path"`
 	Action Action `json:"action"`
 	Binary bool   `json:"binary,omitempty"`
-	// Hidden is true when the file holds a Secret, whose values Hunks leaves out.
+	// Hidden is true when the file holds a Secret or one of its values, which Hunks leaves out.
 	Hidden bool `json:"hidden,omitempty"`
 	// Mode is git's new mode, 100755 or 100644, when the file gains or loses its executable bit.
 	Mode string `json:"mode,omitempty"`
@@ -49,28 +51,30 @@ func Compare(before, after krm.Files) []Change {
 	paths := slices.AppendSeq(before.Paths(), maps.Keys(after))
 	slices.Sort(paths)
 	var changes []Change
+	texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(before, after) })
 	for _, path := range slices.Compact(paths) {
 		old, existed := before[path]
 		text, remains := after[path]
 		switch {
 		case !existed:
-			changes = append(changes, compareFile(path, Added, "", text))
+			changes = append(changes, compareFile(path, Added, "", text, texts()))
 		case !remains:
-			changes = append(changes, compareFile(path, Removed, old, ""))
+			changes = append(changes, compareFile(path, Removed, old, "", texts()))
 		case old != text:
-			changes = append(changes, compareFile(path, Modified, old, text))
+			changes = append(changes, compareFile(path, Modified, old, text, texts()))
 		}
 	}
 	return changes
 }
 
-func compareFile(path string, action Action, before, after string) Change {
+func compareFile(path string, action Action, before, after string, texts secrets.Texts) Change {
 	change := Change{Path: path, Action: action, Binary: isBinary(before) || isBinary(after)}
 	edits := editsBetween(change, before, after)
 	if !change.Binary {
 		shownBefore, shownAfter, hasSecrets := hideSecrets(before, after)
+		shownBefore, shownAfter, hasCopies := hideCopies(shownBefore, shownAfter, texts)
 		shown := edits
-		if change.Hidden = hasSecrets; hasSecrets {
+		if change.Hidden = hasSecrets || hasCopies; change.Hidden {
 			shown = editsBetween(change, shownBefore, shownAfter)
 		}
 		if shownBefore != shownAfter {
@@ -120,7 +124,7 @@ func (c Change) Unified(dir string) string {
 		text = fmt.Sprintf("Binary files %s and %s differ\n", before, after)
 	}
 	if c.Hidden && c.Hunks == "" {
-		text = fmt.Sprintf("Files %s and %s differ in layout, or in comments on a Secret's values\n", before, after)
+		text = fmt.Sprintf("Files %s and %s differ in layout, or in a Secret's values or comments\n", before, after)
 	}
 	if c.Mode != "" {
 		text = fmt.Sprintf("new mode %s\n%s", c.Mode, text)

@@ -4,17 +4,19 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 // What stands for a Secret's value. Diffs end up in pull requests.
 const (
-	hidden        = "(hidden)"
+	hidden        = secrets.Hidden
 	hiddenChanged = "(hidden, changed)"
 )
 
@@ -28,16 +30,18 @@ func hideSecrets(before, after string) (shownBefore, shownAfter string, found bo
 		return before, after, false
 	}
 	was, is := readSecrets(before), readSecrets(after)
-	if len(was.values)+len(is.values) == 0 {
+	if len(was.values)+len(is.values)+len(was.holders)+len(is.holders) == 0 {
 		return before, after, false
 	}
 	return was.show(nil), is.show(was), true
 }
 
-// secrets is a file and the places in it that must not be shown.
-type secrets struct {
+// secretFile is a file and the places in it that must not be shown.
+type secretFile struct {
 	documents []*yaml.Node
 	values    []secretValue
+	// holders are the documents with a Secret's data, even if all of that is commented out.
+	holders []*yaml.Node
 }
 
 type secretValue struct {
@@ -47,13 +51,13 @@ type secretValue struct {
 	sum   [sha256.Size]byte
 }
 
-func readSecrets(text string) *secrets {
+func readSecrets(text string) *secretFile {
 	documents, err := yamledit.Parse(text)
 	if err != nil {
 		// The file is one string, which is hidden or shown as a whole.
 		documents = []*yaml.Node{{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: text}}
 	}
-	s := &secrets{documents: documents}
+	s := &secretFile{documents: documents}
 	if err != nil && brokenSecret.MatchString(text) {
 		s.add("", documents[0])
 		return s
@@ -62,18 +66,19 @@ func readSecrets(text string) *secrets {
 		if document == nil {
 			continue
 		}
+		holds := false
 		yamlnode.Walk(document, func(node *yaml.Node) {
-			switch kind := yamlnode.Text(node, "kind"); {
-			case yamlnode.IsSecretText(node):
+			if yamlnode.IsSecretText(node) {
 				s.add(nameOf(document), node)
-			case kind == "Secret":
-				s.addSecret(node)
-			case kind == "SecretList":
-				for _, item := range yamlnode.Items(yamlnode.Lookup(node, "items")) {
-					s.addSecret(item)
-				}
+			}
+			for _, secret := range secrets.Objects(node) {
+				s.addSecret(secret)
+				holds = holds || yamlnode.Key(secret, "data") != nil || yamlnode.Key(secret, "stringData") != nil
 			}
 		})
+		if holds {
+			s.holders = append(s.holders, document)
+		}
 	}
 	return s
 }
@@ -82,7 +87,7 @@ func nameOf(object *yaml.Node) string {
 	return yamlnode.Text(object, "metadata", "name")
 }
 
-func (s *secrets) addSecret(secret *yaml.Node) {
+func (s *secretFile) addSecret(secret *yaml.Node) {
 	for _, field := range []string{"data", "stringData"} {
 		place, values := nameOf(secret)+" "+field, yamlnode.Resolve(yamlnode.Lookup(secret, field))
 		if !yamlnode.IsMap(values) {
@@ -101,20 +106,20 @@ func (s *secrets) addSecret(secret *yaml.Node) {
 	}
 }
 
-func (s *secrets) addEntries(place string, values *yaml.Node) {
+func (s *secretFile) addEntries(place string, values *yaml.Node) {
 	for _, entry := range yamlnode.Entries(values) {
 		s.add(place+" "+entry.Key.Value, entry.Value)
 	}
 }
 
-func (s *secrets) add(place string, node *yaml.Node) {
+func (s *secretFile) add(place string, node *yaml.Node) {
 	if node = yamlnode.Resolve(node); !yamlnode.IsNull(node) {
 		s.values = append(s.values, secretValue{place, node, yamlnode.Sum(node)})
 	}
 }
 
 // show returns the file with its values hidden, and those marked that differ from an earlier version.
-func (s *secrets) show(earlier *secrets) string {
+func (s *secretFile) show(earlier *secretFile) string {
 	// Secrets of one name in several namespaces are told apart by their order.
 	sums := map[string][][sha256.Size]byte{}
 	if earlier != nil {
@@ -129,11 +134,52 @@ func (s *secrets) show(earlier *secrets) string {
 				text = hiddenChanged
 			}
 		}
-		// Its comments go too: people keep the old value, or the decoded one, in them.
 		*value.node = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: text, Anchor: value.node.Anchor}
 	}
+	// People keep the old value, or the decoded one, in a comment, which the parser may give to any node nearby.
+	for _, document := range s.holders {
+		yamlnode.Walk(document, func(node *yaml.Node) { node.HeadComment, node.LineComment, node.FootComment = "", "", "" })
+	}
+	return encodeAll(s.documents)
+}
+
+// hideCopies returns two versions of a file without the texts that a Secret of the package holds, and whether they had any.
+func hideCopies(before, after string, texts secrets.Texts) (shownBefore, shownAfter string, found bool) {
+	if len(texts) == 0 {
+		return before, after, false
+	}
+	earlier := map[string]bool{}
+	shownBefore = replaceCopies(before, texts, func(secret string) string {
+		earlier[secret], found = true, true
+		return hidden
+	})
+	shownAfter = replaceCopies(after, texts, func(secret string) string {
+		if found = true; before != "" && !earlier[secret] {
+			return hiddenChanged
+		}
+		return hidden
+	})
+	if !found {
+		return before, after, false
+	}
+	return shownBefore, shownAfter, true
+}
+
+// replaceCopies goes by the values of a file of YAML, in whose text they may be escaped or folded.
+func replaceCopies(text string, texts secrets.Texts, standIn func(secret string) string) string {
+	documents, err := yamledit.Parse(text)
+	if err != nil || !slices.ContainsFunc(documents, func(document *yaml.Node) bool { return yamlnode.Text(document, "kind") != "" }) {
+		return texts.Replace(text, standIn)
+	}
+	for _, document := range documents {
+		texts.ReplaceIn(document, standIn)
+	}
+	return encodeAll(documents)
+}
+
+func encodeAll(documents []*yaml.Node) string {
 	var shown []string
-	for _, document := range s.documents {
+	for _, document := range documents {
 		if !yamlnode.IsNull(document) {
 			shown = append(shown, encode(document))
 		}

@@ -25,6 +25,7 @@ func TestNoDiffShowsASecretsValues(t *testing.T) {
 		"an alias":           secretHead + "  labels: {a: &x MOVES}\ndata: {a: STAYS, b: *x}\n",
 		"a merge key":        secretHead + "defaults: &d {a: STAYS}\ndata:\n  <<: *d\n  a: MOVES\n",
 		"a comment":          secretHead + "data:\n  a: MOVES # STAYS\n",
+		"comments around":    "# STAYS\n" + secretHead + "# STAYS\ndata: # STAYS\n  # was MOVES\n  a: MOVES\n  # b: STAYS\n\n# STAYS\ntype: Opaque\n",
 		"kubectl's own copy": secretHead + "  annotations:\n    last-applied: '{\"data\":{\"a\":\"STAYS\",\"b\":\"MOVES\"},\"kind\":\"Secret\"}'\n",
 		"a broken kind":      "apiVersion: v1\nkind Secret\ndata:\n  a: STAYS\n  b: MOVES\n",
 		"a broken field":     secretHead + "stringData\n  a: STAYS\n  b: MOVES\n",
@@ -59,4 +60,34 @@ func TestDifferentHiddenValuesAreNotOneChange(t *testing.T) {
 	changes.Add("east", Compare(secret("old"), secret("one")))
 	changes.Add("west", Compare(secret("old"), secret("two")))
 	assert.Len(t, changes.Groups(), 2)
+}
+
+func TestNoDiffShowsACopyOfASecretsValue(t *testing.T) {
+	const config = "kind: ConfigMap\nmetadata:\n  annotations: {config.kubernetes.io/local-config: 'true'}\ndata:\n  plain: visible\n  pw: "
+	for reason, c := range map[string]struct{ secret, other string }{
+		"a context key":                 {"stringData: {p: MOVES}", config + "MOVES"},
+		"a part of the value":           {"stringData: {p: 'db://me:MOVES@host'}", config + "MOVES"},
+		"a setter that has not yet run": {"stringData:\n  p: x # kpt-set: ${pw}", config + "MOVES"},
+		"an escaped value":              {`stringData: {p: "it's MOVES"}`, config + "'it''s MOVES'"},
+		"a comment":                     {"stringData: {p: MOVES}", config + "x # MOVES"},
+		"a text file":                   {"stringData: {p: MOVES}", "visible\nPASSWORD=MOVES"},
+		"a decoded value":               {"data: {p: TU9WRVM=, q: TU9WRUQ=}", config + "MOVES"},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			version := func(value string) krm.Files {
+				return krm.Files{"other": strings.ReplaceAll(c.other, "MOVES", value) + "\n", "s.yaml": secretHead + strings.ReplaceAll(c.secret, "MOVES", value) + "\n"}
+			}
+			before, after := version("MOVES"), version("MOVED")
+			for _, changes := range [][]Change{Compare(before, after), Compare(nil, after), Compare(before, nil)} {
+				assert.NotContains(t, changes[0].Hunks, "MOVE")
+				assert.Contains(t, changes[0].Hunks, "visible")
+			}
+			assert.Regexp(t, `(?m)^\+.*\(hidden, changed\)`, Compare(before, after)[0].Hunks)
+		})
+	}
+}
+
+func TestCommonTextsAreNoCopiesOfASecret(t *testing.T) {
+	files := krm.Files{"a.yaml": "kind: Role\nadmin: administrator\nreplicas: 1\nenabled: true\n", "s.yaml": secretHead + "stringData: {a: admin, b: '1', c: 'true'}\n"}
+	assert.False(t, Compare(nil, files)[0].Hidden)
 }
