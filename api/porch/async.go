@@ -9,7 +9,7 @@ type Async struct {
 	Problem string
 	// Behind is true until Porch's controller has acted on the last change of the spec.
 	Behind bool
-	// GaveUp is true if it is Behind because it tried and failed.
+	// GaveUp is true if it has left its work undone, and will not come back to it by itself.
 	GaveUp bool
 	// Unnumbered is true for a revision that is to be published, or may be, and shows no number or commit. It counts as Proposed.
 	Unnumbered bool
@@ -63,8 +63,7 @@ func (r *PackageRevision) Busy() bool {
 		async.Content == Creating || async.Content == Rendering && r.Spec.Lifecycle == Draft)
 }
 
-// Stuck reports whether Porch's controller has failed to act on a revision.
-// After a restart it fails so on every object, and does not try again by itself.
+// Stuck reports whether Porch's controller has given up on a revision. After a restart it can do so on every one.
 func (r *PackageRevision) Stuck() bool {
 	async := r.Status.Async
 	return async != nil && async.GaveUp && r.DeletionTimestamp == nil

@@ -23,8 +23,7 @@ func (p *pass) awaitOpen(ctx context.Context) error {
 	case !p.openIsAsync():
 		return nil
 	case open.Busy():
-		p.retryStuck(ctx, open)
-		return waitFor(open, nothing)
+		return p.waitForBusy(ctx, open)
 	case open.Content() == porchapi.CreateFailed:
 		// Porch does not try again. The draft's deletion must not cut the retry's delay short.
 		p.memory.attempted = open.Name

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -29,6 +30,7 @@ type Reconciler struct {
 
 	memories  memories
 	published publishedFiles
+	turns     turns
 }
 
 // Reconcile makes one pass over a variant.
@@ -39,6 +41,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	if variant == nil {
 		r.memories.forget(request.NamespacedName)
+		r.turns.end(request.NamespacedName)
 		return reconcile.Result{}, nil
 	}
 	p := r.newPass(variant)
@@ -46,10 +49,29 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		p.warnOfStockCRDs(err)
 		return reconcile.Result{}, nil
 	}
-	if result, skip := p.skip(ctx); skip {
-		return result, nil
+	result, skip := p.skip(ctx)
+	if !skip && !p.takeTurn(ctx, request.NamespacedName) {
+		return reconcile.Result{RequeueAfter: turnLength}, nil
 	}
-	return p.report(ctx, p.run(ctx))
+	if !skip {
+		result, err = p.report(ctx, p.run(ctx))
+	}
+	if p.memory.progress == nil {
+		r.turns.end(request.NamespacedName)
+	}
+	return result, err
+}
+
+// takeTurn reports whether the pass may start. One that goes on from a wait always may.
+func (p *pass) takeTurn(ctx context.Context, variant types.NamespacedName) bool {
+	if p.resumed {
+		p.turns.extend(variant)
+	}
+	if p.progress.wait != nil || p.variant.Spec.Downstream == nil {
+		return true
+	}
+	repository, _ := p.Cluster.Repository(ctx, variant.Namespace, p.target().Repo)
+	return !repository.OnV1Alpha2() || p.turns.take(variant, repository.Name)
 }
 
 func (p *pass) run(ctx context.Context) error {

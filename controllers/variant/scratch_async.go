@@ -16,6 +16,8 @@ import (
 type scratchProgress struct {
 	// inUse is true while the scratch draft may exist.
 	inUse bool
+	// unwritten is true from its creation until the first write to it.
+	unwritten bool
 	// request is the render request of the last write to it.
 	request string
 	results map[string]scratchResult
@@ -71,6 +73,7 @@ func (s *scratch) renderLater(key string, files krm.Files) (*scratchResult, erro
 	if known.request != "" && known.request == draft.Annotations[porchapi.RenderRequestAnnotation] && strings.Contains(stored.Spec.Resources[krm.KptfileName], key) {
 		return &scratchResult{stored.Spec.Resources, porch.ContentError(draft)}, nil
 	}
+	known.unwritten = false
 	written, _, err := s.Porch.StartWrite(s.ctx, stored, files)
 	if err != nil {
 		return nil, err
@@ -85,7 +88,7 @@ func (s *scratch) cloneLater(request *porchapi.PackageRevision) (*scratchResult,
 	if err != nil {
 		return nil, err
 	}
-	if !reflect.DeepEqual(draft.Spec.Tasks, request.Spec.Tasks) || draft.Annotations[porchapi.RenderRequestAnnotation] != "" {
+	if !reflect.DeepEqual(draft.Spec.Tasks, request.Spec.Tasks) || !s.progress.scratch.unwritten {
 		return nil, s.discard(draft)
 	}
 	if failed := porch.ContentError(draft); failed != nil {
@@ -108,7 +111,7 @@ func (s *scratch) settledDraft(request *porchapi.PackageRevision) (*porchapi.Pac
 	draft, err := s.Porch.Get(s.ctx, request.Namespace, plan.RevisionName(spec.Repository, spec.PackageName, spec.WorkspaceName))
 	after := nothing
 	if errors.Is(err, porch.ErrNotFound) {
-		after = creating
+		after, s.progress.scratch.unwritten = creating, true
 		draft, err = s.Porch.StartCreate(s.ctx, request)
 	}
 	switch {
@@ -116,8 +119,10 @@ func (s *scratch) settledDraft(request *porchapi.PackageRevision) (*porchapi.Pac
 		return nil, err
 	case draft.Status.Async == nil:
 		return nil, fmt.Errorf("%s has left v1alpha2: %w", spec.Repository, porch.ErrConflict)
+	case after == creating:
+		return nil, waitFor(draft, creating)
 	case draft.Busy():
-		return nil, waitFor(draft, after)
+		return nil, s.waitForBusy(s.ctx, draft)
 	}
 	s.settled = draft
 	return draft, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -51,6 +52,7 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 			Cluster:      cluster,
 			Surroundings: kubeSurroundings{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
 			Objects:      o.Objects, Porch: o.Porch, Revisions: o.Revisions, Guard: o.Guard, AllowPublish: o.AllowPublish,
+			turns: turns{wake: func(variant types.NamespacedName) { w.queue.Add(reconcile.Request{NamespacedName: variant}) }},
 		},
 		MaxConcurrentReconciles: o.Workers,
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {

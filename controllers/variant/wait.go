@@ -64,7 +64,8 @@ func (w *wait) isOver(cached []porchapi.PackageRevision) bool {
 	}
 	now := &cached[at]
 	written := now.Annotations[porchapi.RenderRequestAnnotation] != w.revision.Annotations[porchapi.RenderRequestAnnotation]
-	return w.after != deleting && (w.after != writing || written) && now.Generation >= w.revision.Generation && !now.Busy()
+	needsRetry := now.Stuck() && now.Content() == porchapi.Creating
+	return w.after != deleting && (w.after != writing || written) && now.Generation >= w.revision.Generation && (!now.Busy() || needsRetry)
 }
 
 // progress is what a pass that waits hands to the next, so that together they act as one.
@@ -133,6 +134,14 @@ func (p *pass) handOver(err error) (time.Duration, error) {
 	kept.status, kept.actions, kept.notes, kept.wrote = p.status, p.actions, p.notes, p.wrote
 	p.memory.progress = kept
 	return recheck, waitFor(w.revision, w.after)
+}
+
+// waitForBusy waits for a revision that was found Busy.
+func (p *pass) waitForBusy(ctx context.Context, revision *porchapi.PackageRevision) error {
+	if p.retryStuck(ctx, revision); revision.Stuck() && revision.Spec.Lifecycle == porchapi.Draft {
+		return waitFor(revision, writing)
+	}
+	return waitFor(revision, nothing)
 }
 
 // retryStuck wakes Porch's controller if it has given up on a revision. Should that fail, the next look tries again.

@@ -8,8 +8,11 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 const (
@@ -34,15 +37,28 @@ func (c *Client) await(ctx context.Context, revision *porchapi.PackageRevision) 
 		if revision, err = c.Get(ctx, revision.Namespace, revision.Name); err != nil {
 			return nil, err
 		}
+		if revision.Content() == porchapi.Creating {
+			if _, err := c.Retry(ctx, revision); err != nil && !errors.Is(err, ErrConflict) {
+				return nil, err
+			}
+		}
 	}
 	return revision, nil
 }
 
-// Retry has Porch's controller look at a Stuck revision again. Only a change of the spec wakes it,
-// so a gate is put on and taken off. Any other revision is returned as it is.
+// Retry has Porch's controller look at a Stuck revision again, and returns any other as it is.
+// A render request wakes it for a draft. Any other stage would leave that unanswered, so there a gate is put on and taken off.
 func (c *Client) Retry(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	if !revision.Stuck() {
 		return revision, nil
+	}
+	if revision.Spec.Lifecycle == porchapi.Draft {
+		wanted := revision.DeepCopy()
+		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, porchapi.RenderRequestAnnotation, "retry-"+revision.Status.Async.ObjectVersion)
+		if plan.AwaitsWrite(revision) {
+			wanted = plan.Held(wanted, nil)
+		}
+		return c.Update(ctx, revision, wanted)
 	}
 	gates := revision.Spec.ReadinessGates
 	var err error

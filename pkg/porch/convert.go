@@ -58,6 +58,9 @@ func asyncOf(object *porchapi.RevisionObject) *porchapi.Async {
 	case ready == nil || ready.ObservedGeneration != object.Generation:
 		async.Behind = true
 	case ready.Status == metav1.ConditionTrue:
+		// Under load Porch can forget that it made a draft's files, and would make them anew over the next write.
+		async.GaveUp = async.Content == porchapi.Creating && object.Spec.Lifecycle == porchapi.Draft &&
+			object.Annotations[porchapi.RenderRequestAnnotation] == object.Status.RenderedRequest
 	case async.Content != porchapi.Rendered && (object.Spec.Lifecycle == porchapi.Draft || object.Spec.Lifecycle == porchapi.Proposed):
 	case ready.Reason == reasonPending:
 		async.Behind = true

@@ -176,3 +176,14 @@ func TestRevisionsThatPorchGaveUpOnAfterARestartAreRetried(t *testing.T) {
 	assert.Equal(t, "2", appData(s)["version"])
 	assert.Empty(t, s.Object(firstDraft).Spec.ReadinessGates)
 }
+
+func TestADraftThatPorchForgetsItMadeIsMadeAgainBeforeItIsWritten(t *testing.T) {
+	needsTheDouble(t)
+	s := onV1Alpha2(t, nil)
+	env.Double.ForgetSources(s.Namespace, "edge", 1)
+	s.CreateVariant("pv", Spec{Pipeline: suffixing})
+	s.Ready("pv")
+	assert.NotEmpty(t, s.Object(firstDraft).Status.CreationSource)
+	assert.Equal(t, "s+", appData(s)["size"])
+	assert.Equal(t, 1, s.Requests()["patch packagerevisionresources"])
+}

@@ -313,6 +313,10 @@ func (s *Store) moveToWish(o *object, rev *revision) {
 		rev.lifecycle = to
 	}
 	s.change(o, func() {
+		if repo := rev.repo; repo.sourcesToForget > 0 && o.Status.RenderedRequest == "" && to == porch.Draft && o.Spec.Source != nil {
+			repo.sourcesToForget--
+			o.Status.CreationSource = ""
+		}
 		shown := rev.object()
 		o.Status.Revision, o.Status.PublishedAt, o.Status.SelfLock, o.Status.UpstreamLock = rev.number, rev.publishedAt, shown.Status.SelfLock, shown.Status.UpstreamLock
 		o.setCondition(readyCondition, metav1.ConditionTrue, "Ready", "")

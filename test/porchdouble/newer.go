@@ -83,6 +83,14 @@ func (s *Store) LoseRenderRequests(namespace, repository string, writes int) {
 	s.repository(namespace, repository).requestsToLose = writes
 }
 
+// ForgetSources has the controller drop status.creationSource from the next new drafts of a repository, that many,
+// as it does when its cache lags. It makes their files anew when it is next woken. It replaces an earlier count.
+func (s *Store) ForgetSources(namespace, repository string, drafts int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.repository(namespace, repository).sourcesToForget = drafts
+}
+
 func (s *Store) refusesAsSource(rev *revision) bool {
 	return s.options.Version > V157 && rev.number == porch.BranchHead
 }

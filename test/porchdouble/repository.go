@@ -33,10 +33,10 @@ type repository struct {
 	writing  map[string]bool
 	overlaps int
 
-	unreachable                       bool
-	delay                             time.Duration
-	ownersToLose                      int
-	writesToOverwrite, requestsToLose int
+	unreachable                                        bool
+	delay                                              time.Duration
+	ownersToLose                                       int
+	writesToOverwrite, requestsToLose, sourcesToForget int
 }
 
 // AddRepository registers a repository, or changes it. One that was registered before gets its revisions back.

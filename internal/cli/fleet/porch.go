@@ -119,7 +119,7 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 	variant, revisions := j.variant.PackageVariant, slices.Clone(p.namespaces[at.Namespace].revisions[at])
 	// A draft on v1alpha2 that has never been written holds nothing of the package yet.
 	revisions = slices.DeleteFunc(revisions, func(r porch.PackageRevision) bool {
-		return plan.AwaitsWrite(&r) && !r.Status.Async.Discovered && r.Annotations[porch.RenderRequestAnnotation] == ""
+		return plan.AwaitsWrite(&r) && !r.Status.Async.Discovered && plan.Creator(&r) != "" && (r.Status.UpstreamLock == nil || r.Status.UpstreamLock.Git == nil)
 	})
 	claims, err := plan.Claim(variant, revisions)
 	if err != nil {
