@@ -10,6 +10,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/conflicts"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
 
@@ -70,11 +71,15 @@ func (d *derivation) takeInHotfix(draft, published *stored) (_, started *stored,
 }
 
 func (d *derivation) rebase(draft, published *stored) (*stored, upgrade.Result, error) {
-	var base Package
+	base, theirs := Package{}, published.Files
 	if d.StartedFrom != nil {
 		base = *d.StartedFrom
+	} else if moved, err := d.onUpstreamOf(draft, published); err != nil {
+		return nil, upgrade.Result{}, err
+	} else if moved != nil {
+		theirs = moved
 	}
-	result, err := upgrade.Rebase(base.Files, published.Files, draft.Files)
+	result, err := upgrade.Rebase(base.Files, theirs, draft.Files)
 	if err != nil {
 		return nil, result, err
 	}
@@ -82,6 +87,24 @@ func (d *derivation) rebase(draft, published *stored) (*stored, upgrade.Result, 
 	pkg.Files = result.Files
 	rebased, err := d.open(&pkg)
 	return rebased, result, err
+}
+
+// onUpstreamOf returns the published package moved to a draft's upstream, or nil if that needs or allows no move.
+// A merge with no base would otherwise put the old upstream's values under the draft's lock.
+func (d *derivation) onUpstreamOf(draft, published *stored) (krm.Files, error) {
+	if published.kptfile.Lock == nil || d.Renderer == nil {
+		return nil, nil
+	}
+	target, err := d.upstreamOfDraft(published, draft)
+	if target == nil || err != nil {
+		return nil, ignoring(err, ErrBaseNotFound)
+	}
+	a, err := d.advance(published, target, merging(d.Variant))
+	if err != nil || len(a.open) > 0 {
+		return nil, ignoring(err, ErrBaseNotFound, ErrPipeline)
+	}
+	moved, err := d.render(a.files)
+	return moved, ignoring(err, ErrPipeline)
 }
 
 // fromDraftAlone is for a draft whose earlier attempt cannot be made again.
