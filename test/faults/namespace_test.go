@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"slices"
+
 	"github.com/stretchr/testify/require"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -16,6 +18,10 @@ func (f *fleet) deleteNamespace() {
 	for _, r := range f.all() {
 		if r.Spec.Lifecycle != porchapi.Published {
 			f.giveUp(r.Name)
+		}
+		if r.Spec.Lifecycle != porchapi.Published && r.Spec.Revision == porchapi.BranchHead {
+			// A push is in no revision, so it goes with the head.
+			f.edits = slices.DeleteFunc(f.edits, func(e edit) bool { return e.revision == "" && e.target == targetOf(&r) })
 		}
 	}
 	kinds := []func(){f.deleteEveryVariant, f.deleteEveryRevision, f.unregisterRepositories, func() { f.store.Terminate(namespace) }}
