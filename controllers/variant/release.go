@@ -152,6 +152,9 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 			return nil, err
 		}
 	}
+	if err := p.deleteUnlistedScratch(ctx, target.Repo); err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(p.awaitNumbers(ctx, revisions), awaitDeletions(p.variant.UID, revisions)); err != nil {
 		return nil, err
 	}

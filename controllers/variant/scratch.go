@@ -137,3 +137,16 @@ func (p *pass) deleteLeftScratch(ctx context.Context) error {
 	}
 	return nil
 }
+
+// deleteUnlistedScratch asks by name before the variant leaves a repository, since no later pass would look there.
+func (p *pass) deleteUnlistedScratch(ctx context.Context, repo string) error {
+	draft := p.scratchIn(repo)
+	live, err := p.Porch.Get(ctx, draft.Namespace, plan.RevisionName(repo, draft.Spec.PackageName, draft.Spec.WorkspaceName))
+	switch {
+	case errors.Is(err, porch.ErrNotFound), errors.Is(err, porch.ErrNoRepository):
+		return nil
+	case err != nil || live.DeletionTimestamp != nil:
+		return err
+	}
+	return p.deleteScratch(ctx, repo)
+}
