@@ -15,8 +15,8 @@ type Async struct {
 	Unnumbered bool
 	// Discovered is true if Porch made the object for a revision that existed already.
 	Discovered bool
-	// Release is set on a branch head that Porch has yet to show or move. It names the revision that was published to it last.
-	Release string
+	// HeadOf is set on a branch head that Porch has yet to show or move. It names the revision that was published to it last.
+	HeadOf string
 
 	// Branch is that of the Repository.
 	Branch string

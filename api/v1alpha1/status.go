@@ -33,7 +33,7 @@ type PackageVariantStatus struct {
 	// +optional
 	DraftMetadata DraftMetadata `json:"draftMetadata,omitzero"`
 	// Branch is what Porch last showed of the package's branch.
-	Branch *SeenBranch `json:"branch,omitempty"`
+	Branch *BranchStatus `json:"branch,omitempty"`
 	// Sources are the objects that the last check looked for. A change to one starts a new check.
 	Sources []ObjectReference `json:"sources,omitempty"`
 	// Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
@@ -53,8 +53,8 @@ type PackageVariantStatus struct {
 	Takeover *Takeover `json:"takeover,omitempty"`
 }
 
-// SeenBranch tells a push to a package's branch from what a deleted revision left there, and from a head that Porch has yet to move.
-type SeenBranch struct {
+// BranchStatus tells a push to a package's branch from what a deleted revision left there, and from a head that Porch has yet to move.
+type BranchStatus struct {
 	// Commit is that of the branch head, or empty if there was none.
 	Commit string `json:"commit,omitempty"`
 	// Highest is the number of the highest revision beside that head.

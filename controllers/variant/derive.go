@@ -35,7 +35,7 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if err != nil {
 		return nil, err
 	}
-	p.status.Branch = plan.SeeBranch(request.Variant, p.revisions, request.BranchDiffers)
+	p.status.Branch = plan.BranchStatus(request.Variant, p.revisions, request.BranchDiffers)
 	if stored != nil {
 		request.Current.Unrendered = stored.mayBeUnrendered
 	}

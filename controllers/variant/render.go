@@ -93,7 +93,7 @@ func (p *pass) afterStoredFailure(ctx context.Context, w *write, cause error) er
 	// The write has changed the draft, which must not cut the retry's delay short.
 	if revisions, err := p.Revisions.Refresh(ctx, p.key(p.target())); err == nil {
 		p.setRevisions(revisions)
-		p.noteSeen(ctx)
+		p.digestCaches(ctx)
 	}
 	return cause
 }

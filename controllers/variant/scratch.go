@@ -26,8 +26,8 @@ type scratch struct {
 	// async is true on v1alpha2. There waiting ends the derivation, which is repeated once Porch has done the work.
 	async   bool
 	waiting error
-	// settled is the draft, once Porch is known to be done with it.
-	settled *porchapi.PackageRevision
+	// idle is the draft, once Porch is known to be done with it.
+	idle *porchapi.PackageRevision
 }
 
 // Render implements derive.Renderer.

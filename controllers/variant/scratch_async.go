@@ -53,7 +53,7 @@ func (s *scratch) remembered(key string, work func() (*scratchResult, error)) (k
 
 // renderLater has Porch render files, whose Kptfile holds key. That tells their render from the one before.
 func (s *scratch) renderLater(key string, files krm.Files) (*scratchResult, error) {
-	draft, err := s.settledDraft(plan.NewScratch(s.variant))
+	draft, err := s.idleDraft(plan.NewScratch(s.variant))
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (s *scratch) renderLater(key string, files krm.Files) (*scratchResult, erro
 
 // cloneLater has Porch make the scratch draft as a clone.
 func (s *scratch) cloneLater(request *porchapi.PackageRevision) (*scratchResult, error) {
-	draft, err := s.settledDraft(request)
+	draft, err := s.idleDraft(request)
 	if err != nil {
 		return nil, err
 	}
@@ -101,10 +101,10 @@ func (s *scratch) cloneLater(request *porchapi.PackageRevision) (*scratchResult,
 	return &scratchResult{files: stored.Spec.Resources}, nil
 }
 
-// settledDraft returns the scratch draft once Porch is done with it. If there is none, it asks for request.
-func (s *scratch) settledDraft(request *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
-	if s.settled != nil {
-		return s.settled, nil
+// idleDraft returns the scratch draft once Porch is done with it. If there is none, it asks for request.
+func (s *scratch) idleDraft(request *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	if s.idle != nil {
+		return s.idle, nil
 	}
 	s.progress.scratch.inUse = true
 	spec := request.Spec
@@ -124,7 +124,7 @@ func (s *scratch) settledDraft(request *porchapi.PackageRevision) (*porchapi.Pac
 	case draft.Busy():
 		return nil, s.waitForBusy(s.ctx, draft)
 	}
-	s.settled = draft
+	s.idle = draft
 	return draft, nil
 }
 

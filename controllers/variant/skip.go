@@ -42,7 +42,7 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 	if p.progress.wait != nil {
 		remaining := p.stillWaiting(ctx)
 		if remaining == 0 {
-			p.noteSeen(ctx)
+			p.digestCaches(ctx)
 		}
 		return reconcile.Result{RequeueAfter: remaining}, remaining > 0
 	}
@@ -51,15 +51,15 @@ func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
 		return reconcile.Result{}, true
 	}
 
-	p.noteSeen(ctx)
+	p.digestCaches(ctx)
 	if remaining := time.Until(p.memory.retryAt); p.seen == p.memory.failedOn && remaining > 0 {
 		return reconcile.Result{RequeueAfter: remaining}, true
 	}
 	return reconcile.Result{}, false
 }
 
-// noteSeen digests what the caches show. A failed pass is repeated early only if that changes.
-func (p *pass) noteSeen(ctx context.Context) {
+// digestCaches digests what the caches show. A failed pass is repeated early only if that changes.
+func (p *pass) digestCaches(ctx context.Context) {
 	downstream, err := p.cached(p.variant.Spec.Downstream)
 	notAttempted := func(r *porchapi.PackageRevision) bool { return r.Name != p.memory.attempted }
 	p.seen = digest(p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx)), p.revisionsDigest(downstream, notAttempted),

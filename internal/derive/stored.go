@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/conflicts"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
@@ -17,8 +18,6 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
-
-const renderedCondition = "Rendered"
 
 // stored is a Package with what is read from it.
 type stored struct {
@@ -133,7 +132,7 @@ func withoutBookkeeping(files krm.Files) (krm.Files, error) {
 		return nil, err
 	}
 	for name, text := range files {
-		if path.Base(name) == krm.KptfileName && (strings.Contains(text, renderedCondition) || strings.Contains(text, "renderStatus")) {
+		if path.Base(name) == krm.KptfileName && (strings.Contains(text, porchapi.RenderedCondition) || strings.Contains(text, "renderStatus")) {
 			var err error
 			if files[name], err = withoutRenderStatus(text); err != nil {
 				return nil, krm.InFile(name, err)
@@ -144,7 +143,7 @@ func withoutBookkeeping(files krm.Files) (krm.Files, error) {
 }
 
 func withoutRenderStatus(text string) (string, error) {
-	text, err := kptfile.RemoveCondition(text, renderedCondition)
+	text, err := kptfile.RemoveCondition(text, porchapi.RenderedCondition)
 	if err != nil {
 		return "", err
 	}

@@ -62,7 +62,7 @@ func (p Package) headIsAt(r *porch.PackageRevision) bool {
 // headLags reports whether Porch still shows the head, or the lack of one, from before the highest revision.
 // It lists a new revision first and moves the head afterwards, and its database cache does not move it for a
 // revision that was pushed with git. Taken for a push, such a head would revert that revision.
-func (p Package) headLags(seen *v1alpha1.SeenBranch, revisions []porch.PackageRevision) bool {
+func (p Package) headLags(seen *v1alpha1.BranchStatus, revisions []porch.PackageRevision) bool {
 	if p.Latest == nil {
 		return false
 	}
@@ -72,13 +72,13 @@ func (p Package) headLags(seen *v1alpha1.SeenBranch, revisions []porch.PackageRe
 	return !p.headIsAt(p.Latest) && slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return isNumbered(&r) && p.headIsAt(&r) })
 }
 
-// SeeBranch returns what status is to remember of a package's branch, which may differ from the highest revision.
-func SeeBranch(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, differs bool) *v1alpha1.SeenBranch {
+// BranchStatus returns what status is to remember of a package's branch, which may differ from the highest revision.
+func BranchStatus(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, differs bool) *v1alpha1.BranchStatus {
 	p := Survey(variant, revisions)
 	if p.Current() == nil {
 		return nil
 	}
-	var seen v1alpha1.SeenBranch
+	var seen v1alpha1.BranchStatus
 	if variant.Status.Branch != nil {
 		seen = *variant.Status.Branch
 	}

@@ -54,9 +54,9 @@ func TestAHeadThatLagsHasNoNews(t *testing.T) {
 		"missing when the variant took over": {nil, revisions{first}, false},
 	} {
 		variant := newVariant()
-		variant.Status.Branch = plan.SeeBranch(variant, c.before, false)
+		variant.Status.Branch = plan.BranchStatus(variant, c.before, false)
 		assert.Equal(t, c.want, plan.HeadHasNoNews(variant, c.now), reason)
-		variant.Status.Branch = plan.SeeBranch(variant, c.now, !c.want)
+		variant.Status.Branch = plan.BranchStatus(variant, c.now, !c.want)
 		assert.Equal(t, c.want, plan.HeadHasNoNews(variant, c.now), "%s, at the next look", reason)
 	}
 }
@@ -75,7 +75,7 @@ func TestAHeadOfADeletedRevisionIsNoPush(t *testing.T) {
 		"a push that reverts the last": {revisions{first, revision("b", 2, markedAs("b")), headAt("x", markedAs("a"))}, 2, false},
 	} {
 		variant := newVariant()
-		variant.Status.Branch = &v1alpha1.SeenBranch{Held: c.held}
+		variant.Status.Branch = &v1alpha1.BranchStatus{Held: c.held}
 		assert.Equal(t, c.want, plan.HeadIsOfDeletedRevision(variant, c.seen), reason)
 	}
 }

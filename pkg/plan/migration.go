@@ -29,12 +29,12 @@ func lostOwnerInMigration(variant *v1alpha1.PackageVariant, r *porch.PackageRevi
 // ContentName returns the name under which the files at a revision's lock are read.
 func ContentName(r *porch.PackageRevision) string {
 	if isAssumedHead(r) {
-		return r.Status.Async.Release
+		return r.Status.Async.HeadOf
 	}
 	return r.Name
 }
 
 // isAssumedHead reports whether a branch head is shown where the last publish put it, without Porch having said so.
 func isAssumedHead(r *porch.PackageRevision) bool {
-	return r != nil && r.Status.Async != nil && r.Status.Async.Release != ""
+	return r != nil && r.Status.Async != nil && r.Status.Async.HeadOf != ""
 }

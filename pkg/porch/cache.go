@@ -35,11 +35,11 @@ type Cache struct {
 	clock    uint64
 }
 
-// entry is a revision and when it was learnt. A nil revision remembers a deletion,
+// entry is a revision and when it was stored. A nil revision remembers a deletion,
 // so that a list that began earlier does not bring it back.
 type entry struct {
 	revision *porchapi.PackageRevision
-	learnt   uint64
+	storedAt uint64
 	seen     sighting
 }
 
@@ -131,16 +131,16 @@ func (c *Cache) notify(key PackageKey) {
 }
 
 // store records a revision, or its absence, unless something later is known. c.mu is held.
-func (c *Cache) store(key PackageKey, name string, revision *porchapi.PackageRevision, learnt uint64) (changed bool) {
+func (c *Cache) store(key PackageKey, name string, revision *porchapi.PackageRevision, storedAt uint64) (changed bool) {
 	old := c.packages[key][name]
-	if old.learnt > learnt {
+	if old.storedAt > storedAt {
 		return false
 	}
 	if c.packages[key] == nil {
 		c.packages[key] = map[string]entry{}
 	}
 	revision = trim(revision)
-	next := entry{revision: revision, learnt: learnt}
+	next := entry{revision: revision, storedAt: storedAt}
 	next.seen = old.sight(next)
 	c.packages[key][name] = next
 	c.countClaims(key, old.revision, -1)

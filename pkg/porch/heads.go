@@ -60,7 +60,7 @@ func unseenHead(release *porchapi.PackageRevision) *porchapi.PackageRevision {
 func movedHead(head, release *porchapi.PackageRevision) porchapi.PackageRevision {
 	moved := head.DeepCopy()
 	moved.ResourceVersion, moved.Spec.PackageMetadata = plan.SelfLock(release).Commit, release.Spec.PackageMetadata
-	moved.Status.SelfLock, moved.Status.PublishedAt, moved.Status.Async.Release = release.Status.SelfLock, release.Status.PublishedAt, release.Name
+	moved.Status.SelfLock, moved.Status.PublishedAt, moved.Status.Async.HeadOf = release.Status.SelfLock, release.Status.PublishedAt, release.Name
 	return *moved
 }
 

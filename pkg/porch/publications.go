@@ -36,7 +36,7 @@ func (old entry) sight(next entry) sighting {
 	case old.seen.clock > 0:
 		return old.seen
 	}
-	return sighting{clock: next.learnt, witnessed: old.revision != nil}
+	return sighting{clock: next.storedAt, witnessed: old.revision != nil}
 }
 
 // Follows reports whether p is known to come after another publication, which was made by that time at the latest.

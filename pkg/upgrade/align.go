@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/merge"
@@ -18,8 +19,6 @@ import (
 
 // To align a field is to give the base and upstream the local value. The merge then sees no change
 // on either side: the value stays, is no edit, and raises no conflict.
-
-const renderedCondition = "Rendered"
 
 var (
 	gateList      = typedList{path: []string{"info", "readinessGates"}, key: "conditionType"}
@@ -74,7 +73,7 @@ func alignBookkeeping(r *merge.Resource) {
 	alignField(r, "status", "renderStatus")
 	isOurs := func(name string) bool { return name == v1alpha1.PendingGate || name == v1alpha1.MergeConflictGate }
 	gateList.align(r, isOurs)
-	conditionList.align(r, func(name string) bool { return isOurs(name) || name == renderedCondition })
+	conditionList.align(r, func(name string) bool { return isOurs(name) || name == porchapi.RenderedCondition })
 }
 
 // typedList is a Kptfile's list of gates or conditions.
