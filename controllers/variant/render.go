@@ -3,6 +3,7 @@ package variant
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -37,7 +38,8 @@ func (p *pass) checkRender(ctx context.Context) (*contents, error) {
 	}
 	if failed := porch.ContentError(open); failed != nil {
 		p.rememberUnrendered(stored, w)
-		if w.inputs != p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx)) {
+		// What an interim step merged is stored, and the step after it may mend the pipeline.
+		if w.step.Interim || w.inputs != p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx)) {
 			return nil, nil
 		}
 		return nil, failed
@@ -88,6 +90,9 @@ func (p *pass) afterStoredFailure(ctx context.Context, w *write, cause error) er
 	}
 	if stored, err := contentsOf(resources); err == nil {
 		p.rememberUnrendered(stored, w)
+		if w.step.Interim && stored.gated {
+			return fmt.Errorf("%s has the merge, and needs the variant's changes to render: %w", stored.Name, porch.ErrConflict)
+		}
 		cause = p.gateAfter(ctx, stored, cause)
 	}
 	// The write has changed the draft, which must not cut the retry's delay short.

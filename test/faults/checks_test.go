@@ -89,8 +89,8 @@ func (w *world) checkConverged() {
 		require.Equal(w, porchapi.Published, head.Spec.Lifecycle)
 		require.Equal(w, w.files(latest.Name), w.files(head.Name), "nothing is open, and the branch holds something else")
 	} else {
-		// An adopted draft keeps what another variant put on it.
-		if plan.Creator(current) == w.variant.UID || spec.Annotations["review"] != "" {
+		// Only a draft that the variant made follows every change of spec.annotations.
+		if plan.Creator(current) == w.variant.UID {
 			require.Equal(w, spec.Annotations["review"], current.Annotations["review"])
 		}
 		require.NotEqual(w, v1alpha1.ApprovalPublish, spec.ApprovalPolicy, "%s is still open", current.Name)

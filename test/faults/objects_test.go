@@ -132,7 +132,7 @@ func (w *world) checkPublishable(name string) {
 	require.NoError(w, err)
 	files := stored.Spec.Resources
 	require.NotEqual(w, w.unrendered[name], stored.ResourceVersion, "%s passes its gates before its render", name)
-	require.NotContains(w, files[krm.KptfileName], brokenImage, "%s passes its gates though its render failed", name)
+	require.NotContains(w, files[krm.KptfileName], "image: "+brokenImage, "%s passes its gates though its render failed", name)
 	require.False(w, plan.IsBlank(files), "%s passes its gates before it is written", name)
 	require.NotContains(w, w.checkWhole(files).Gates, v1alpha1.PendingGate)
 }

@@ -121,7 +121,7 @@ func (w *world) editFile(name, path string, change func(string) string) {
 	resources.Spec.Resources[path] = change(resources.Spec.Resources[path])
 	_, err = w.store.UpdateResources(w.Context(), resources)
 	// A newer Porch may have stored a pipeline that fails.
-	if !strings.Contains(resources.Spec.Resources[krm.KptfileName], brokenImage) {
+	if !strings.Contains(resources.Spec.Resources[krm.KptfileName], "image: "+brokenImage) {
 		require.NoError(w, err)
 	}
 }

@@ -97,7 +97,7 @@ func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, published: map[string]bool{}, leftOnBranch: map[v1alpha1.Downstream]bool{}}
 	w.version, w.migrated, w.unrendered = on.version, map[string]bool{}, map[string]string{}
 	w.store = porchdouble.New(porchdouble.Options{Version: on.version, ProtectPublished: true, Render: func(_ context.Context, files krm.Files) (krm.Files, error) {
-		if strings.Contains(files[krm.KptfileName], brokenImage) {
+		if strings.Contains(files[krm.KptfileName], "image: "+brokenImage) {
 			return nil, errors.New("function failure")
 		}
 		return files, nil
