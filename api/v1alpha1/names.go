@@ -7,6 +7,7 @@ const (
 	// RequestedAtAnnotation forces a full check against live state whenever its value changes.
 	RequestedAtAnnotation = "reconcile.porch.kpt.dev/requestedAt"
 	// ReleasedByAnnotation, on a revision that a set's child has released, is the UID of that set.
+	// On a branch head whose deletion a variant with no set has proposed, it is the variant's.
 	ReleasedByAnnotation = "config.porch.kpt.dev/released-by-set"
 	// RollbackAnnotation, on a revision that pkgvar rollback published, names the revision that it is a copy of,
 	// and identifies the spec and the upstream for which the variant leaves the package alone.

@@ -55,7 +55,8 @@ func (d *derivation) takeInHotfix(draft, published *stored) (_, started *stored,
 	case err != nil:
 		return nil, nil, nil, err
 	// By text, because a comment such as a setter's is a person's work too.
-	case maps.Equal(rebased.Files, draft.Files):
+	// A draft that has lost its start and is on another upstream is written all the same, or every check would render again.
+	case maps.Equal(rebased.Files, draft.Files) && (d.StartedFrom != nil || sameLock(published.kptfile.Lock, draft.kptfile.Lock)):
 		return draft, published, nil, nil
 	}
 	merged = &attempt{changes: []string{"merged the revision that was published meanwhile"}}

@@ -64,6 +64,10 @@ func deployed(variant *v1alpha1.PackageVariant, head *porch.PackageRevision, rev
 func proposeDeleting(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) Change {
 	wanted := released(variant, r)
 	wanted.Spec.Lifecycle = porch.DeletionProposed
+	if r.Spec.Revision == porch.BranchHead && setOf(variant) == "" {
+		// The head has no owner to lose, so only this tells the proposal from a person's if the release is cut short.
+		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, v1alpha1.ReleasedByAnnotation, string(variant.UID))
+	}
 	return Change{"proposed deleting", r, wanted}
 }
 
