@@ -32,6 +32,10 @@ type write struct {
 // write puts a step's files into the open draft, and makes stored what Porch rendered of them.
 func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) error {
 	markers := maps.Clone(stored.kptfile.Annotations)
+	if creator := plan.Creator(p.pkg.Open); creator != "" && creator != p.variant.UID && !step.Interim {
+		// An adopted draft becomes this variant's work, or its creator could take it back with these changes in it.
+		markers = withKey(markers, v1alpha1.MarkerAnnotation, plan.Marker(p.variant, stored.Name))
+	}
 	if step.Merged != "" {
 		markers = withKey(markers, v1alpha1.MergedAnnotation, step.Merged)
 	}

@@ -41,7 +41,7 @@ func markedDraft(variant *v1alpha1.PackageVariant, target v1alpha1.Downstream, w
 		Spec: porch.RevisionSpec{
 			Repository: target.Repo, PackageName: target.Package, WorkspaceName: workspace, Lifecycle: porch.Draft,
 			// Unlike the owner, the Kptfile's annotations survive a create that is cut short.
-			PackageMetadata: &porch.PackageMetadata{Annotations: map[string]string{v1alpha1.MarkerAnnotation: marker(variant, name)}},
+			PackageMetadata: &porch.PackageMetadata{Annotations: map[string]string{v1alpha1.MarkerAnnotation: Marker(variant, name)}},
 		},
 	}
 }

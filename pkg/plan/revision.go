@@ -62,8 +62,8 @@ func markerUID(r *porch.PackageRevision) types.UID {
 	return types.UID(uid)
 }
 
-// marker returns the value of v1alpha1.MarkerAnnotation for a revision that the variant creates.
-func marker(variant *v1alpha1.PackageVariant, revision string) string {
+// Marker returns the value of v1alpha1.MarkerAnnotation for a revision that the variant creates.
+func Marker(variant *v1alpha1.PackageVariant, revision string) string {
 	if set := setOf(variant); set != "" {
 		return string(variant.UID) + "/" + set + "/" + revision
 	}
