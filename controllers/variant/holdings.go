@@ -33,7 +33,11 @@ func (p *pass) requireRecorded(names ...string) error {
 func (p *pass) recordClaim() {
 	forget(&p.status.Released, p.target())
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
-	p.status.DraftMetadata = plan.DraftMetadata(p.variant, v1alpha1.DraftMetadata{})
+	// A draft that was orphaned in a move keeps what it had, and the variant may come back to it.
+	if len(p.status.Released) == 0 {
+		p.status.DraftMetadata = v1alpha1.DraftMetadata{}
+	}
+	p.status.DraftMetadata = plan.DraftMetadata(p.variant, p.status.DraftMetadata)
 }
 
 // remember sets the names that a list in status holds for a package.

@@ -192,6 +192,9 @@ func Remembered(list []v1alpha1.PackageRevisions, target v1alpha1.Downstream) []
 }
 
 func claimed(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) *porch.PackageRevision {
+	if !IsPublished(r) {
+		r, _ = withoutFormerMetadata(variant, r)
+	}
 	wanted := withController(variant, withMetadata(variant, r, true))
 	delete(wanted.Annotations, v1alpha1.ReleasedByAnnotation)
 	if wanted.Spec.Lifecycle == porch.DeletionProposed {

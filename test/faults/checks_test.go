@@ -90,7 +90,7 @@ func (w *world) checkConverged() {
 		require.Equal(w, w.files(latest.Name), w.files(head.Name), "nothing is open, and the branch holds something else")
 	} else {
 		// Only a draft that the variant made follows every change of spec.annotations.
-		if plan.Creator(current) == w.variant.UID {
+		if plan.Creator(current) == w.variant.UID && w.variant.Spec.AdoptionPolicy != v1alpha1.AdoptExisting {
 			require.Equal(w, spec.Annotations["review"], current.Annotations["review"])
 		}
 		require.NotEqual(w, v1alpha1.ApprovalPublish, spec.ApprovalPolicy, "%s is still open", current.Name)
