@@ -41,10 +41,14 @@ func (p *pass) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if revisions, err = p.Revisions.Refresh(ctx, p.key(p.target()), p.pkg.Owned...); err == nil {
-		p.setRevisions(revisions)
+	if revisions, err = p.Revisions.Refresh(ctx, p.key(p.target()), p.pkg.Owned...); err != nil {
+		return err
 	}
-	return err
+	p.setRevisions(revisions)
+	if skipped, _, _ := plan.Skipped(revisions); skipped != nil {
+		return p.claim(ctx)
+	}
+	return nil
 }
 
 func sameVersion(a, b *porchapi.PackageRevision) bool {

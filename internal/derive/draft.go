@@ -233,7 +233,8 @@ func (d *derivation) withDraftWork(draft, started *stored, a *attempt, to *upstr
 }
 
 func (d *derivation) earlierAttempt(draft, started *stored) (*attempt, error) {
-	if draft.isUnwritten() {
+	// A copy of a revision that has been deleted since may be on another upstream than started.
+	if draft.isUnwritten() && sameLock(started.kptfile.Lock, draft.kptfile.Lock) {
 		return &attempt{files: started.content}, nil
 	}
 	target, err := d.upstreamOfDraft(started, draft)

@@ -27,7 +27,8 @@ func Skipped(revisions []porch.PackageRevision) (skipped, ours, base *porch.Pack
 	started := StartedFrom(ours)
 	source := slices.IndexFunc(revisions, func(r porch.PackageRevision) bool { return r.Name == started && IsPublished(&r) })
 	switch {
-	case skipped.Name == started, skipped.Spec.Lifecycle == porch.DeletionProposed:
+	// If the deletion of both is proposed, a variant's deletion did that, and not a person who gives up the hotfix.
+	case skipped.Name == started, skipped.Spec.Lifecycle == porch.DeletionProposed && ours.Spec.Lifecycle != porch.DeletionProposed:
 		return nil, nil, nil
 	case started == "", source >= 0 && IsBranchHead(&revisions[source]):
 		return skipped, ours, nil
