@@ -70,6 +70,12 @@ func (p *pass) readCurrent(ctx context.Context) (*contents, error) {
 }
 
 func (p *pass) readStored(ctx context.Context, current *porchapi.PackageRevision) (*contents, error) {
+	// A numbered revision never changes, so the files that an earlier pass read will do.
+	if files, kept := p.published.lookup(publishedKey(current)); kept && current == p.pkg.Latest && !p.distrustCaches {
+		known := &porchapi.PackageRevisionResources{}
+		known.Namespace, known.Name, known.ResourceVersion, known.Spec.Resources = current.Namespace, current.Name, current.ResourceVersion, files.Clone()
+		return contentsOf(known)
+	}
 	resources, err := p.readAsSeen(ctx, current)
 	if errors.Is(err, porch.ErrNotFound) && p.openIsAsync() {
 		return nil, p.discardIfLost(ctx, err)
