@@ -45,9 +45,6 @@ func (p *pass) publish(ctx context.Context) error {
 		return err
 	}
 	p.setRevisions(revisions)
-	if skipped, _, _ := plan.Skipped(revisions); skipped != nil {
-		return p.claim(ctx)
-	}
 	return nil
 }
 

@@ -56,6 +56,12 @@ func (p *pass) converge(ctx context.Context) error {
 		if done, err := p.step(ctx, stored); done || err != nil {
 			return err
 		}
+		// Publishing or discarding the draft leaves another revision current, which may need what a draft did not.
+		if p.pkg.Open == nil {
+			if err := p.claim(ctx); err != nil {
+				return err
+			}
+		}
 		if p.unclaimed {
 			return fmt.Errorf("%s has yet to be claimed: %w", stored.Name, porch.ErrConflict)
 		}
