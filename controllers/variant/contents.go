@@ -5,10 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/singleflight"
-	"k8s.io/utils/lru"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -51,39 +47,44 @@ func (c *contents) isPending() bool {
 	return slices.Contains(c.kptfile.Gates, v1alpha1.PendingGate)
 }
 
-func (p *pass) readCurrent(ctx context.Context) (*contents, error) {
-	current := p.pkg.Current()
-	stored, err := p.readStored(ctx, current)
-	switch {
-	case err != nil:
+func (p *pass) readCurrent(ctx context.Context) (stored *contents, err error) {
+	if p.pkg.Open == nil {
+		stored, err = p.readPublished(ctx)
+	} else if stored, err = p.readOpen(ctx); err == nil {
+		err = p.showUnfinished(ctx, stored)
+	}
+	if err != nil {
 		return nil, err
-	case p.pkg.Open == nil:
-		// The draft that may follow is derived from these files again.
-		p.published.keep(publishedKey(current), stored.files())
-	default:
-		if err := p.showUnfinished(ctx, stored); err != nil {
-			return nil, err
-		}
 	}
 	p.noteRead(stored)
 	return stored, nil
 }
 
-func (p *pass) readStored(ctx context.Context, current *porchapi.PackageRevision) (*contents, error) {
-	// A numbered revision never changes, so the files that an earlier pass read will do.
-	if files, kept := p.published.lookup(publishedKey(current)); kept && current == p.pkg.Latest && !p.distrustCaches {
-		known := &porchapi.PackageRevisionResources{}
-		known.Namespace, known.Name, known.ResourceVersion, known.Spec.Resources = current.Namespace, current.Name, current.ResourceVersion, files.Clone()
-		return contentsOf(known)
+// readPublished keeps the files, because the draft that may follow is derived from them again.
+func (p *pass) readPublished(ctx context.Context) (*contents, error) {
+	current := p.pkg.Current()
+	// Only a numbered revision is sure never to change.
+	if current != p.pkg.Latest || p.distrustCaches {
+		p.published.forget(publishedKey(current))
 	}
-	resources, err := p.readAsSeen(ctx, current)
+	files, err := p.filesOf(ctx, current)
+	if err != nil {
+		return nil, err
+	}
+	known := &porchapi.PackageRevisionResources{}
+	known.Namespace, known.Name, known.ResourceVersion, known.Spec.Resources = current.Namespace, current.Name, current.ResourceVersion, files.Clone()
+	return contentsOf(known)
+}
+
+func (p *pass) readOpen(ctx context.Context) (*contents, error) {
+	resources, err := p.readAsSeen(ctx, p.pkg.Open)
 	if errors.Is(err, porch.ErrNotFound) && p.openIsAsync() {
 		return nil, p.discardIfLost(ctx, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(resources.Spec.Resources) == 0 && p.pkg.Open != nil {
+	if len(resources.Spec.Resources) == 0 {
 		if err := p.discardOpen(ctx); err != nil {
 			return nil, err
 		}
@@ -130,62 +131,4 @@ func (p *pass) upstreamFiles(ctx context.Context, revision *porchapi.PackageRevi
 
 func publishedKey(revision *porchapi.PackageRevision) string {
 	return fmt.Sprintln(revision.Namespace, revision.Name, revision.ResourceVersion, plan.SelfLock(revision).Commit)
-}
-
-// publishedBudget bounds the files kept, so that a fleet reads its upstream once and memory stays flat.
-const publishedBudget = 32 << 20
-
-type publishedFiles struct {
-	loading singleflight.Group
-
-	mu     sync.Mutex
-	recent *lru.Cache
-	bytes  int
-}
-
-func (c *publishedFiles) get(key string, load func() (krm.Files, error)) (krm.Files, error) {
-	files, err, _ := c.loading.Do(key, func() (any, error) {
-		if files, found := c.lookup(key); found {
-			return files, nil
-		}
-		files, err := load()
-		if err == nil {
-			c.keep(key, files)
-		}
-		return files, err
-	})
-	return files.(krm.Files), err
-}
-
-func (c *publishedFiles) lookup(key string) (krm.Files, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.recent == nil {
-		return nil, false
-	}
-	files, found := c.recent.Get(key)
-	if !found {
-		return nil, false
-	}
-	return files.(krm.Files), true
-}
-
-func (c *publishedFiles) keep(key string, files krm.Files) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.recent == nil {
-		c.recent = lru.NewWithEvictionFunc(0, func(_ lru.Key, files any) { c.bytes -= sizeOf(files.(krm.Files)) })
-	}
-	c.recent.Remove(key)
-	c.recent.Add(key, files)
-	for c.bytes += sizeOf(files); c.bytes > publishedBudget; {
-		c.recent.RemoveOldest()
-	}
-}
-
-func sizeOf(files krm.Files) (bytes int) {
-	for path, text := range files {
-		bytes += len(path) + len(text)
-	}
-	return bytes
 }

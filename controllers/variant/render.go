@@ -32,7 +32,7 @@ func (p *pass) checkRender(ctx context.Context) (*contents, error) {
 	if p.progress.write = nil; w == nil || !p.openIsAsync() || open.Spec.Lifecycle != porchapi.Draft || open.Annotations[porchapi.RenderRequestAnnotation] != w.request {
 		return nil, nil
 	}
-	stored, err := p.readStored(ctx, open)
+	stored, err := p.readOpen(ctx)
 	if err != nil {
 		return nil, err
 	}

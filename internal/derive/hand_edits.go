@@ -35,7 +35,7 @@ func (d *derivation) guardHandEdits(pkg *stored, a *attempt) error {
 func checkStillResources(clean, edited krm.Files) error {
 	resources, err := krm.Resources(clean)
 	ignored := kpt.Ignored(edited)
-	for _, resource := range resources {
+	for _, resource := range slices.CompactFunc(resources, func(a, b krm.Resource) bool { return a.Path == b.Path }) {
 		name := resource.Path
 		if edited[name] == clean[name] || ignored[name] {
 			continue

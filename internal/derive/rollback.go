@@ -41,7 +41,7 @@ func (d *derivation) underRollback(current *stored) (*Step, error) {
 	case !current.Draft:
 	case current.onlyOurs():
 		step.Action, step.Files = Revert, d.Published.Files
-	case !slices.Contains(current.kptfile.Gates, v1alpha1.PendingGate):
+	case !current.isPending():
 		step.Action, step.Interim, step.Changes = Update, true, []string{"gated, because it would undo the rollback"}
 		step.Files, err = Gated(current.Files, v1alpha1.ReasonRolledBack, "publishing this draft would undo "+d.Rollback.Name)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/conflicts"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/rollback"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/pkg/upgrade"
@@ -77,7 +78,7 @@ func (r *Request) compareWithHead(head Stray) {
 func (r *Request) findSkipped(revisions []porchapi.PackageRevision, read readFunc) error {
 	skipped, ours, base := plan.Skipped(revisions)
 	// A rollback is nobody's work: merged in, the old values would stay for good as edits.
-	if skipped == nil || skipped.Annotations[v1alpha1.RollbackAnnotation] != "" {
+	if skipped == nil || rollback.Is(r.Variant, skipped) {
 		return nil
 	}
 	var files [3]krm.Files

@@ -35,6 +35,11 @@ func of(variant *v1alpha1.PackageVariant, revision *porch.PackageRevision) *v1al
 	return &v1alpha1.Rollback{Name: revision.Name, Copied: copied, Wish: wish, Ended: wish == ""}
 }
 
+// Is reports whether a revision is a rollback.
+func Is(variant *v1alpha1.PackageVariant, revision *porch.PackageRevision) bool {
+	return of(variant, revision) != nil
+}
+
 // history returns the numbered revisions, the highest first.
 func history(revisions []porch.PackageRevision) (numbered []*porch.PackageRevision) {
 	for i := range revisions {

@@ -17,7 +17,7 @@ func adopting(spec Spec) Spec {
 }
 
 func TestOrphansThenAdopts(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	spec := movingTo("edge")
 	spec.DeletionPolicy = v1alpha1.DeletionOrphan
@@ -38,7 +38,7 @@ func TestOrphansThenAdopts(t *testing.T) {
 }
 
 func TestAdoptsADraftWhenNothingIsPublished(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	draft := cloneByHand(s, "by-hand")
 	editSize(s, "xl")
@@ -51,7 +51,7 @@ func TestAdoptsADraftWhenNothingIsPublished(t *testing.T) {
 }
 
 func TestAForeignDraftStallsUntilItGoes(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	draft := cloneByHand(s, "by-hand")
 	s.CreateVariant("pv", movingTo("edge"))
@@ -64,7 +64,7 @@ func TestAForeignDraftStallsUntilItGoes(t *testing.T) {
 }
 
 func TestAStalledVariantLeavesAForeignPackageAloneWhenDeleted(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.Approve(cloneByHand(s, "by-hand").Name)
 	s.CreateVariant("pv", movingTo("edge"))
@@ -75,7 +75,7 @@ func TestAStalledVariantLeavesAForeignPackageAloneWhenDeleted(t *testing.T) {
 }
 
 func TestASecondVariantOnOneTargetStallsUntilTheFirstGoes(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("first", movingTo("one"))
 	s.Ready("first")

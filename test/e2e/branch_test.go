@@ -38,7 +38,7 @@ func shipRepair(s *Space) Files {
 }
 
 func TestBringsBackAHotfixThatItsRevisionWasPublishedOver(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	shipAndReopen(s, "")
 	ours := s.Newest().Name
 	whileSuspended(s, func() {
@@ -53,7 +53,7 @@ func TestBringsBackAHotfixThatItsRevisionWasPublishedOver(t *testing.T) {
 }
 
 func TestLeavesRevertedAHotfixWhoseDeletionIsProposed(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	shipAndReopen(s, "")
 	ours := s.Newest().Name
 	whileSuspended(s, func() {
@@ -77,7 +77,7 @@ func TestMergesAPushToTheBranch(t *testing.T) {
 		"into a proposal":    func(s *Space) { s.SetLifecycle(s.Newest().Name, porch.Proposed) },
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			shipAndReopen(s, "")
 			steps(s)
 			require.NoError(t, env.Double.PushToBranch(s.Namespace, "edge", "app", func(files Files) {
@@ -112,7 +112,7 @@ func TestRepairsABranchThatADeletionLeftWrong(t *testing.T) {
 		"the branch head is deleted": func(s *Space) { withdraw(s, edgeHead) },
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			s.Begin(nil)
 			s.CreateVariant("pv", Spec{})
 			s.Ship("pv")
@@ -129,7 +129,7 @@ func TestAWriteThatIsTooLargeGatesTheDraft(t *testing.T) {
 	if env.Double == nil {
 		t.Skip("only git can bring such a file into Porch")
 	}
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{})
 	s.Ready("pv")

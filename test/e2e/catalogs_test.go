@@ -40,7 +40,7 @@ func pinned(commit string) Spec {
 func behind(s *Space) string { return s.Variant("pv").Status.Upstream.Behind }
 
 func TestUpgradesFromACommitThatNoRevisionShows(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{krm.KptfileName: testenv.Kptfile(derivesFromName)})
 	shipEdited(s, Spec{})
 	releaseApp(s, "v2", "2", "s")
@@ -60,7 +60,7 @@ func TestUpgradesFromACommitThatNoRevisionShows(t *testing.T) {
 }
 
 func TestNeverGuessesAMergeBase(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{})
 	s.Ready("pv")
@@ -94,7 +94,7 @@ func TestNeverGuessesAMergeBase(t *testing.T) {
 }
 
 func TestTracksTheHead(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{Upstream: &v1alpha1.Upstream{Repo: "bp", Package: "app", Track: v1alpha1.TrackHead}})
 	s.Ship("pv")
@@ -110,7 +110,7 @@ func TestTracksTheHead(t *testing.T) {
 }
 
 func TestSaysThatTheHeadHasMoved(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{Upstream: &v1alpha1.Upstream{Repo: "bp", Package: "app"}})
 	s.Ship("pv")
@@ -126,7 +126,7 @@ func TestSaysThatTheHeadHasMoved(t *testing.T) {
 }
 
 func TestPinsACommit(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{krm.KptfileName: testenv.Kptfile(derivesFromName)})
 	first := commitOf(s, release1)
 	releaseApp(s, "v2", "2", "s")
@@ -148,7 +148,7 @@ func TestPinsACommit(t *testing.T) {
 }
 
 func TestRefusesAPinnedCommitThatACloneWouldChange(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{"package-context.yaml": packageContext(data{"tier": "gold"})})
 	first := commitOf(s, release1)
 	releaseApp(s, "v2", "2", "s")

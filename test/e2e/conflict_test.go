@@ -20,7 +20,7 @@ func conflict(s *Space, upgrade *v1alpha1.Upgrade) {
 }
 
 func TestAMergeConflictWaitsForAPerson(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	conflict(s, nil)
 	message := s.Stalled("pv", v1alpha1.ReasonMergeConflict)
 	for _, part := range []string{appFile, "ConfigMap", "size", "xl"} {
@@ -55,7 +55,7 @@ func TestUpgradeOptionsSettleAConflictWithNoGate(t *testing.T) {
 		"the file replaced":    {v1alpha1.Upgrade{Strategy: v1alpha1.CopyMerge}, "m"},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			conflict(s, &c.upgrade)
 			s.Ready("pv")
 			assert.Equal(t, data{"version": "2", "size": c.size}, app(s))
@@ -67,7 +67,7 @@ func TestUpgradeOptionsSettleAConflictWithNoGate(t *testing.T) {
 }
 
 func TestFastForwardRefusesOnlyAPersonsEdits(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	fastForward := &v1alpha1.Upgrade{Strategy: v1alpha1.FastForward}
 	conflict(s, fastForward)
 	s.Stalled("pv", v1alpha1.ReasonLocalChanges)
@@ -82,7 +82,7 @@ func TestFastForwardRefusesOnlyAPersonsEdits(t *testing.T) {
 }
 
 func TestAnEditThatTheRenderRestoresIsNoConflict(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	resize := testenv.Starlark("for r in ctx.resource_list['items']:\n  if r['metadata']['name'] == 'app' and 'data' in r:\n    r['data']['size'] = 'xl'\n")
 	s.CreateVariant("pv", Spec{Pipeline: testenv.Mutators(resize)})

@@ -9,7 +9,7 @@ import (
 )
 
 func TestSetsPackageContext(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{PackageContext: &v1alpha1.PackageContext{Data: data{"zone": "on", "id": "007", "gone": "x"}}})
 	s.Ready("pv")
@@ -27,7 +27,7 @@ func TestSetsPackageContext(t *testing.T) {
 }
 
 func TestKeepsUpstreamContextDefaults(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{contextFile: packageContext(data{"region": "eu", "tier": "small"})})
 	s.CreateVariant("pv", Spec{PackageContext: &v1alpha1.PackageContext{Data: data{"tier": "large"}}})
 	plain := s.At("edge", "plain")

@@ -23,7 +23,7 @@ func spent(s *Space, act func()) (byKind map[string]int, total int) {
 }
 
 func TestCostFollowsTheChange(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	controller := env.RunController(t)
 	s.Begin(nil)
 	var names []string

@@ -35,7 +35,7 @@ func TestDeletionNeverDestroysAPublishedRevision(t *testing.T) {
 		"orphan only lets go":     {policy: v1alpha1.DeletionOrphan, want: lifecycles{porch.Published, porch.Draft}},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			shipAndReopen(s, c.policy)
 			if c.proposed {
 				s.SetLifecycle(s.Newest().Name, porch.Proposed)
@@ -64,7 +64,7 @@ func assertReleased(s *Space) {
 }
 
 func TestDeletionWaitsForGit(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	shipAndReopen(s, "")
 	s.SetUnreachable("edge", true)
 	awaitHeldDeletion(s)
@@ -73,7 +73,7 @@ func TestDeletionWaitsForGit(t *testing.T) {
 }
 
 func TestDeletionWaitsForPorch(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	controller := env.RunController(t)
 	shipAndReopen(s, "")
 	require.NoError(t, env.StopPorch())
@@ -88,7 +88,7 @@ func TestDeletionWaitsForPorch(t *testing.T) {
 }
 
 func TestAnUnregisteredRepositoryDoesNotBlockDeletion(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	shipAndReopen(s, "")
 	edge := &porch.Repository{}
 	s.Get("edge", edge)
@@ -108,7 +108,7 @@ func TestMovingDownstreamAndBackReclaimsThePackage(t *testing.T) {
 		"orphan": {v1alpha1.DeletionOrphan, lifecycles{porch.Published, porch.Draft}},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			shipAndReopen(s, c.policy)
 			s.Change("pv", func(spec *Spec) { spec.Downstream.Package = "moved" })
 			s.Ready("pv")
@@ -128,7 +128,7 @@ func TestMovingDownstreamAndBackReclaimsThePackage(t *testing.T) {
 }
 
 func TestTheCollectorSparesWhatAVariantLeftUnreleased(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	controller := env.RunController(t)
 	shipAndReopen(s, v1alpha1.DeletionOrphan)
 	// This is the danger, and shows that the harness has it.
@@ -148,7 +148,7 @@ func TestTheCollectorSparesWhatAVariantLeftUnreleased(t *testing.T) {
 }
 
 func TestNoDeletionIsProposedWhileTheNamespaceIsDeleted(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	shipAndReopen(s, v1alpha1.DeletionDelete)
 	// Nothing empties a namespace here, so the test takes its kinds in turn.
 	require.NoError(t, env.Client.Delete(s.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}))

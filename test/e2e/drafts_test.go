@@ -15,7 +15,7 @@ import (
 )
 
 func TestEditsAPublishedPackageInANewDraft(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	spec := movingTo("one")
 	spec.Labels, spec.Annotations = data{"team": "red"}, data{"note": "hello"}
@@ -36,7 +36,7 @@ func TestEditsAPublishedPackageInANewDraft(t *testing.T) {
 }
 
 func TestDoesNotRewriteAPackageWithNothingToChange(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{})
 	s.Ready("pv")
@@ -46,7 +46,7 @@ func TestDoesNotRewriteAPackageWithNothingToChange(t *testing.T) {
 }
 
 func TestReplacesADraftThatAPersonDeleted(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("edge"))
 	s.Ready("pv")
@@ -56,7 +56,7 @@ func TestReplacesADraftThatAPersonDeleted(t *testing.T) {
 }
 
 func TestMendsADraftThatLostItsOwner(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	spec := movingTo("edge")
 	spec.Labels = data{"team": "red"}
@@ -77,7 +77,7 @@ func TestMendsADraftThatLostItsOwner(t *testing.T) {
 }
 
 func TestLeavesAPersonsDraftAlone(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ship("pv")
@@ -94,7 +94,7 @@ func TestLeavesAPersonsDraftAlone(t *testing.T) {
 }
 
 func TestKeepsPackagesWithTheSameLastSegmentApart(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	nested := s.At("edge", "team/app")
 	s.CreateVariant("flat", movingTo("flat"))
@@ -112,7 +112,7 @@ func TestStallsRatherThanCorruptAFile(t *testing.T) {
 	if env.Double == nil {
 		t.Skip("only the double takes a file that is not UTF-8 without a git client")
 	}
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	_, err := env.Double.Push(s.Namespace, "bp", "app", "v2", Files{kptfileName: testenv.Kptfile(), "logo.png": "\x89PNG"})
 	require.NoError(t, err)

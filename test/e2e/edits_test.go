@@ -33,7 +33,7 @@ func scratchDrafts(s *Space) []string {
 }
 
 func TestOnlyAnEditedPackageCostsAScratchDraft(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	releaseApp(s, "v2", "2", "s")
 	releaseApp(s, "v3", "3", "s")
@@ -58,7 +58,7 @@ func TestOnlyAnEditedPackageCostsAScratchDraft(t *testing.T) {
 }
 
 func TestDeletesTheScratchDraftOfACrash(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	s.Begin(nil)
 	variant := s.CreateVariant("pv", Spec{Annotations: data{"approval.nephio.org/policy": "always"}, Labels: data{"team": "a"}})
 	left := plan.NewScratch(variant)
@@ -79,7 +79,7 @@ def main(items):
   if context['name'] != 'example':
     [r['data'].update(size=context['region']) for r in items if r['metadata']['name'] == 'app' and 'data' in r]
 main(ctx.resource_list['items'])`
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{krm.KptfileName: testenv.Kptfile(testenv.Starlark(demand)), "package-context.yaml": packageContext(data{})})
 	s.CreateVariant("pv", Spec{PackageContext: &v1alpha1.PackageContext{Data: data{"region": "east"}}})
 	s.Ship("pv")
@@ -94,7 +94,7 @@ main(ctx.resource_list['items'])`
 func TestLabelsANamespaceThatOnlyTheRenderMakes(t *testing.T) {
 	const generate = "items = ctx.resource_list['items']\nitems.extend([] if [r for r in items if r['kind'] == 'Namespace'] else " +
 		"[{'apiVersion': 'v1', 'kind': 'Namespace', 'metadata': {'name': 'made', 'annotations': {'internal.config.kubernetes.io/path': 'made.yaml'}}}])"
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{Pipeline: testenv.Mutators(testenv.Starlark(generate)), NamespaceLabels: []v1alpha1.LabelLayer{{Labels: data{"team": "a"}}}})
 	s.Ready("pv")
@@ -104,7 +104,7 @@ func TestLabelsANamespaceThatOnlyTheRenderMakes(t *testing.T) {
 }
 
 func TestSaysThatARemovedFunctionsOutputStays(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ship("pv")
@@ -114,7 +114,7 @@ func TestSaysThatARemovedFunctionsOutputStays(t *testing.T) {
 }
 
 func TestASourceThatFlapsBackClosesTheDraft(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{"point.yaml": point("point", "required")})
 	s.Source("site", data{"url": "a"})
 	s.CreateVariant("pv", injecting("site"))
@@ -132,7 +132,7 @@ func TestAnUpgradeLeavesSettersWhereUpstreamHasThem(t *testing.T) {
 		return "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\nspec:\n  containers:\n" + strings.Join(containers, "")
 	}
 	web := "  - name: web\n    image: web" + setter + "\n"
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{"pod.yaml": pod(web), appFile: strings.Replace(testenv.App("1", "s"), "size: s", "size: s # kpt-set: ${size}", 1)})
 	// In two writes, because Porch would copy the old comments here too.
 	draft := s.At("bp", "app").Draft("v2")

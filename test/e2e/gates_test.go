@@ -36,7 +36,7 @@ func pass(s *Space, gate string) {
 func unmetGates(s *Space) []string { return plan.UnmetGates(s.Newest()) }
 
 func TestADeclaredGateHoldsEveryRelease(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	releaseApp(s, "v2", "2", "s")
 	spec := Spec{ApprovalPolicy: v1alpha1.ApprovalPublish, Upgrade: &v1alpha1.Upgrade{Strategy: v1alpha1.FastForward}}
@@ -58,7 +58,7 @@ func TestADeclaredGateHoldsEveryRelease(t *testing.T) {
 }
 
 func TestACheckHoldsOnlyForWhatItSaw(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ship("pv")
@@ -83,7 +83,7 @@ func TestACheckHoldsOnlyForWhatItSaw(t *testing.T) {
 }
 
 func TestStatusNamesWhatIsPublished(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ready("pv")

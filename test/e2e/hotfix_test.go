@@ -27,7 +27,7 @@ func TestNeverRevertsAHotfix(t *testing.T) {
 		"published while ours is proposed": {change, propose, hotfix},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			s.Begin(nil)
 			s.CreateVariant("pv", movingTo("one"))
 			s.Ship("pv")
@@ -49,7 +49,7 @@ func TestNeverRevertsAHotfix(t *testing.T) {
 
 func TestKeepsAHotfixThatOnlyAddsASetterComment(t *testing.T) {
 	const setter = "# kpt-set: ${size}"
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ship("pv")

@@ -18,7 +18,7 @@ const (
 var site = dataOf(siteFile)
 
 func TestInjectsAndGates(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	untouched := Files{"README.md": "# App  \r\n", "chart/_helpers.tpl": "{{- define \"name\" }}:\t{{ end }}"}
 	s.Begin(Files{siteFile: point("site", "required"), "other.yaml": point("other", "optional"),
 		"README.md": untouched["README.md"], "chart/_helpers.tpl": untouched["chart/_helpers.tpl"]})
@@ -37,7 +37,7 @@ func TestInjectsAndGates(t *testing.T) {
 }
 
 func TestFollowsASourceFromBeforeItExistsUntilItIsGone(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{siteFile: point("site", "required")})
 	s.CreateVariant("pv", injecting("east"))
 	s.Ready("pv")
@@ -58,7 +58,7 @@ func TestFollowsASourceFromBeforeItExistsUntilItIsGone(t *testing.T) {
 }
 
 func TestAChangedSourceOpensADraftOfAPublishedPackage(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{siteFile: point("site", "required")})
 	s.Source("east", data{"url": "one"})
 	s.CreateVariant("pv", injecting("east"))
@@ -69,7 +69,7 @@ func TestAChangedSourceOpensADraftOfAPublishedPackage(t *testing.T) {
 }
 
 func TestBindsInjectionPointsByName(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{"a.yaml": point("a", "required"), "b.yaml": point("b", "required")})
 	s.Source("east", data{"url": "east"})
 	s.Source("west", data{"url": "west"})
@@ -80,7 +80,7 @@ func TestBindsInjectionPointsByName(t *testing.T) {
 }
 
 func TestSettlesWhenThePipelineEditsInjectedData(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	edit := testenv.Starlark("for r in ctx.resource_list['items']:\n  if r['metadata']['name'] == 'site':\n    r['data']['scheme'] = 'https'\n")
 	s.Begin(Files{siteFile: point("site", "required"), kptfileName: testenv.Kptfile(edit)})
 	s.Source("east", data{"url": "east"})

@@ -13,7 +13,7 @@ func TestTakingTheApprovalPolicyOffIsAFreeze(t *testing.T) {
 	t.Parallel()
 	for _, lifecycle := range []porch.Lifecycle{porch.Draft, porch.Proposed} {
 		t.Run(string(lifecycle), func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			s.Begin(nil)
 			s.CreateVariant("pv", Spec{Labels: data{"ring": "canary"}, Annotations: data{policy: "always", "team": "red"}})
 			s.Ready("pv")

@@ -24,7 +24,7 @@ func awaitMetric(s *Space, controller *testenv.Controller, pattern string) {
 }
 
 func TestMetricsAndLogs(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	controller := env.RunController(t)
 	const content = "text-of-a-package"
 	s.Begin(Files{siteFile: point("site", "required"), appFile: testenv.App(content, "s")})

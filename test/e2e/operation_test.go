@@ -33,7 +33,7 @@ func fleetDrafts(s *Space) int {
 }
 
 func TestNamespacesConfinesAnInstance(t *testing.T) {
-	mine, theirs := alone(t), env.NewSpace(t)
+	mine, theirs := env.Alone(t), env.NewSpace(t)
 	env.RunController(t, "--namespaces="+mine.Namespace+",unused")
 	for _, s := range []*Space{theirs, mine} {
 		s.Begin(nil)
@@ -49,7 +49,7 @@ func TestNamespacesConfinesAnInstance(t *testing.T) {
 }
 
 func TestTheSecondReplicaFinishesARollout(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	namespace, err := env.ControllerNamespace()
 	require.NoError(t, err)
 	flags := []string{"--leader-elect", "--leader-election-namespace=" + namespace}
@@ -77,7 +77,7 @@ func TestTheSecondReplicaFinishesARollout(t *testing.T) {
 }
 
 func TestStartsBeforePorchIsInstalled(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	s.Begin(nil)
 	require.NoError(t, env.UnregisterPorch())
 	t.Cleanup(func() { require.NoError(t, env.RegisterPorch()) })
@@ -95,7 +95,7 @@ func TestPicksUpADeletionThatTheWatchMissed(t *testing.T) {
 	if env.Double == nil {
 		t.Skip("only the double's watch can be made to miss an event")
 	}
-	s := alone(t)
+	s := env.Alone(t)
 	env.RunController(t, "--resync-period=1s")
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("edge"))
@@ -108,7 +108,7 @@ func TestPicksUpADeletionThatTheWatchMissed(t *testing.T) {
 }
 
 func TestABadRepositoryHoldsUpNoOther(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	env.RunController(t)
 	s.Begin(nil)
 	s.Repo("slow")
@@ -128,7 +128,7 @@ func TestABadRepositoryHoldsUpNoOther(t *testing.T) {
 }
 
 func TestAChangeDoesNotWaitBehindARollout(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	env.RunController(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))

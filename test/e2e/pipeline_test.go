@@ -11,7 +11,7 @@ import (
 )
 
 func TestPrependsNamedFunctions(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{kptfileName: testenv.Kptfile(testenv.Noop("upstream"))})
 	s.CreateVariant("pv", Spec{Pipeline: &v1alpha1.Pipeline{
 		Mutators:   []v1alpha1.Function{named("ns", testenv.SetNamespace("edge")), testenv.Noop("b")},
@@ -28,7 +28,7 @@ func TestPrependsNamedFunctions(t *testing.T) {
 }
 
 func TestAppendedFunctionsOverrideTheUpstream(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{kptfileName: testenv.Kptfile(testenv.SetNamespace("upstream"))})
 	s.CreateVariant("pv", movingTo("edge"))
 	s.Ready("pv")
@@ -41,7 +41,7 @@ func TestAppendedFunctionsOverrideTheUpstream(t *testing.T) {
 }
 
 func TestReplacesAndRemovesItsFunctions(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{Pipeline: testenv.Mutators(named("a", testenv.Noop("a")), named("b", testenv.Noop("b")))})
 	s.Ready("pv")
@@ -57,7 +57,7 @@ func TestReplacesAndRemovesItsFunctions(t *testing.T) {
 }
 
 func TestADottedVariantNameAddsItsFunctionsOnce(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	const name = "edge.example.com"
 	s.CreateVariant(name, movingTo("edge"))
@@ -67,7 +67,7 @@ func TestADottedVariantNameAddsItsFunctionsOnce(t *testing.T) {
 }
 
 func TestKeepsTheFunctionsOfAVariantUpTheChain(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	middle := s.At("bp", "middle")
 	middle.CreateVariant("first", movingTo("one"))
@@ -83,7 +83,7 @@ func TestKeepsTheFunctionsOfAVariantUpTheChain(t *testing.T) {
 }
 
 func TestAnInvalidFunctionStallsBeforeAnythingIsCreated(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	outside := v1alpha1.Function{Image: testenv.Noop("").Image, ConfigPath: "../secret.yaml"}
 	s.CreateVariant("pv", Spec{Pipeline: testenv.Mutators(v1alpha1.Function{Name: "neither"}, outside)})
@@ -98,7 +98,7 @@ func TestAnInvalidFunctionStallsBeforeAnythingIsCreated(t *testing.T) {
 }
 
 func TestAFailedRenderLeavesNothingPublishable(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{Pipeline: testenv.Mutators(testenv.Starlark("fail('no quota')"))})
 	assert.Contains(t, s.NotReady("pv", v1alpha1.ReasonRenderFailed), "function failure")
@@ -113,7 +113,7 @@ func TestAFailedRenderLeavesNothingPublishable(t *testing.T) {
 }
 
 func TestAFieldThatPorchDoesNotKnowFailsTheRender(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	conditional := testenv.Noop("a")
 	conditional.When = "true"

@@ -36,7 +36,7 @@ func TestAChangeWaitsForTheReview(t *testing.T) {
 		"rejected": {porch.Draft, lifecycles{porch.Draft}},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			s := together(t)
+			s := env.Together(t)
 			proposal := propose(s, movingTo("one"))
 			s.Change("pv", moveTo("two"))
 			assert.Contains(t, s.NotReady("pv", v1alpha1.ReasonAwaitingReview), proposal)
@@ -52,7 +52,7 @@ func TestAChangeWaitsForTheReview(t *testing.T) {
 }
 
 func TestWithdrawsAStaleProposalThatNephioWouldApprove(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	spec := movingTo("one")
 	spec.Annotations = data{"approval.nephio.org/policy": "initial"}
 	propose(s, spec)
@@ -63,7 +63,7 @@ func TestWithdrawsAStaleProposalThatNephioWouldApprove(t *testing.T) {
 }
 
 func TestProposesEveryRevision(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", withPolicy(v1alpha1.ApprovalPropose, movingTo("one")))
 	testenv.Expect(s, lifecycles{porch.Proposed}, (*Space).Lifecycles)
@@ -77,7 +77,7 @@ func TestProposesEveryRevision(t *testing.T) {
 }
 
 func TestPublishesEveryRevisionOnceItsGatesAreTrue(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{siteFile: point("site", "required")})
 	s.CreateVariant("pv", withPolicy(v1alpha1.ApprovalPublish, injecting("east")))
 	s.Await("pv", v1alpha1.ConditionPublished, metav1.ConditionFalse, v1alpha1.ReasonGated)
@@ -96,7 +96,7 @@ func TestPublishesEveryRevisionOnceItsGatesAreTrue(t *testing.T) {
 }
 
 func TestNeverPublishesAStaleProposal(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	propose(s, movingTo("one"))
 	s.Change("pv", func(spec *Spec) {
 		spec.Pipeline, spec.ApprovalPolicy = movingTo("two").Pipeline, v1alpha1.ApprovalPublish
@@ -107,7 +107,7 @@ func TestNeverPublishesAStaleProposal(t *testing.T) {
 }
 
 func TestPublishingNeedsTheFlag(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	env.RunController(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", withPolicy(v1alpha1.ApprovalPublish, movingTo("edge")))
@@ -118,7 +118,7 @@ func TestPublishingNeedsTheFlag(t *testing.T) {
 }
 
 func TestAProposalOfAChangeThatIsTakenBackIsWithdrawn(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ship("pv")

@@ -13,7 +13,7 @@ import (
 )
 
 func TestSettlesWhenThePipelineOverridesTheContext(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	override := testenv.Starlark("for r in ctx.resource_list['items']:\n  if r['metadata']['name'] == 'kptfile.kpt.dev':\n    r['data']['zone'] = 'fixed'\n")
 	s.Begin(Files{krm.KptfileName: testenv.Kptfile(override)})
 	s.CreateVariant("pv", Spec{ApprovalPolicy: v1alpha1.ApprovalPublish, PackageContext: &v1alpha1.PackageContext{Data: data{"zone": "ours"}}})
@@ -24,7 +24,7 @@ func TestSettlesWhenThePipelineOverridesTheContext(t *testing.T) {
 }
 
 func TestTakingBackAFailedChangeLeavesNoDraft(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ship("pv")
@@ -38,7 +38,7 @@ func TestTakingBackAFailedChangeLeavesNoDraft(t *testing.T) {
 }
 
 func TestAFailedChangeGatesADraftThatWasComplete(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ready("pv")
@@ -53,7 +53,7 @@ func TestAFailedChangeGatesADraftThatWasComplete(t *testing.T) {
 }
 
 func TestAnAdoptedPackageWithNoLockWaitsForABase(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	releaseApp(s, "v2", "2", "s")
 	s.Publish("by-hand", Files{appFile: testenv.App("1", "xl")})
@@ -68,7 +68,7 @@ func TestAnAdoptedPackageWithNoLockWaitsForABase(t *testing.T) {
 }
 
 func TestReplacesAHalfMadeDraft(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	if env.Double == nil {
 		t.Skip("only a create that dies inside Porch's database cache leaves a draft with no files")
 	}

@@ -52,7 +52,7 @@ func pointURL(s *Space) string {
 }
 
 func TestAKindIsNoMatchUntilItIsServed(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	kind := kindFor(s)
 	env.Grant(t, kind.group, "sites")
 	s.Begin(kind.point())
@@ -68,7 +68,7 @@ func TestAKindIsNoMatchUntilItIsServed(t *testing.T) {
 }
 
 func TestAMissingGrantShowsInStatusAndBlocksNobodyElse(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	kind := kindFor(s)
 	kind.serve(s, "Namespaced")
 	s.Begin(kind.point())
@@ -86,7 +86,7 @@ func TestAMissingGrantShowsInStatusAndBlocksNobodyElse(t *testing.T) {
 }
 
 func TestReadsOnlyItsOwnNamespace(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	env.NewSpace(t).Source("east", data{"url": "elsewhere"})
 	s.Begin(Files{siteFile: point("site", "required")})
 	s.CreateVariant("pv", injecting("east"))
@@ -95,7 +95,7 @@ func TestReadsOnlyItsOwnNamespace(t *testing.T) {
 }
 
 func TestNeverInjectsASecret(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	env.Grant(t, "", "secrets") // Even an operator's mistake must not put one in git.
 	env.RunController(t)
 	const value = "not-for-git"
@@ -115,7 +115,7 @@ func TestNeverInjectsASecret(t *testing.T) {
 }
 
 func TestReadsAClusterScopedKindOnlyWhenListed(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	kind := kindFor(s)
 	kind.serve(s, "Cluster")
 	env.Grant(t, kind.group, "sites")

@@ -28,7 +28,7 @@ func kstatus(s *Space) status.Status {
 }
 
 func TestStatusFollowsKstatusAndKeepsStockNames(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("edge"))
 	s.Await("pv", v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonNoErrors)
@@ -52,7 +52,7 @@ func TestStatusFollowsKstatusAndKeepsStockNames(t *testing.T) {
 }
 
 func TestPublishedFollowsTheReview(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Await("pv", v1alpha1.ConditionPublished, metav1.ConditionFalse, v1alpha1.ReasonDraft)
@@ -65,7 +65,7 @@ func TestPublishedFollowsTheReview(t *testing.T) {
 }
 
 func TestEmitsOneEventForEachPassThatActs(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	events := func(s *Space) int {
 		return len(slices.DeleteFunc(s.Events("pv"), func(event corev1.Event) bool { return event.Type != corev1.EventTypeNormal }))

@@ -40,7 +40,7 @@ func installStockCRD(t *testing.T, s *Space) (repair func()) {
 }
 
 func TestObjectsOfTheStockCRDStayUsable(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	s.Begin(nil)
 	repair := installStockCRD(t, s)
 	const upstream = "upstream: {repo: bp, package: app, workspaceName: v1}, downstream: {repo: edge, package: app}"
@@ -70,7 +70,7 @@ func TestObjectsOfTheStockCRDStayUsable(t *testing.T) {
 }
 
 func TestStopsWritingWhileTheStockCRDIsBack(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	controller := env.RunController(t)
 	s.Begin(Files{siteFile: point("site", "required")})
 	spec := injecting("east")
@@ -102,7 +102,7 @@ func TestStopsWritingWhileTheStockCRDIsBack(t *testing.T) {
 }
 
 func TestAVariantPrunedByTheStockCRDKeepsItsResources(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	env.RunController(t)
 	s.Begin(nil)
 	resources := []v1alpha1.ResourceTemplate{{Name: "extra", Template: testenv.ConfigMap("extra", data{"a": "b"})}}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestSuspendStopsAllWrites(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{siteFile: point("site", "required")})
 	s.CreateVariant("pv", injecting("east"))
 	s.Ready("pv")
@@ -30,7 +30,7 @@ func TestSuspendStopsAllWrites(t *testing.T) {
 }
 
 func TestSuspendHoldsADeletion(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	shipAndReopen(s, "")
 	s.Change("pv", func(spec *Spec) { spec.Suspend = true })
 	s.Delete(s.Variant("pv"))

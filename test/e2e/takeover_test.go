@@ -39,7 +39,7 @@ func settleAsStock(s *Space, upstream v1alpha1.Upstream, cloned string) {
 }
 
 func TestTakeoverWritesNothing(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	s.Begin(Files{"package-context.yaml": packageContext(data{"erased": "by-the-clone"})})
 	settleAsStock(s, v1alpha1.Upstream{Repo: "bp", Package: "app", WorkspaceName: "v1"}, "bp.app.v1")
 	env.RunController(t)
@@ -50,7 +50,7 @@ func TestTakeoverWritesNothing(t *testing.T) {
 }
 
 func TestTakeoverLeavesAPackageOnTheHeadUntilUpstreamChanges(t *testing.T) {
-	s := alone(t)
+	s := env.Alone(t)
 	s.Begin(nil)
 	releaseApp(s, "v2", "2", "s")
 	settleAsStock(s, v1alpha1.Upstream{Repo: "bp", Package: "app", Revision: v1alpha1.RevisionNumber(1)}, "bp.app.main")

@@ -24,7 +24,7 @@ func assertLockedTo(s *Space, upstream string) {
 }
 
 func TestUpgradeAndDowngradeKeepLocalEdits(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	shipEdited(s, movingTo("edge"))
 	releaseApp(s, "v2", "2", "s")
@@ -42,7 +42,7 @@ func TestUpgradeAndDowngradeKeepLocalEdits(t *testing.T) {
 }
 
 func TestUpgradeWithADraftOpen(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("edge"))
 	s.Ready("pv")
@@ -58,7 +58,7 @@ func TestUpgradeWithADraftOpen(t *testing.T) {
 }
 
 func TestUpgradeWhenUpstreamGainsAPipeline(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("edge"))
 	s.Ship("pv")
@@ -69,7 +69,7 @@ func TestUpgradeWhenUpstreamGainsAPipeline(t *testing.T) {
 }
 
 func TestUpgradeKeepsAFunctionAddedByHand(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{kptfileName: testenv.Kptfile(testenv.SetNamespace("one"))})
 	s.CreateVariant("pv", Spec{Pipeline: testenv.Mutators(testenv.Noop("variant"))})
 	s.Ready("pv")
@@ -87,7 +87,7 @@ func TestUpgradeKeepsAFunctionAddedByHand(t *testing.T) {
 }
 
 func TestSwitchesToAnotherUpstreamPackage(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(Files{"old.yaml": testenv.ConfigMap("old", data{"a": "b"})})
 	shipEdited(s, Spec{})
 	// It has the same revision number and workspace as the first.

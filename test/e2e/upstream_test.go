@@ -15,7 +15,7 @@ func tracking(track string) Spec {
 }
 
 func TestResolvesTheUpstream(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	releaseApp(s, "second", "2", "s")
 	releaseApp(s, "third", "3", "s")
@@ -44,7 +44,7 @@ func TestResolvesTheUpstream(t *testing.T) {
 }
 
 func TestTracksARangeOfVersions(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	releaseApp(s, "v1-2-0", "1.2", "s")
 	s.CreateVariant("pv", tracking("^1.2"))
@@ -56,7 +56,7 @@ func TestTracksARangeOfVersions(t *testing.T) {
 }
 
 func TestWaitsForRepositoriesAndTheUpstream(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Repo("edge")
 	s.CreateVariant("pv", Spec{})
 	assert.Contains(t, s.NotReady("pv", v1alpha1.ReasonRepositoryNotFound), "bp")
@@ -78,7 +78,7 @@ func TestWaitsForRepositoriesAndTheUpstream(t *testing.T) {
 }
 
 func TestWaitsForABranchHeadThatIsNeverAnnounced(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Repo("bp", testenv.Blueprints)
 	s.Repo("edge")
 	s.CreateVariant("pv", Spec{Upstream: &v1alpha1.Upstream{Repo: "bp", Package: "app"}})
@@ -92,7 +92,7 @@ func TestWaitsForABranchHeadThatIsNeverAnnounced(t *testing.T) {
 }
 
 func TestTracksTheLatestRevision(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", tracking(v1alpha1.TrackLatest))
 	s.Ship("pv")
@@ -103,7 +103,7 @@ func TestTracksTheLatestRevision(t *testing.T) {
 }
 
 func TestTracksARange(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", tracking("^1"))
 	s.Ready("pv")

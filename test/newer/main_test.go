@@ -5,11 +5,7 @@ package newer
 import (
 	"os"
 	"strings"
-	"sync"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -35,37 +31,10 @@ func TestMain(m *testing.M) {
 	os.Exit(testenv.Main(m, &env, testenv.Options{V1Alpha2: true}))
 }
 
-var shared struct {
-	sync.Mutex
-	controller *testenv.Controller
-}
-
-// together starts a test that runs beside others, with one controller for all. Its repositories are on v1alpha1.
-func together(t *testing.T) *Space {
-	t.Helper()
-	t.Parallel()
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.controller == nil {
-		require.NoError(t, env.AllowPublishing())
-		var err error
-		shared.controller, err = env.StartController("--allow-publish")
-		require.NoError(t, err)
-	}
-	controller, s := shared.controller, env.NewSpace(t)
-	t.Cleanup(func() {
-		assert.Empty(t, controller.LogAbout("Observed a panic"))
-		if t.Failed() {
-			t.Log("the controller's log:\n" + controller.LogAbout(s.Namespace))
-		}
-	})
-	return s
-}
-
-// onV1Alpha2 is together with the repositories on v1alpha2, and v1 of bp/app released.
+// onV1Alpha2 is env.Together with the repositories on v1alpha2, and v1 of bp/app released.
 func onV1Alpha2(t *testing.T, files Files) *Space {
 	t.Helper()
-	s := together(t).OnV1Alpha2()
+	s := env.Together(t).OnV1Alpha2()
 	s.Begin(files)
 	return s
 }

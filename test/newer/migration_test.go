@@ -35,7 +35,7 @@ func expectBothOwned(s *Space) {
 }
 
 func TestAVariantWaitsForAMigrationAndTakesItsRevisionsBack(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	withADraftOverARelease(s)
 	files := s.Files(s.Newest().Name)
@@ -76,7 +76,7 @@ func TestADraftThatFailedOnV1Alpha2IsMendedOnV1Alpha1(t *testing.T) {
 }
 
 func TestADeletionWaitsForAMigrationAndIsThenCarriedOut(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	withADraftOverARelease(s)
 	s.Migrate("edge", true)
@@ -102,7 +102,7 @@ func TestADeletionIsCarriedOutAfterAMigrationBack(t *testing.T) {
 }
 
 func TestANewVariantMakesNothingOverAPackageThatHasYetToMigrate(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.Publish("mine", Files{appFile: testenv.App("mine", "s")})
 	s.Migrate("edge", true)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAVariantOfTheBranchHeadNeedsNoClone(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{Upstream: &v1alpha1.Upstream{Repo: "bp", Package: "app"}})
 	s.Ready("pv")
@@ -24,7 +24,7 @@ func TestAVariantOfTheBranchHeadNeedsNoClone(t *testing.T) {
 }
 
 func TestAnUntaggedPackageIsAdoptedAndChanged(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	tagged := s.Publish("mine", Files{"mine.yaml": testenv.ConfigMap("mine", map[string]string{"a": "b"})})
 	s.SetLifecycle(tagged, porch.DeletionProposed)
@@ -42,7 +42,7 @@ func TestAnUntaggedPackageIsAdoptedAndChanged(t *testing.T) {
 }
 
 func TestAFailedWriteThatIsStoredKeepsItsGate(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	spec := movingTo("one")
 	spec.Annotations = map[string]string{porch.PushOnRenderFailureAnnotation: "true"}
@@ -62,7 +62,7 @@ func TestAFailedWriteThatIsStoredKeepsItsGate(t *testing.T) {
 
 func TestA404FromARepositoryOutOfReachProvesNothing(t *testing.T) {
 	needsTheDouble(t)
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{})
 	s.Ship("pv")
@@ -79,7 +79,7 @@ func TestA404FromARepositoryOutOfReachProvesNothing(t *testing.T) {
 }
 
 func TestAnEmptyRepositoryIsNotTakenForOneOutOfReach(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{})
 	s.Ready("pv")
@@ -99,7 +99,7 @@ func TestAnEmptyRepositoryIsNotTakenForOneOutOfReach(t *testing.T) {
 
 func TestTheRendersStatusIsNoDifferenceFromARevisionThatLacksIt(t *testing.T) {
 	needsTheDouble(t)
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{})
 	s.Ship("pv")
@@ -121,7 +121,7 @@ func TestTheRendersStatusIsNoDifferenceFromARevisionThatLacksIt(t *testing.T) {
 }
 
 func TestNephiosApproverIsKnownToSkipARevisionAsText(t *testing.T) {
-	s := together(t)
+	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", Spec{
 		Upstream:    &v1alpha1.Upstream{Repo: "bp", Package: "app", Revision: &v1alpha1.Revision{Text: "v1"}},
@@ -135,7 +135,7 @@ func TestNephiosApproverIsKnownToSkipARevisionAsText(t *testing.T) {
 func TestAnUpgradeNeedsNoRevisionOfItsBase(t *testing.T) {
 	for name, api := range map[string]func(*Space) *Space{"v1alpha1": func(s *Space) *Space { return s }, "v1alpha2": (*Space).OnV1Alpha2} {
 		t.Run(name, func(t *testing.T) {
-			s := api(together(t))
+			s := api(env.Together(t))
 			s.Begin(nil)
 			s.CreateVariant("pv", movingTo("edge"))
 			s.Ready("pv")

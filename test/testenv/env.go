@@ -64,6 +64,8 @@ type Env struct {
 	// prepared holds what a controller needs, made when the first one starts.
 	prepared func() (*installation, error)
 
+	shared sharedController
+
 	mu       sync.Mutex
 	cleanups []func() error
 	// rbacMu keeps parallel tests from aggregating ClusterRoles at once.

@@ -65,10 +65,11 @@ type Reader struct {
 	recent    *lru.Cache
 	lifetime  context.Context
 
-	mu               sync.Mutex
-	watches          map[watchKey]*kindWatch
 	subscribers      []func(Change)
 	wholeSubscribers []func(WholeChange)
+
+	mu      sync.Mutex
+	watches map[watchKey]*kindWatch
 }
 
 // NewReader returns a Reader whose watches end when mgr stops.
@@ -97,18 +98,7 @@ func NewReader(mgr manager.Manager, o Options) (*Reader, error) {
 // Subscribe has notify called for every change to a kind that has been read. It must not block.
 // Subscribe before the manager starts.
 func (r *Reader) Subscribe(notify func(Change)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.subscribers = append(r.subscribers, notify)
-}
-
-func (r *Reader) notify(change Change) {
-	r.mu.Lock()
-	subscribers := r.subscribers
-	r.mu.Unlock()
-	for _, notify := range subscribers {
-		notify(change)
-	}
 }
 
 // Version returns an object's resourceVersion from the cache,

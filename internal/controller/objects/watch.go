@@ -102,11 +102,16 @@ func (w *kindWatch) publish(v view, err error) {
 func (w *kindWatch) notify(name string, before, after metav1.Object) {
 	sameMetadata := before != nil && maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations())
 	if !w.whole {
-		w.reader.notify(Change{GroupKind: w.kind.GroupKind(), Namespace: w.namespace, Name: name, ContentOnly: sameMetadata})
+		for _, notify := range w.reader.subscribers {
+			notify(Change{GroupKind: w.kind.GroupKind(), Namespace: w.namespace, Name: name, ContentOnly: sameMetadata})
+		}
 		return
 	}
 	object, _ := after.(*unstructured.Unstructured)
-	w.reader.notifyWhole(WholeChange{w.kind, w.namespace, name, object, sameMetadata && sameContent(before.(*unstructured.Unstructured), object)})
+	statusOnly := sameMetadata && sameContent(before.(*unstructured.Unstructured), object)
+	for _, notify := range w.reader.wholeSubscribers {
+		notify(WholeChange{w.kind, w.namespace, name, object, statusOnly})
+	}
 }
 
 // follow publishes a cache once it is synced and keeps it current. It returns why it cannot go on.

@@ -28,18 +28,7 @@ type WholeChange struct {
 
 // SubscribeWhole is Subscribe for the kinds that are read whole.
 func (r *Reader) SubscribeWhole(notify func(WholeChange)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.wholeSubscribers = append(r.wholeSubscribers, notify)
-}
-
-func (r *Reader) notifyWhole(change WholeChange) {
-	r.mu.Lock()
-	subscribers := r.wholeSubscribers
-	r.mu.Unlock()
-	for _, notify := range subscribers {
-		notify(change)
-	}
 }
 
 func sameContent(before, after *unstructured.Unstructured) bool {
