@@ -64,7 +64,8 @@ func isRenderOf(sent krm.Files, stored *contents) bool {
 		}
 	}
 	sameLock := wanted.Lock == got.Lock || wanted.Lock != nil && got.Lock != nil && *wanted.Lock == *got.Lock
-	return sameLock && slices.Contains(wanted.Gates, v1alpha1.PendingGate) == stored.gated
+	sameWrite := wanted.Condition(v1alpha1.PendingGate).Message == got.Condition(v1alpha1.PendingGate).Message
+	return sameLock && sameWrite && slices.Contains(wanted.Gates, v1alpha1.PendingGate) == stored.gated
 }
 
 // rememberUnrendered records files that were stored although their render failed, so that they do not count as somebody's edits.

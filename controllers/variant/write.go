@@ -45,7 +45,9 @@ func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) e
 	files, err := derive.Marked(step.Files, markers)
 	w := &write{step: step, files: files, sent: files, gated: step.MayWriteTwice || storesFailedWrites(p.pkg.Open) && !step.Interim}
 	if err == nil && w.gated {
-		w.sent, err = derive.Gated(files, v1alpha1.ReasonProgressing, "the variant has yet to check what the pipeline makes of its changes")
+		// The digest tells this write's render from that of earlier gated files, which Porch may store over it.
+		message := fmt.Sprintf("the variant has yet to check what the pipeline makes of its changes (%.12s)", krm.Digest(files))
+		w.sent, err = derive.Gated(files, v1alpha1.ReasonProgressing, message)
 	}
 	if err != nil {
 		return invalidPackage(err)
