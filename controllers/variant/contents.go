@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/derive"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -34,17 +33,13 @@ func contentsOf(resources *porchapi.PackageRevisionResources) (*contents, error)
 	if err != nil {
 		return nil, invalidPackage(fmt.Errorf("%s: %w", resources.Name, err))
 	}
-	stored := &contents{PackageRevisionResources: resources, version: resources.ResourceVersion, shown: resources.Spec.Resources, kptfile: parsed}
-	stored.gated = stored.isPending()
-	return stored, nil
+	return &contents{
+		PackageRevisionResources: resources, gated: derive.IsPending(parsed), version: resources.ResourceVersion, shown: resources.Spec.Resources, kptfile: parsed,
+	}, nil
 }
 
 func (c *contents) files() krm.Files {
 	return c.shown
-}
-
-func (c *contents) isPending() bool {
-	return slices.Contains(c.kptfile.Gates, v1alpha1.PendingGate)
 }
 
 func (p *pass) readCurrent(ctx context.Context) (stored *contents, err error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -65,7 +64,7 @@ func isRenderOf(sent krm.Files, stored *contents) bool {
 	}
 	sameLock := wanted.Lock == got.Lock || wanted.Lock != nil && got.Lock != nil && *wanted.Lock == *got.Lock
 	sameWrite := wanted.Condition(v1alpha1.PendingGate).Message == got.Condition(v1alpha1.PendingGate).Message
-	return sameLock && sameWrite && slices.Contains(wanted.Gates, v1alpha1.PendingGate) == stored.gated
+	return sameLock && sameWrite && derive.IsPending(wanted) == stored.gated
 }
 
 // rememberUnrendered records files that were stored although their render failed, so that they do not count as somebody's edits.

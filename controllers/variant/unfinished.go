@@ -19,12 +19,14 @@ import (
 // it has the pending gate, and until its first write the files of the package that it continues.
 func (p *pass) showUnfinished(ctx context.Context, stored *contents) (err error) {
 	open, files := p.pkg.Open, stored.files()
-	unwritten := stored.isPending() && stored.kptfile.Condition(v1alpha1.PendingGate).Type == ""
+	unwritten := derive.IsUnwritten(stored.kptfile)
 	switch {
 	case plan.IsBlank(files):
 		files, err = p.asCopied(ctx, files)
 	case unwritten && plan.IsStandIn(open):
 		files, err = p.asCopied(ctx, nil)
+	case unwritten:
+		return nil // Gating it would make it pass for a whole package.
 	case open.Content() != porchapi.Rendered || plan.AwaitsWrite(open) || p.unclaimed:
 		stored.mayBeUnrendered = true
 		files, err = derive.Gated(files, v1alpha1.ReasonProgressing, "the draft has yet to be rendered")

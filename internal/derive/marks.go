@@ -1,6 +1,8 @@
 package derive
 
 import (
+	"slices"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/kptfiles"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -28,4 +30,15 @@ func Gated(files krm.Files, reason, message string) (krm.Files, error) {
 	return gated, kptfiles.Edit(gated,
 		func(text string) (string, error) { return kptfile.AddGate(text, v1alpha1.PendingGate) },
 		func(text string) (string, error) { return kptfile.SetCondition(text, condition) })
+}
+
+// IsPending reports whether a Kptfile has the gate that only the variant's write removes.
+func IsPending(parsed *kptfile.Kptfile) bool {
+	return slices.Contains(parsed.Gates, v1alpha1.PendingGate)
+}
+
+// IsUnwritten reports whether a draft's Kptfile is still as Porch created it. A draft that was
+// complete before it was gated has a condition beside the gate.
+func IsUnwritten(parsed *kptfile.Kptfile) bool {
+	return IsPending(parsed) && parsed.Condition(v1alpha1.PendingGate).Type == ""
 }

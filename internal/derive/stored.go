@@ -73,13 +73,9 @@ func (s *stored) remembered() v1alpha1.Derivation {
 	return known
 }
 
-func (s *stored) isPending() bool { return slices.Contains(s.kptfile.Gates, v1alpha1.PendingGate) }
+func (s *stored) isPending() bool { return IsPending(s.kptfile) }
 
-// isUnwritten reports whether a draft is still as Porch created it. A draft that was
-// complete before it was gated has a condition beside the gate.
-func (s *stored) isUnwritten() bool {
-	return s.Draft && s.isPending() && s.kptfile.Condition(v1alpha1.PendingGate).Type == ""
-}
+func (s *stored) isUnwritten() bool { return s.Draft && IsUnwritten(s.kptfile) }
 
 // digest covers every byte that a person may have changed, and whether they have cleared the conflicts.
 // It overlooks the Kptfile's layout, which Porch changes, and in a folder line endings, which git does.

@@ -39,7 +39,8 @@ func (s *Store) CollectGarbage(owner types.UID) []string {
 	var destroyed []string
 	for _, rev := range slices.SortedFunc(maps.Keys(s.dependents[owner]), byName) {
 		unknown := slices.ContainsFunc(rev.owners, func(other metav1.OwnerReference) bool { return other.UID != owner && other.Kind != v1alpha1.Kind })
-		if !unknown && !s.protected(rev) {
+		// v1alpha1 keeps the owners of a migrated repository's revisions, but neither shows nor deletes those.
+		if !unknown && !s.protected(rev) && !rev.repo.migrated {
 			s.destroy(rev)
 			destroyed = append(destroyed, rev.name)
 		}
