@@ -3,6 +3,7 @@ package variant
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -44,6 +45,22 @@ func (p *pass) awaitOpen(ctx context.Context) error {
 // hold keeps the open revision from being published. kptfileGates are those that its Kptfile has.
 func (p *pass) hold(ctx context.Context, kptfileGates []string) error {
 	return p.changeOpen(ctx, plan.Held(p.pkg.Open, kptfileGates))
+}
+
+// holdForWrite is hold with the markers that the write will have. It fails if anybody has written since the revision was read.
+func (p *pass) holdForWrite(ctx context.Context, stored *contents, markers map[string]string) error {
+	open := p.pkg.Open
+	wanted := plan.Rebased(plan.Held(open, stored.kptfile.Gates), markers)
+	// A blank Kptfile has no gates that could replace the hold.
+	if !equality.Semantic.DeepEqual(open, wanted) || plan.IsBlank(stored.Spec.Resources) {
+		return p.changeOpen(ctx, wanted)
+	}
+	// With nothing to change there is no precondition, and the render of a person's edit takes the hold off.
+	live, err := p.Porch.Get(ctx, open.Namespace, open.Name)
+	if err == nil && (!plan.AwaitsWrite(live) || !plan.HasPendingGate(live)) {
+		err = fmt.Errorf("holding %s: %w", open.Name, porch.ErrConflict)
+	}
+	return err
 }
 
 // unhold gives the open revision the gates of stored, its files. It fails if anybody has written since the revision was read.

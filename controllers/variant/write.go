@@ -53,7 +53,7 @@ func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) e
 		return invalidPackage(err)
 	}
 	if p.openIsAsync() {
-		if err := p.changeOpen(ctx, plan.Rebased(plan.Held(p.pkg.Open, stored.kptfile.Gates), markers)); err != nil {
+		if err := p.holdForWrite(ctx, stored, markers); err != nil {
 			return err
 		}
 		// A new gate wakes Porch's controller, which may then store files of its own over ours.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/versions"
 )
 
 // Skipped returns the revision that was published just before the last one that a variant made, if that
@@ -103,7 +104,7 @@ func HeadIsOfDeletedRevision(variant *v1alpha1.PackageVariant, revisions []porch
 	if p.Head == nil || p.Latest == nil {
 		return false
 	}
-	if seen := variant.Status.Branch; seen != nil && seen.Held > p.Latest.Spec.Revision {
+	if seen := variant.Status.Branch; seen != nil && seen.Held > p.Latest.Spec.Revision || versions.HeadIsPast(p.Head, p.Latest) {
 		return true
 	}
 	marker := kptfileAnnotation(p.Head, v1alpha1.MarkerAnnotation)

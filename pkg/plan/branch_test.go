@@ -16,6 +16,10 @@ func headAt(commit string, traits ...trait) porch.PackageRevision {
 	return head
 }
 
+func lockedAt(ref string) trait {
+	return func(r *porch.PackageRevision) { r.Status.SelfLock.Git.Ref = ref }
+}
+
 func TestSkippedFindsTheRevisionThatOursDidNotStartFrom(t *testing.T) {
 	first, hotfix := revision("a", 1, markedAs("a")), revision("fix", 2, markedAs("a"), editOf("a"))
 	over := revision("b", 3, markedAs("b"), editOf("a"))
@@ -71,8 +75,10 @@ func TestAHeadOfADeletedRevisionIsNoPush(t *testing.T) {
 		"its marker names a revision that is gone": {revisions{first, headAt("x", markedAs("b"))}, 0, true},
 		"the repair has that name again":           {revisions{first, revision("b", 0, markedAs("b")), headAt("x", markedAs("b"))}, 0, true},
 		"it held a person's revision that is gone": {revisions{first, headAt("x", markedAs("a"))}, 2, true},
-		"a push":                       {revisions{first, headAt("x", markedAs("a"))}, 1, false},
-		"a push that reverts the last": {revisions{first, revision("b", 2, markedAs("b")), headAt("x", markedAs("a"))}, 2, false},
+		"its lock names a revision that is gone":   {revisions{first, headAt("x", markedAs("a"), lockedAt("app/v2"))}, 1, true},
+		"a push to a branch named like a tag":      {revisions{first, revision("v5", porch.BranchHead, markedAs("a"), lockedAt("v5"))}, 1, false},
+		"a push":                                   {revisions{first, headAt("x", markedAs("a"))}, 1, false},
+		"a push that reverts the last":             {revisions{first, revision("b", 2, markedAs("b")), headAt("x", markedAs("a"))}, 2, false},
 	} {
 		variant := newVariant()
 		variant.Status.Branch = &v1alpha1.BranchStatus{Held: c.held}

@@ -1,15 +1,11 @@
 package plan
 
 import (
-	"regexp"
-	"strconv"
-
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/versions"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
-
-var numberedTag = regexp.MustCompile(`(^|/)v([0-9]+)$`)
 
 // SelfLock returns the lock of a package that is based on a revision.
 func SelfLock(r *porch.PackageRevision) kptfile.Lock {
@@ -40,12 +36,8 @@ func StockIgnoredRevision(lock kptfile.Lock, upstream v1alpha1.Upstream) bool {
 	if upstream.WorkspaceName != "" || upstream.Track != "" || wanted == porch.BranchHead {
 		return false
 	}
-	tag := numberedTag.FindStringSubmatch(lock.Ref)
-	if tag == nil || !numeric {
-		return true
-	}
-	locked, err := strconv.ParseInt(tag[2], 10, 64)
-	return err == nil && locked > wanted
+	locked, tagged := versions.OfTag(lock.Ref)
+	return !tagged || !numeric || locked > wanted
 }
 
 // AtCommit returns the published revision that has exactly the locked content, or nil.

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/versions"
 	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
@@ -40,7 +41,10 @@ func withHeads(revisions []porchapi.PackageRevision) []porchapi.PackageRevision 
 		head := &revisions[at]
 		// The database cache gives a head the commit of the revision that was published to it.
 		commit := plan.SelfLock(head).Commit
-		if commit != plan.SelfLock(&release).Commit && (releases[key.Namespace+key.String()+commit] || release.Status.PublishedAt.After(head.CreationTimestamp.Time)) {
+		if commit == plan.SelfLock(&release).Commit || versions.HeadIsPast(head, &release) {
+			continue
+		}
+		if releases[key.Namespace+key.String()+commit] || release.Status.PublishedAt.After(head.CreationTimestamp.Time) {
 			*head = movedHead(head, &release)
 		}
 	}

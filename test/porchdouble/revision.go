@@ -26,6 +26,9 @@ type revision struct {
 	// publishedAt is zero until the revision is approved.
 	publishedAt metav1.Time
 
+	// holds is the number of the revision that was last published to a branch head.
+	holds int64
+
 	commit  string
 	content *content
 	// overwriteWith is what the next render on v1alpha2 starts from, in place of content.
@@ -95,6 +98,9 @@ func (r *revision) identity() metav1.ObjectMeta {
 func (r *revision) selfLock() *porch.GitLock {
 	lock := &porch.GitLock{Repo: r.repo.url, Directory: r.pkg, Commit: r.commit}
 	switch {
+	case r.number == porch.BranchHead && r.repo.migrated && r.holds > 0:
+		// v1alpha2 runs on the database cache, which copies a release's lock to the head.
+		lock.Ref = fmt.Sprintf("%s/v%d", r.pkg, r.holds)
 	case r.number == porch.BranchHead:
 		lock.Ref = r.repo.branch
 	case r.published():

@@ -121,7 +121,7 @@ func (s *Store) publish(rev *revision) {
 		head.lifecycle, head.number = porch.Published, porch.BranchHead
 		repo.add(head)
 	}
-	head.commit, head.content, head.tasks = rev.commit, rev.content, rev.tasks
+	head.commit, head.content, head.tasks, head.holds = rev.commit, rev.content, rev.tasks, rev.number
 	repo.history[gitPlace{rev.pkg, rev.commit}] = rev.content
 }
 

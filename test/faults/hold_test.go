@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"context"
+	"sync"
 	"testing"
 	"testing/synctest"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
@@ -39,5 +42,42 @@ func TestTheRenderOfEarlierGatedFilesDoesNotVouchForAWrite(t *testing.T) {
 		require.Contains(t, w.files(draft.Name)[krm.KptfileName], brokenImage)
 		draft, _ = w.newest(target)
 		require.False(t, publishable(draft))
+	})
+}
+
+// beforeReads is Porch with something that happens just before the controller reads files.
+type beforeReads struct {
+	faultyAPI
+	happen func()
+}
+
+func (a beforeReads) GetResources(ctx context.Context, namespace, name string) (*porchapi.PackageRevisionResources, error) {
+	a.happen()
+	return a.faultyAPI.GetResources(ctx, namespace, name)
+}
+
+func TestADraftIsHeldAgainIfAnEditHasTakenItsHoldOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorldOn(t, 0, setting{version: porchdouble.June2026, onV1Alpha2: true})
+		w.faulty = false
+		w.editSpec(func(spec *v1alpha1.PackageVariantSpec) {
+			spec.ApprovalPolicy, spec.Annotations = v1alpha1.ApprovalManual, nil
+		})
+		w.reconcile()
+		// An earlier process held the draft, and crashed before its write.
+		draft, _ := w.newest(*w.variant.Spec.Downstream)
+		_, err := w.people.Update(t.Context(), draft, plan.Held(draft, nil))
+		require.NoError(t, err)
+		w.store.Settle()
+		w.restart()
+
+		w.control.Porch = w.connect(beforeReads{faultyAPI{w}, sync.OnceFunc(func() {
+			w.addKey(draft)
+			w.store.Settle()
+		})})
+		w.editSpec(func(spec *v1alpha1.PackageVariantSpec) { w.setChanges(spec, false) })
+		w.calmDown()
+		w.checkConverged()
+		w.checkNothingLost()
 	})
 }
