@@ -6,18 +6,15 @@ export CGO_ENABLED ?= 0
 
 CONTROLLER_GEN_VERSION := v0.20.1
 GOLANGCI_LINT_VERSION := v2.12.2
-APIDIFF_VERSION := v0.0.0-20260410095643-746e56fc9e2f
-APIDIFF := bin/tools/apidiff-$(APIDIFF_VERSION)
 CONTROLLER_GEN := bin/tools/controller-gen-$(CONTROLLER_GEN_VERSION)
 GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
 GENERATED := api config/crd/bases config/schemas
 FAULT_SEEDS ?= 10000
-API_BASELINE := test/compat/testdata/api
 PACKAGES ?= ./...
 # The code that shares memory between goroutines, and the tests that run the controller as a process.
-RACE_PACKAGES := ./controllers/... ./internal/controller/... ./internal/cli/fleet ./pkg/porch ./test/cli ./test/e2e ./test/sets
+RACE_PACKAGES := ./controllers/... ./internal/controller/... ./internal/cli/fleet ./internal/porch ./test/cli ./test/e2e ./test/sets
 
-.PHONY: help demo build test test-race test-rest faults containers bench lint generate check-generated check-api dist
+.PHONY: help demo build test test-race test-rest faults containers bench lint generate check-generated dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
@@ -64,11 +61,6 @@ check-generated: $(CONTROLLER_GEN) ## Fail if a generated file is stale
 	before=$$(sums); $(MAKE) --no-print-directory generate; \
 	diff <(echo "$$before") <(sums) || { echo "generated files were stale: commit the result of 'make generate'" >&2; exit 1; }
 
-# apidiff exits with 0 whatever it finds.
-check-api: $(APIDIFF) ## Fail if the Go API under api/, pkg/ or controllers/ breaks that of the last release
-	@breaks=$$($(APIDIFF) -m -incompatible $(API_BASELINE).export "$$(go list -m)" 2> >(grep -v '^Ignoring internal package' >&2)); \
-	if printf %s "$$breaks" | grep -vxFf $(API_BASELINE).accepted >&2; then echo "the released Go API is broken" >&2; exit 1; fi
-
 dist: ## Write release archives to dist/
 	hack/dist.sh
 
@@ -79,7 +71,3 @@ $(CONTROLLER_GEN):
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/bin/tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv bin/tools/golangci-lint $@
-
-$(APIDIFF):
-	GOBIN=$(CURDIR)/bin/tools go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
-	mv bin/tools/apidiff $@

@@ -26,7 +26,7 @@ for platform in "${platforms[@]}"; do
   name=pkgvar_${version}_${platform/\//_}
   # Without cgo the binaries are static, and leave out kpt's unused WebAssembly runtime.
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build -trimpath -o "$work/$name/" \
-    -ldflags "-s -w -X $(go list -m)/pkg/cli.version=$version" ./cmd/pkgvar ./cmd/pkgvar-controller
+    -ldflags "-s -w -X $(go list -m)/internal/cli.version=$version" ./cmd/pkgvar ./cmd/pkgvar-controller
   cp -R README.md config/schemas "$work/$name/"
   tar -C "$work" -czf "$work/dist/$name.tar.gz" "$name"
 done

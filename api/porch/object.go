@@ -18,7 +18,7 @@ const (
 	ObjectLatestLabel = "porch.kpt.dev/latest-revision"
 )
 
-// RevisionObject is a PackageRevision of v1alpha2. Package pkg/porch shows it to the rest as a PackageRevision.
+// RevisionObject is a PackageRevision of v1alpha2. Package internal/porch shows it to the rest as a PackageRevision.
 //
 // +kubebuilder:object:root=true
 type RevisionObject struct {

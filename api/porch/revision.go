@@ -162,3 +162,11 @@ type Condition struct {
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
 }
+
+// Commit returns the commit that a revision is at, or "" if Porch shows none.
+func (r *PackageRevision) Commit() string {
+	if r.Status.SelfLock == nil || r.Status.SelfLock.Git == nil {
+		return ""
+	}
+	return r.Status.SelfLock.Git.Commit
+}

@@ -11,12 +11,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
-
-	"github.com/pkgvar/pkgvar/internal/controller/manager"
 )
 
 func main() {
-	var options manager.Options
+	var options Options
 	var logging zap.Options
 	options.BindFlags(flag.CommandLine)
 	logging.BindFlags(flag.CommandLine)
@@ -30,7 +28,7 @@ func main() {
 
 	cluster, err := config.GetConfig()
 	if err == nil {
-		err = manager.Run(signals.SetupSignalHandler(), cluster, options)
+		err = Run(signals.SetupSignalHandler(), cluster, options)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "pkgvar-controller:", err)

@@ -10,7 +10,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
-	"github.com/pkgvar/pkgvar/pkg/cli"
+	"github.com/pkgvar/pkgvar/internal/cli"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 

@@ -5,15 +5,15 @@ import (
 	"fmt"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
-// Clone implements derive.Cloner. Anybody who can write a Kptfile chooses a lock's address,
+// Clone implements engine.Cloner. Anybody who can write a Kptfile chooses a lock's address,
 // so Porch is only ever sent to that of a registered Repository, with its own credentials.
 func (s *scratch) Clone(lock kptfile.Lock) (krm.Files, error) {
 	views, err := s.viewsOf(s.ctx, lock)
@@ -29,7 +29,7 @@ func (s *scratch) Clone(lock kptfile.Lock) (krm.Files, error) {
 		// As text, because a base that does not render is no failure of the package's pipeline.
 		problem = err.Error()
 	}
-	return nil, fmt.Errorf("%w: no revision shows the commit %s (%s), and Porch cannot clone it: %s", derive.ErrBaseNotFound, lock.Commit, lock.Ref, problem)
+	return nil, fmt.Errorf("%w: no revision shows the commit %s (%s), and Porch cannot clone it: %s", engine.ErrBaseNotFound, lock.Commit, lock.Ref, problem)
 }
 
 // cloneOnce shares the clone of a commit with the whole fleet, since Porch fetches the repository anew for each.

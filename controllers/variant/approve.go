@@ -7,8 +7,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 func (p *pass) propose(ctx context.Context) error {

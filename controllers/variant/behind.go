@@ -5,13 +5,12 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/origin"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 )
 
 // noteBehind records in status.upstream which files the package takes, and what is newer.
-func (p *pass) noteBehind(ctx context.Context, step *derive.Step) {
+func (p *pass) noteBehind(ctx context.Context, step *engine.Step) {
 	status, spec := p.status.Upstream, *p.variant.Spec.Upstream
 	if status == nil || step.Lock == nil {
 		return
@@ -27,15 +26,15 @@ func (p *pass) noteBehind(ctx context.Context, step *derive.Step) {
 		if err != nil {
 			return ""
 		}
-		return derive.UpstreamDigest(taken, files)
+		return engine.UpstreamDigest(taken, files)
 	}
 	if shown := origin.AtCommit(taken, p.upstreamRevisions); shown != nil {
 		status.Digest = digestOf(shown)
 	}
-	if head == nil || step.Action == derive.Revert {
+	if head == nil || step.Action == engine.Revert {
 		return
 	}
-	if at := plan.SelfLock(head).Commit; at != taken && at != spec.Commit && (status.Digest == "" || digestOf(head) != status.Digest) {
+	if at := head.Commit(); at != taken && at != spec.Commit && (status.Digest == "" || digestOf(head) != status.Digest) {
 		status.Behind = origin.HeadMoved(head, taken)
 	}
 }
@@ -49,7 +48,7 @@ func (p *pass) upstreamNews(ctx context.Context) []string {
 	repository, _ := p.Cluster.Repository(ctx, p.variant.Namespace, spec.Repo)
 	news := []string{origin.PathIn(repository, spec.Package), origin.NewerTag(spec, revisions)}
 	if head := origin.HeadToWatch(spec, revisions); head != nil {
-		news = append(news, plan.SelfLock(head).Commit)
+		news = append(news, head.Commit())
 	}
 	return news
 }

@@ -6,12 +6,11 @@ import (
 	"fmt"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // contents is the files of the current revision, as Porch stores them.
@@ -29,12 +28,12 @@ type contents struct {
 }
 
 func contentsOf(resources *porchapi.PackageRevisionResources) (*contents, error) {
-	parsed, err := kptfiles.Parse(resources.Spec.Resources)
+	parsed, err := kptfile.Of(resources.Spec.Resources)
 	if err != nil {
 		return nil, invalidPackage(fmt.Errorf("%s: %w", resources.Name, err))
 	}
 	return &contents{
-		PackageRevisionResources: resources, gated: derive.IsPending(parsed), version: resources.ResourceVersion, shown: resources.Spec.Resources, kptfile: parsed,
+		PackageRevisionResources: resources, gated: engine.IsPending(parsed), version: resources.ResourceVersion, shown: resources.Spec.Resources, kptfile: parsed,
 	}, nil
 }
 
@@ -125,5 +124,5 @@ func (p *pass) upstreamFiles(ctx context.Context, revision *porchapi.PackageRevi
 }
 
 func publishedKey(revision *porchapi.PackageRevision) string {
-	return fmt.Sprintln(revision.Namespace, revision.Name, revision.ResourceVersion, plan.SelfLock(revision).Commit)
+	return fmt.Sprintln(revision.Namespace, revision.Name, revision.ResourceVersion, revision.Commit())
 }

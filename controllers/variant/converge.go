@@ -9,9 +9,9 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // maxSteps is well above the longest path: withdraw, merge, write, settle, propose and publish, and
@@ -78,7 +78,7 @@ func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error
 	if err != nil {
 		return false, err
 	}
-	if wanted.Action == derive.Stay {
+	if wanted.Action == engine.Stay {
 		if err := porch.ContentError(p.pkg.Current()); err != nil {
 			return false, err
 		}
@@ -88,7 +88,7 @@ func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error
 	}
 	open := p.pkg.Open
 	facts := plan.Facts{
-		Differs: wanted.Action != derive.Stay, Reverts: wanted.Interim || wanted.RolledBack, Needless: wanted.Action == derive.Revert,
+		Differs: wanted.Action != engine.Stay, Reverts: wanted.Interim || wanted.RolledBack, Needless: wanted.Action == engine.Revert,
 		Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish,
 	}
 	if !facts.Differs && len(wanted.Conflicts) > 0 {
@@ -101,7 +101,7 @@ func (p *pass) step(ctx context.Context, stored *contents) (done bool, err error
 	}
 	switch next {
 	case plan.WriteDraft:
-		if wanted.Action == derive.Revert {
+		if wanted.Action == engine.Revert {
 			return false, p.discardOpen(ctx)
 		}
 		return false, p.write(ctx, stored, wanted)

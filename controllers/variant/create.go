@@ -7,10 +7,10 @@ import (
 	"fmt"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 // createFirst creates the package's first draft. It derives the files first, so that a mistake creates
@@ -43,7 +43,7 @@ func (p *pass) createFirst(ctx context.Context) (_ *contents, err error) {
 	if unwritable != nil && !step.CloneSuffices {
 		return nil, unwritable
 	}
-	parsed, err := kptfiles.Parse(step.Files)
+	parsed, err := kptfile.Of(step.Files)
 	if err != nil {
 		return nil, invalidPackage(err)
 	}
@@ -53,13 +53,13 @@ func (p *pass) createFirst(ctx context.Context) (_ *contents, err error) {
 		}
 		return nil, p.createBlank(ctx)
 	}
-	err = p.create(ctx, source, derive.OwnGates(parsed), !step.CloneSuffices)
+	err = p.create(ctx, source, engine.OwnGates(parsed), !step.CloneSuffices)
 	// Porch renders a clone before it has the variant's inputs, which the pipeline may demand.
 	if errors.Is(err, porch.ErrBranchHead) || errors.Is(err, porch.ErrRender) && !step.CloneSuffices {
 		if step.CloneSuffices = false; unwritable != nil {
 			return nil, unwritable
 		}
-		err = p.create(ctx, nil, derive.OwnGates(parsed), true)
+		err = p.create(ctx, nil, engine.OwnGates(parsed), true)
 	}
 	if errors.Is(err, porch.ErrPackageInTheWay) && !p.distrustCaches {
 		return nil, fmt.Errorf("%w: %s", porch.ErrConflict, err.Error())
@@ -71,7 +71,7 @@ func (p *pass) createFirst(ctx context.Context) (_ *contents, err error) {
 }
 
 // openDraft opens a draft from the current revision, and makes stored the draft's files.
-func (p *pass) openDraft(ctx context.Context, stored *contents, step *derive.Step) error {
+func (p *pass) openDraft(ctx context.Context, stored *contents, step *engine.Step) error {
 	if err := porch.CheckWritable(step.Files); err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (p *pass) openDraft(ctx context.Context, stored *contents, step *derive.Ste
 		err := p.createBlank(ctx)
 		// The next pass derives the draft, which then stands for a copy of these files.
 		if unwritten, unknown := step.Unwritten(stored.files()); unknown == nil && p.pkg.Open != nil {
-			derive.Remember(p.status, p.pkg.Open.Name, unwritten)
+			engine.Remember(p.status, p.pkg.Open.Name, unwritten)
 		}
 		return err
 	}
@@ -98,7 +98,7 @@ func (p *pass) openDraft(ctx context.Context, stored *contents, step *derive.Ste
 }
 
 // fill gives the draft that was just created for a step its files.
-func (p *pass) fill(ctx context.Context, step *derive.Step) (*contents, error) {
+func (p *pass) fill(ctx context.Context, step *engine.Step) (*contents, error) {
 	stored, err := p.readCurrent(ctx)
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (p *pass) fill(ctx context.Context, step *derive.Step) (*contents, error) {
 	if err != nil {
 		return nil, invalidPackage(err)
 	}
-	derive.Remember(p.status, stored.Name, unwritten)
+	engine.Remember(p.status, stored.Name, unwritten)
 	return stored, p.write(ctx, stored, step)
 }
 

@@ -7,13 +7,13 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // derive asks the engine for the next step. Apart from a scratch draft for its renders, it writes nothing.
-func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, error) {
+func (p *pass) derive(ctx context.Context, stored *contents) (*engine.Step, error) {
 	repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, p.target().Repo)
 	if err != nil {
 		return nil, err
@@ -22,7 +22,7 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 		return nil, err
 	}
 	scratch := &scratch{pass: p, ctx: ctx, async: repository.OnV1Alpha2()}
-	request := derive.Request{
+	request := engine.Request{
 		Variant: p.withStatus(), Sources: p.sources, Upstreams: upstreams{p, ctx}, Renderer: scratch, Cloner: scratch,
 		Deployment: repository != nil && repository.Spec.Deployment,
 	}
@@ -39,7 +39,7 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 	if stored != nil {
 		request.Current.Unrendered = stored.mayBeUnrendered
 	}
-	step, err := derive.Plan(request)
+	step, err := engine.Plan(request)
 	if scratch.waiting != nil {
 		return nil, scratch.waiting
 	}
@@ -60,7 +60,7 @@ func (p *pass) derive(ctx context.Context, stored *contents) (*derive.Step, erro
 }
 
 // noteStep puts in status what a step says of the package as it is.
-func (p *pass) noteStep(step *derive.Step) {
+func (p *pass) noteStep(step *engine.Step) {
 	switch p.mismatch = step.Mismatch; {
 	case p.mismatch == "":
 		p.status.Takeover = nil
@@ -69,13 +69,13 @@ func (p *pass) noteStep(step *derive.Step) {
 	}
 	if p.mismatch != "" {
 		p.upstream, p.status.Upstream = nil, nil
-	} else if step.Action == derive.Stay || step.Action == derive.Update {
+	} else if step.Action == engine.Stay || step.Action == engine.Update {
 		p.status.Upstream.Commit = step.Lock.Commit
 	}
-	if step.Action != derive.Revert {
+	if step.Action != engine.Revert {
 		p.status.Resources = step.Resources
 	}
-	if p.undone = step.Undone; step.Action == derive.Stay && len(step.Undone) == 0 {
+	if p.undone = step.Undone; step.Action == engine.Stay && len(step.Undone) == 0 {
 		p.status.Overridden = ""
 	}
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
-	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
 
 // class says what a failure means for the variant's conditions.
@@ -96,7 +96,7 @@ var knownFailures = []struct {
 	{plan.ErrForeignPackage, failure{class: terminal, reason: v1alpha1.ReasonDownstreamExists, retry: slowly}},
 	{plan.ErrOwnedByOther, failure{class: terminal, reason: v1alpha1.ReasonDownstreamOwned, retry: slowly}},
 	{errUpstreamCycle, failure{class: terminal, reason: v1alpha1.ReasonUpstreamCycle, retry: slowly}},
-	{derive.ErrBaseNotFound, failure{class: terminal, reason: v1alpha1.ReasonBaseNotFound, retry: slowly}},
+	{engine.ErrBaseNotFound, failure{class: terminal, reason: v1alpha1.ReasonBaseNotFound, retry: slowly}},
 	{upgrade.ErrLocalChanges, failure{class: terminal, reason: v1alpha1.ReasonLocalChanges}},
 	{errMergeConflict, failure{class: terminal, reason: v1alpha1.ReasonMergeConflict}},
 	{errRolledBack, failure{class: terminal, reason: v1alpha1.ReasonRolledBack}},

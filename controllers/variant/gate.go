@@ -8,14 +8,14 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // isUnwritable reports whether a derivation failed because its files cannot be written, as a scratch draft or a merge found out.
 func isUnwritable(err error) bool {
-	return errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) || errors.Is(err, derive.ErrStray)
+	return errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) || errors.Is(err, engine.ErrStray)
 }
 
 // gateAfter gates an open draft that lacks a change because of cause, and returns the cause.
@@ -33,7 +33,7 @@ func (p *pass) gateAfter(ctx context.Context, stored *contents, cause error) err
 	}
 	message := fmt.Sprintf("the changes of PackageVariant %s could not be written; its status says why", p.variant.Name)
 	// If the failed write did land after all, this one is stale, and is refused.
-	files, err := derive.Gated(stored.files(), failed.reason, message)
+	files, err := engine.Gated(stored.files(), failed.reason, message)
 	if err == nil {
 		err = p.store(ctx, stored, files)
 	}

@@ -7,8 +7,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -86,7 +86,7 @@ func (u upstreams) ReadLocked(lock kptfile.Lock) (krm.Files, error) {
 	case err != nil:
 		return nil, unreadable(err)
 	case locked == nil:
-		return nil, fmt.Errorf("%w: no published revision is at the commit %s (%s)", derive.ErrBaseNotFound, lock.Commit, lock.Ref)
+		return nil, fmt.Errorf("%w: no published revision is at the commit %s (%s)", engine.ErrBaseNotFound, lock.Commit, lock.Ref)
 	}
 	return u.Read(locked)
 }

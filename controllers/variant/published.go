@@ -7,8 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/specs"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // describePublished says which revision the clusters should run, for the checks of the variant's set.
@@ -19,7 +17,7 @@ func (p *pass) describePublished(failed *failure) {
 		return
 	}
 	published := &v1alpha1.PublishedRevision{
-		Name: revision.Name, Revision: revision.Spec.Revision, Commit: plan.SelfLock(revision).Commit, Time: revision.Status.PublishedAt,
+		Name: revision.Name, Revision: revision.Spec.Revision, Commit: revision.Commit(), Time: revision.Status.PublishedAt,
 	}
 	if last := p.status.Published; last != nil && last.Name == published.Name && (published.Revision > 0 || last.Commit == published.Commit) {
 		published.SpecDigest, published.BranchCommit, published.Time = last.SpecDigest, last.BranchCommit, last.Time
@@ -28,7 +26,7 @@ func (p *pass) describePublished(failed *failure) {
 		published.Time = metav1.Now().Rfc3339Copy()
 	}
 	if failed == nil && p.pkg.Open == nil || p.wasReadyAt(published.Name) {
-		published.SpecDigest = specs.Digest(p.variant.Spec)
+		published.SpecDigest = p.variant.Spec.Digest()
 	}
 	if branch := p.status.Branch; failed == nil && branch != nil && branch.Held == published.Revision && branch.Highest == published.Revision && branch.Commit != published.Commit {
 		published.BranchCommit = branch.Commit

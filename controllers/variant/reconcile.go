@@ -11,9 +11,9 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // Reconciler keeps the downstream packages of variants current.
@@ -78,7 +78,7 @@ func (p *pass) run(ctx context.Context) error {
 	spec := p.variant.Spec
 	deleting := p.variant.DeletionTimestamp != nil
 	pruned := crdguard.Pruned(p.variant.Generation, p.status.ObservedGeneration, p.status.Conditions, p.forced)
-	derive.NoteTakeover(spec, p.status)
+	engine.NoteTakeover(spec, p.status)
 	if !deleting && !p.hasFinalizer() {
 		if err := p.Cluster.SetFinalizer(ctx, p.variant, true); err != nil {
 			return err

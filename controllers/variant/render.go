@@ -7,11 +7,11 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // startRender sends a write to a held draft on v1alpha2, and waits for its render.
@@ -52,7 +52,7 @@ func (p *pass) checkRender(ctx context.Context) (*contents, error) {
 
 // isRenderOf notices a write over which Porch has stored the render of earlier files, by what no pipeline changes.
 func isRenderOf(sent krm.Files, stored *contents) bool {
-	wanted, err := kptfiles.Parse(sent)
+	wanted, err := kptfile.Of(sent)
 	if err != nil || plan.IsBlank(stored.files()) {
 		return false
 	}
@@ -64,7 +64,7 @@ func isRenderOf(sent krm.Files, stored *contents) bool {
 	}
 	sameLock := wanted.Lock == got.Lock || wanted.Lock != nil && got.Lock != nil && *wanted.Lock == *got.Lock
 	sameWrite := wanted.Condition(v1alpha1.PendingGate).Message == got.Condition(v1alpha1.PendingGate).Message
-	return sameLock && sameWrite && derive.IsPending(wanted) == stored.gated
+	return sameLock && sameWrite && engine.IsPending(wanted) == stored.gated
 }
 
 // rememberUnrendered records files that were stored although their render failed, so that they do not count as somebody's edits.
@@ -73,7 +73,7 @@ func (p *pass) rememberUnrendered(stored *contents, w *write) {
 		return
 	}
 	if outcome, err := w.step.Finish(stored.files()); err == nil {
-		derive.Remember(p.status, stored.Name, outcome.Derivation)
+		engine.Remember(p.status, stored.Name, outcome.Derivation)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
 	"github.com/pkgvar/pkgvar/internal/controller/metrics"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // scratch has Porch render files for the engine, in a draft that lives for one derivation.
@@ -30,16 +30,16 @@ type scratch struct {
 	idle *porchapi.PackageRevision
 }
 
-// Render implements derive.Renderer.
+// Render implements engine.Renderer.
 func (s *scratch) Render(files krm.Files) (krm.Files, error) {
 	var texts []string
 	for _, name := range files.Paths() {
 		texts = append(texts, name, files[name])
 	}
 	key := digest(texts...)
-	marked, err := derive.Marked(files, plan.NewScratch(s.variant).Spec.PackageMetadata.Annotations)
+	marked, err := engine.Marked(files, plan.NewScratch(s.variant).Spec.PackageMetadata.Annotations)
 	if err == nil {
-		marked, err = derive.Gated(marked, "Scratch", "this draft only serves to render, and is deleted at once; "+key)
+		marked, err = engine.Gated(marked, "Scratch", "this draft only serves to render, and is deleted at once; "+key)
 	}
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (s *scratch) Render(files krm.Files) (krm.Files, error) {
 		rendered, err = s.renderNow(marked)
 	}
 	if errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) {
-		return nil, derive.PipelineError(err)
+		return nil, engine.PipelineError(err)
 	}
 	return rendered, unreadable(err)
 }

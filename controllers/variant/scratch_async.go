@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // scratchProgress lets a derivation on v1alpha2 be repeated until Porch has done each render and clone that it asks for.

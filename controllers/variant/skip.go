@@ -17,9 +17,9 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 const syncPoll = 2 * time.Second
@@ -99,7 +99,7 @@ func (p *pass) cached(target *v1alpha1.Downstream) ([]porchapi.PackageRevision, 
 // cachedUpstream returns nil when there is none, which no complete check's digest has, unless it needs none.
 func (p *pass) cachedUpstream() *porchapi.PackageRevision {
 	upstream := p.variant.Spec.Upstream
-	if upstream == nil || derive.FoundAsIs(p.variant.Spec, p.status) {
+	if upstream == nil || engine.FoundAsIs(p.variant.Spec, p.status) {
 		return nil
 	}
 	revisions, err := p.Revisions.Package(p.variant.Namespace, upstream.Repo, upstream.Package)
@@ -139,7 +139,7 @@ func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevis
 		}
 	}
 	if upstream != nil {
-		parts = append(append(parts, upstream.Name, plan.SelfLock(upstream).Commit), p.upstreamNews(ctx)...)
+		parts = append(append(parts, upstream.Name, upstream.Commit()), p.upstreamNews(ctx)...)
 	}
 	return digest(append(parts, sourceVersions...)...)
 }

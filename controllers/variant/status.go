@@ -11,8 +11,8 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 const maxMessageBytes = 4096
@@ -119,7 +119,7 @@ func (p *pass) remarks(failed *failure) []metav1.Condition {
 	}
 	var mismatch, undone string
 	if p.mismatch != "" {
-		mismatch = derive.MismatchMessage(p.mismatch)
+		mismatch = engine.MismatchMessage(p.mismatch)
 	}
 	if len(p.undone) > 0 {
 		undone = "the package's pipeline undoes these changes: " + strings.Join(p.undone, "; ")

@@ -7,19 +7,18 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
 
 // showUnfinished makes a draft that needs a write look the same to the engine on every Porch:
 // it has the pending gate, and until its first write the files of the package that it continues.
 func (p *pass) showUnfinished(ctx context.Context, stored *contents) (err error) {
 	open, files := p.pkg.Open, stored.files()
-	unwritten := derive.IsUnwritten(stored.kptfile)
+	unwritten := engine.IsUnwritten(stored.kptfile)
 	switch {
 	case plan.IsBlank(files):
 		files, err = p.asCopied(ctx, files)
@@ -29,13 +28,13 @@ func (p *pass) showUnfinished(ctx context.Context, stored *contents) (err error)
 		return nil // Gating it would make it pass for a whole package.
 	case open.Content() != porchapi.Rendered || plan.AwaitsWrite(open) || p.unclaimed:
 		stored.mayBeUnrendered = true
-		files, err = derive.Gated(files, v1alpha1.ReasonProgressing, "the draft has yet to be rendered")
+		files, err = engine.Gated(files, v1alpha1.ReasonProgressing, "the draft has yet to be rendered")
 	default:
 		return nil
 	}
 	if err == nil {
 		stored.shown = files
-		stored.kptfile, err = kptfiles.Parse(files)
+		stored.kptfile, err = kptfile.Of(files)
 	}
 	return invalidPackage(err)
 }
@@ -60,9 +59,9 @@ func (p *pass) asCopied(ctx context.Context, own krm.Files) (krm.Files, error) {
 		maps.Copy(files, added)
 		markers[v1alpha1.RebasedAnnotation] = open.Name + "/" + source.Name
 	}
-	files, err := derive.Marked(files, markers)
+	files, err := engine.Marked(files, markers)
 	if err != nil {
 		return nil, err
 	}
-	return files, kptfiles.Edit(files, func(text string) (string, error) { return kptfile.AddGate(text, v1alpha1.PendingGate) })
+	return files, kptfile.EditIn(files, func(text string) (string, error) { return kptfile.AddGate(text, v1alpha1.PendingGate) })
 }

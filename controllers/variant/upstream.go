@@ -6,10 +6,10 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // resolveUpstream sets p.upstream. The cache will do, except before taking content from an upstream that can move.
@@ -26,7 +26,7 @@ func (p *pass) resolveUpstream(ctx context.Context, taking bool) error {
 			return fmt.Errorf("%w; waiting for it to be published", err)
 		}
 	}
-	if plan.SelfLock(resolved).Commit == "" {
+	if resolved.Commit() == "" {
 		return fmt.Errorf("%s has no status.selfLock; pkgvar needs a git repository on Porch v1.5.7 or later", resolved.Name)
 	}
 	p.upstream, p.upstreamRevisions, p.upstreamIsCurrent = resolved, revisions, taking

@@ -17,8 +17,8 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/lanes"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // Changes go ahead of the queue while they are few: a rollout uses up the allowance at once, and waits its turn.

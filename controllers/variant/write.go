@@ -10,15 +10,15 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // write is a step on its way into the open draft. On v1alpha2 that takes several passes.
 type write struct {
-	step *derive.Step
+	step *engine.Step
 	// files are what the draft is to be rendered from, and sent is what the last request had.
 	files, sent krm.Files
 	// gated is true if sent has the pending gate only until it is known to render, so that a second request must follow.
@@ -30,7 +30,7 @@ type write struct {
 }
 
 // write puts a step's files into the open draft, and makes stored what Porch rendered of them.
-func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) error {
+func (p *pass) write(ctx context.Context, stored *contents, step *engine.Step) error {
 	markers := maps.Clone(stored.kptfile.Annotations)
 	if creator := plan.Creator(p.pkg.Open); creator != "" && creator != p.variant.UID && !step.Interim {
 		// An adopted draft becomes this variant's work, or its creator could take it back with these changes in it.
@@ -42,12 +42,12 @@ func (p *pass) write(ctx context.Context, stored *contents, step *derive.Step) e
 	if p.pkg.Latest != nil && !step.Interim {
 		markers = withKey(markers, v1alpha1.RebasedAnnotation, stored.Name+"/"+p.pkg.Latest.Name)
 	}
-	files, err := derive.Marked(step.Files, markers)
+	files, err := engine.Marked(step.Files, markers)
 	w := &write{step: step, files: files, sent: files, gated: step.MayWriteTwice || storesFailedWrites(p.pkg.Open) && !step.Interim}
 	if err == nil && w.gated {
 		// The digest tells this write's render from that of earlier gated files, which Porch may store over it.
 		message := fmt.Sprintf("the variant has yet to check what the pipeline makes of its changes (%.12s)", krm.Digest(files))
-		w.sent, err = derive.Gated(files, v1alpha1.ReasonProgressing, message)
+		w.sent, err = engine.Gated(files, v1alpha1.ReasonProgressing, message)
 	}
 	if err != nil {
 		return invalidPackage(err)
@@ -121,8 +121,8 @@ func withKey(values map[string]string, key, value string) map[string]string {
 }
 
 // rememberOutcome records what the render made of a step.
-func (p *pass) rememberOutcome(stored *contents, outcome derive.Outcome) {
-	derive.Remember(p.status, stored.Name, outcome.Derivation)
+func (p *pass) rememberOutcome(stored *contents, outcome engine.Outcome) {
+	engine.Remember(p.status, stored.Name, outcome.Derivation)
 	p.status.Overridden = outcome.Overridden
 }
 
@@ -151,7 +151,7 @@ func (p *pass) discardOpen(ctx context.Context) error {
 		return err
 	}
 	p.updateRevision(open.Name, nil)
-	derive.Forget(p.status, open.Name)
+	engine.Forget(p.status, open.Name)
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
 	p.wrote, p.notes = true, nil
 	if open.Status.Async != nil {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/porch"
 )
 
 // healthSource gives the checks of one plan what they read.

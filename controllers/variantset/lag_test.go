@@ -19,7 +19,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/once"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
 const listPageSize = 500

@@ -22,8 +22,8 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/porch"
 )
 
 const (

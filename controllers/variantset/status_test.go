@@ -13,7 +13,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 )
 
 func TestOnlyAStalledChildWithTheChangeStallsTheSet(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 )
 
 // Events wait a moment, so that a burst costs one pass. A pass over a larger set

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/origin"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // upstreamTimeout frees a worker from a repository that hangs.
@@ -45,7 +45,7 @@ func (p *pass) trackedCommit() string {
 	if p.set.Spec.Upstream.Track != v1alpha1.TrackHead {
 		return ""
 	}
-	return plan.SelfLock(p.upstream).Commit
+	return p.upstream.Commit()
 }
 
 func (p *pass) upstreamStatus() *v1alpha1.ResolvedUpstream {

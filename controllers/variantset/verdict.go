@@ -10,8 +10,8 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // maxNamed bounds how many targets or children one sentence names.

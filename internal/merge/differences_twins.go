@@ -6,9 +6,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // Twins names what a package has twice: resources of one identity, items of a list with one key, and a pod's containers of one name.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // Kptfile is what variants need to know of a Kptfile.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
 
 // KptfileName is the path of a package's own Kptfile.

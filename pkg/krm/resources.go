@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // reservedContextKeys are the keys that Porch writes.

@@ -8,10 +8,10 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/kpt"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // RestoreContext puts back the upstream's context defaults, which Porch erases when it clones into

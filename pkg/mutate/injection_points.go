@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // point is a resource that asks for injection.

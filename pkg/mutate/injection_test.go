@@ -217,9 +217,7 @@ func TestInjectedConfigMapMustHoldStrings(t *testing.T) {
 
 func TestIgnoredFileIsNoInjectionPoint(t *testing.T) {
 	files := pkg(".krmignore", "samples\n", "samples/site.yaml", point("site", "required"))
-	for _, apply := range []func(krm.Files, *v1alpha1.PackageVariant, mutate.Sources) (mutate.Result, error){mutate.Apply, mutate.ApplyToParsed} {
-		result, err := apply(files, variant(t, injectEast), objects{east})
-		require.NoError(t, err)
-		assert.Equal(t, files, result.WithBookkeeping)
-	}
+	result, err := mutate.Apply(files, variant(t, injectEast), objects{east})
+	require.NoError(t, err)
+	assert.Equal(t, files, result.WithBookkeeping)
 }

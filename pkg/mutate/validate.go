@@ -14,7 +14,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/kpt"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
 
 // Validate returns every mistake in a variant that shows without its package or sources.

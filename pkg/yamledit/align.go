@@ -3,7 +3,7 @@ package yamledit
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // alignment says what becomes of each entry of a collection.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/cli"
+	"github.com/pkgvar/pkgvar/internal/cli"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 

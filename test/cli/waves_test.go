@@ -14,7 +14,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/pkg/cli"
+	"github.com/pkgvar/pkgvar/internal/cli"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/render"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/render"
 )
 
 const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n    name: a\ndata:\n    seen: REPORT # by the function\n    folded: >\n        a\n          b\n"

@@ -9,10 +9,9 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/specs"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -91,13 +90,13 @@ func TestStatusNamesWhatIsPublished(t *testing.T) {
 
 	s.Ship("pv")
 	s.Await("pv", v1alpha1.ConditionPublished, metav1.ConditionTrue, "")
-	first, digest := s.Newest(), specs.Digest(s.Variant("pv").Spec)
+	first, digest := s.Newest(), s.Variant("pv").Spec.Digest()
 	s.Change("pv", moveTo("two"))
 	testenv.Expect(s, "two", appNamespace)
 	s.Ready("pv")
 
 	published := s.Variant("pv").Status.Published
 	require.NotNil(t, published)
-	assert.Equal(t, []string{first.Name, plan.SelfLock(first).Commit, digest}, []string{published.Name, published.Commit, published.SpecDigest})
+	assert.Equal(t, []string{first.Name, first.Commit(), digest}, []string{published.Name, published.Commit, published.SpecDigest})
 	assert.False(t, published.Time.IsZero())
 }

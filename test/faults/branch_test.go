@@ -9,8 +9,8 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 func headOf(target v1alpha1.Downstream) string {
@@ -30,7 +30,7 @@ func (w *world) mayLagBehind(proposal *porchapi.PackageRevision) {
 	head, err := w.store.Get(w.Context(), namespace, headOf(targetOf(proposal)))
 	_, latest := w.newest(targetOf(proposal))
 	seen := w.variant.Status.Branch
-	if err != nil || seen == nil || latest == nil || seen.Commit != plan.SelfLock(head).Commit || seen.Highest != latest.Spec.Revision || !w.chance(40) {
+	if err != nil || seen == nil || latest == nil || seen.Commit != head.Commit() || seen.Highest != latest.Spec.Revision || !w.chance(40) {
 		return
 	}
 	w.note("%s lags", head.Name)

@@ -19,8 +19,8 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/controllers/variant"
+	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pkgvar/pkgvar/pkg/cli"
+	"github.com/pkgvar/pkgvar/internal/cli"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )

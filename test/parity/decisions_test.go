@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/cli"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
-	"github.com/pkgvar/pkgvar/pkg/cli"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )

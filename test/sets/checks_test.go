@@ -12,9 +12,9 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/pkg/cli"
+	"github.com/pkgvar/pkgvar/internal/cli"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -40,7 +40,7 @@ func (s *space) run(sites, version, state string) {
 			newest := s.Newest()
 			require.Equal(s, porch.Published, newest.Spec.Lifecycle)
 			require.Contains(s, s.Files(newest.Name)[testenv.AppFile], `version: "`+version+`"`)
-			commit = plan.SelfLock(newest).Commit
+			commit = newest.Commit()
 			require.NotEmpty(s, commit)
 		})
 		s.Source("agent-"+site, map[string]string{"commit": commit, "state": state})

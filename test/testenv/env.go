@@ -25,7 +25,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/pkgvar/pkgvar/api/porch"
-	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
 )
 
 // OnV1Alpha2 returns the Space with v1alpha2 as the API of the repositories that it registers.

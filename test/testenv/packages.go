@@ -14,8 +14,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // Begin registers the repositories bp and edge, and releases bp/app as v1:

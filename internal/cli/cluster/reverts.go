@@ -7,9 +7,9 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // ErrPublishedOver means that a draft was published, and that another revision had been just before it.
@@ -18,7 +18,7 @@ var ErrPublishedOver = errors.New("it is published, but lacks")
 // revertBlockers names the work that publishing a variant's draft, which has these files, would revert.
 // It also returns the files of the highest published revision, if there is one.
 func (c *Cluster) revertBlockers(ctx context.Context, variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision, draft krm.Files) ([]Blocker, krm.Files, error) {
-	pkg, request := plan.Survey(variant, revisions), derive.Request{Variant: variant}
+	pkg, request := plan.Survey(variant, revisions), engine.Request{Variant: variant}
 	read := map[string]krm.Files{pkg.Open.Name: draft}
 	err := request.SetPackages(revisions, func(revision *porchapi.PackageRevision) (krm.Files, error) {
 		if _, done := read[revision.Name]; !done {

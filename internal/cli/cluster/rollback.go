@@ -9,12 +9,12 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/once"
-	"github.com/pkgvar/pkgvar/internal/rollback"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/internal/revisions/rollback"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // WayBack is a package's previous revision, as it was when its diff was made.
@@ -122,7 +122,7 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 	}
 	if pkg.Open != nil {
 		// A variant whose draft takes the change back wants the previous revision, and no later change would end its rollback.
-		if draft, err := r.filesOf(ctx, pkg.Open); err == nil && derive.CheckExactCopy(previous, draft) == nil {
+		if draft, err := r.filesOf(ctx, pkg.Open); err == nil && engine.CheckExactCopy(previous, draft) == nil {
 			way.wish = ""
 		}
 	}
@@ -144,7 +144,7 @@ func (r *rollbackReviewer) wishOf(ctx context.Context, variant *v1alpha1.Package
 // readHighest returns the files of the highest revision, unless the branch has work that they lack.
 func (c *Cluster) readHighest(ctx context.Context, variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision) (krm.Files, error) {
 	published := slices.DeleteFunc(slices.Clone(revisions), func(revision porchapi.PackageRevision) bool { return !plan.IsPublished(&revision) })
-	request := derive.Request{Variant: variant}
+	request := engine.Request{Variant: variant}
 	if err := request.SetPackages(published, func(revision *porchapi.PackageRevision) (krm.Files, error) { return c.filesOf(ctx, revision) }); err != nil {
 		return nil, err
 	}

@@ -10,12 +10,11 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/rollback"
-	"github.com/pkgvar/pkgvar/internal/specs"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/internal/revisions/rollback"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // RollBack publishes a copy of each previous revision, and reports each outcome, one at a time.
@@ -66,7 +65,7 @@ func (c *Cluster) confirmWay(ctx context.Context, way WayBack) ([]porchapi.Packa
 	if err := c.kube.Get(ctx, client.ObjectKeyFromObject(way.variant), &variant); err != nil {
 		return nil, fmt.Errorf("reading the variant: %w", err)
 	}
-	if specs.Digest(variant.Spec) != specs.Digest(way.variant.Spec) {
+	if variant.Spec.Digest() != way.variant.Spec.Digest() {
 		return nil, errors.New("its spec changed after its diff was shown; run rollback again")
 	}
 	revisions, err := c.porch.List(ctx, porch.KeyOf(way.from))
@@ -105,7 +104,7 @@ func (c *Cluster) publishCopy(ctx context.Context, way WayBack, name string, pre
 		if read.Annotations[v1alpha1.RollbackAnnotation] == "" {
 			return nil, fmt.Errorf("the copy has lost the annotation %s; run rollback again", v1alpha1.RollbackAnnotation)
 		}
-		if err := derive.CheckExactCopy(previous, files); err != nil {
+		if err := engine.CheckExactCopy(previous, files); err != nil {
 			return nil, fmt.Errorf("%s cannot be published again exactly: %w; take the change back in the spec instead", way.To, err)
 		}
 		if _, err := c.confirmWay(ctx, way); err != nil {

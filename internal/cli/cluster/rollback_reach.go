@@ -8,10 +8,9 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/internal/rollback"
-	"github.com/pkgvar/pkgvar/internal/specs"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/internal/revisions/rollback"
 )
 
 // unreached names the children that their set's change has not reached. Their previous revision is from before
@@ -89,7 +88,7 @@ func (r *rollbackReviewer) findUnpublished(ctx context.Context, set *v1alpha2.Pa
 
 // hasPublishedSpec also counts a variant that has been rolled back from its spec.
 func (r *rollbackReviewer) hasPublishedSpec(ctx context.Context, variant *v1alpha1.PackageVariant) bool {
-	if published := variant.Status.Published; published != nil && published.SpecDigest == specs.Digest(variant.Spec) {
+	if published := variant.Status.Published; published != nil && published.SpecDigest == variant.Spec.Digest() {
 		return true
 	}
 	revisions, err := r.revisionsOf(ctx, variant, r.index)

@@ -13,8 +13,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/once"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
 )
 
 // targetLists reads what the sets of one namespace select, each kind once.

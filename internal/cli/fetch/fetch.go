@@ -16,7 +16,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/internal/folder"
 )
 
 // Action is what happened to a clone.
@@ -68,7 +68,7 @@ func All(ctx context.Context, inputs *manifests.Inputs, dir string, git Git, rep
 		return err
 	}
 	// The lock keeps a build from reading a clone half-way through its update.
-	repos, err := localrepo.Open(dir, localrepo.ReadWrite)
+	repos, err := folder.Open(dir, folder.ReadWrite)
 	if err != nil {
 		return err
 	}
@@ -107,12 +107,12 @@ func upstreamsOf(inputs *manifests.Inputs) []*porch.Repository {
 }
 
 // planClones gives each Repository the folder that a build reads it from, or one new folder for each address.
-func planClones(repos *localrepo.Repos, inputs *manifests.Inputs, upstreams []*porch.Repository, dir string) ([]*Clone, error) {
+func planClones(repos *folder.Repos, inputs *manifests.Inputs, upstreams []*porch.Repository, dir string) ([]*Clone, error) {
 	taken, sharers := map[string]bool{}, map[string]int{}
 	for _, object := range inputs.Repositories() {
 		if taken[object.Name] = true; object.Spec.Git != nil {
 			repos.NoteAddress(object.Name, object.Spec.Git.Repo)
-			sharers[localrepo.AddressKey(object.Spec.Git.Repo)]++
+			sharers[folder.AddressKey(object.Spec.Git.Repo)]++
 		}
 	}
 	var clones []*Clone
@@ -122,21 +122,21 @@ func planClones(repos *localrepo.Repos, inputs *manifests.Inputs, upstreams []*p
 		if err != nil {
 			return nil, err
 		}
-		folder, key := repo.Folder, localrepo.AddressKey(repo.URL)
-		if !exists(filepath.Join(dir, folder)) {
+		name, key := repo.Folder, folder.AddressKey(repo.URL)
+		if !exists(filepath.Join(dir, name)) {
 			// A clone that several share is named as git would name it.
 			if shared := path.Base(key); newFolders[key] == "" && sharers[key] > 1 && isFree(repos, shared, taken, dir) {
 				newFolders[key], taken[shared] = shared, true
 			}
-			folder = cmp.Or(newFolders[key], folder)
-			newFolders[key] = folder
+			name = cmp.Or(newFolders[key], name)
+			newFolders[key] = name
 		}
-		at := slices.IndexFunc(clones, func(clone *Clone) bool { return clone.Folder == folder })
+		at := slices.IndexFunc(clones, func(clone *Clone) bool { return clone.Folder == name })
 		if at < 0 {
-			at, clones = len(clones), append(clones, &Clone{Folder: folder, address: repo.URL})
+			at, clones = len(clones), append(clones, &Clone{Folder: name, address: repo.URL})
 		}
-		if localrepo.AddressKey(clones[at].address) != key {
-			return nil, fmt.Errorf("two Repositories named %s have different addresses, and a folder holds only one", folder)
+		if folder.AddressKey(clones[at].address) != key {
+			return nil, fmt.Errorf("two Repositories named %s have different addresses, and a folder holds only one", name)
 		}
 		if !slices.Contains(clones[at].branches, repo.Branch) {
 			clones[at].branches = append(clones[at].branches, repo.Branch)
@@ -146,9 +146,9 @@ func planClones(repos *localrepo.Repos, inputs *manifests.Inputs, upstreams []*p
 	return clones, nil
 }
 
-func isFree(repos *localrepo.Repos, folder string, taken map[string]bool, dir string) bool {
-	_, err := repos.Repository(folder, &porch.Repository{})
-	return err == nil && !taken[folder] && !exists(filepath.Join(dir, folder))
+func isFree(repos *folder.Repos, name string, taken map[string]bool, dir string) bool {
+	_, err := repos.Repository(name, &porch.Repository{})
+	return err == nil && !taken[name] && !exists(filepath.Join(dir, name))
 }
 
 func exists(name string) bool {

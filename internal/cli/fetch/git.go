@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/internal/folder"
 )
 
 // Git runs the git on the PATH.
@@ -91,7 +91,7 @@ func (g Git) update(ctx context.Context, dir string, clone *Clone) error {
 func (g Git) remoteOf(ctx context.Context, dir, address string) (remote, source string, err error) {
 	names, err := g.run(ctx, dir, "remote")
 	for name := range strings.FieldsSeq(names) {
-		if url, _ := g.run(ctx, dir, "config", "--get", "remote."+name+".url"); localrepo.AddressKey(url) == localrepo.AddressKey(address) {
+		if url, _ := g.run(ctx, dir, "config", "--get", "remote."+name+".url"); folder.AddressKey(url) == folder.AddressKey(address) {
 			return name, name, nil
 		}
 	}

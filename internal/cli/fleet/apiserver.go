@@ -19,8 +19,8 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/once"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
-	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // apiServer reads the Kubernetes API server that serves Porch. The objects of the input hide its own.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 )
 
 // Choice narrows a run to the variants that match all of its fields that are set. The other packages stay as they are.

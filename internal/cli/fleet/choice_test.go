@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 const (
@@ -24,7 +24,7 @@ func withLabels(set labels.Set) Choice { return Choice{Labels: set.AsSelector()}
 func (w *workspace) notices(input ...string) (notices []string) {
 	w.options.Notify = func(notice string) { notices = append(notices, notice) }
 	defer func() { w.options.Notify = nil }()
-	_, err := w.try(localrepo.ReadOnly, input...)
+	_, err := w.try(folder.ReadOnly, input...)
 	require.NoError(w, err)
 	return notices
 }
@@ -50,7 +50,7 @@ func TestOnlyTheChoiceIsBuiltOrPruned(t *testing.T) {
 			w.edit("catalog/app/app.yaml", "version: one", "version: two")
 			before := w.files()
 			w.options.Prune, w.options.Choice = true, c.choice
-			got, err := w.try(localrepo.ReadWrite, input...)
+			got, err := w.try(folder.ReadWrite, input...)
 			require.NoError(t, err)
 			assert.Equal(t, c.want, got.actions())
 			after := w.files()
@@ -81,7 +81,7 @@ func TestAChoiceThatCannotBeMetWritesNothing(t *testing.T) {
 			w := newWorkspace(t)
 			before := w.files()
 			w.options.Choice = c.choice
-			_, err := w.try(localrepo.ReadWrite, c.input)
+			_, err := w.try(folder.ReadWrite, c.input)
 			require.ErrorContains(t, err, want)
 			assert.Equal(t, before, w.files())
 		})

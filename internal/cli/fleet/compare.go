@@ -4,13 +4,13 @@ import (
 	"cmp"
 
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 // compare returns the changes between two packages, modes included. Either may be nil.
-func compare(before, after *localrepo.Package) []textdiff.Change {
-	before, after = cmp.Or(before, &localrepo.Package{}), cmp.Or(after, &localrepo.Package{})
+func compare(before, after *folder.Package) []textdiff.Change {
+	before, after = cmp.Or(before, &folder.Package{}), cmp.Or(after, &folder.Package{})
 	// A Secret in one file decides what is hidden in the others.
 	inContent := map[string]textdiff.Change{}
 	for _, change := range textdiff.Compare(before.Files, after.Files) {

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/render"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/render"
 )
 
 // Each package is cloned with a function added. The versions of one package follow each other as upgrades.

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 func TestCreateThenUpdate(t *testing.T) {
@@ -124,7 +124,7 @@ func TestNothingIsWrittenOutside(t *testing.T) {
 	require.NoError(t, os.Symlink(outside, w.path("east/link")))
 	require.NoError(t, os.Symlink(outside, w.path("west/.pkgvar")))
 	before := w.files()
-	got, err := w.try(localrepo.ReadWrite, variant("a", "catalog/app", "east/link/app"), variant("b", "catalog/app", "east/../../app"),
+	got, err := w.try(folder.ReadWrite, variant("a", "catalog/app", "east/link/app"), variant("b", "catalog/app", "east/../../app"),
 		variant("c", "catalog/app", "../app"), variant("d", "catalog/app", "east/.git/app"), variant("e", "catalog/app", "west/app"))
 	require.NoError(t, err)
 	require.Len(t, got, 5)
@@ -146,7 +146,7 @@ func TestAnInterruptStopsBetweenPackages(t *testing.T) {
 	reported := 0
 	w.options.Report = func(Result, int) { reported++; interrupt() }
 	inputs := manifests.Read([]string{"-"}, strings.NewReader(strings.Join(input, "---\n")))
-	require.ErrorIs(t, Build(ctx, inputs, w.dir, localrepo.ReadWrite, w.options), context.Canceled)
+	require.ErrorIs(t, Build(ctx, inputs, w.dir, folder.ReadWrite, w.options), context.Canceled)
 
 	written := 0
 	for name, text := range testfiles.Read(t, w.path("east")) {

@@ -11,30 +11,30 @@ import (
 	"sync"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/render"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/render"
 )
 
 // target is a variant's package as a store has it.
 type target struct {
 	// current is nil when there is no package yet.
-	current *localrepo.Package
+	current *folder.Package
 	// request has what the store knows of the package.
-	request derive.Request
+	request engine.Request
 	// record is nil unless a build made the package.
 	record *record
 	// previous is the package as it was before the upgrade whose conflicts are open, or nil.
-	previous *localrepo.Package
+	previous *folder.Package
 	// movedFrom is the set that built the package, if another now takes it over.
 	movedFrom string
 }
 
 // derived is what a variant wants its package to be.
 type derived struct {
-	*derive.Result
+	*engine.Result
 	modes  map[string]fs.FileMode
 	from   version
 	action Action
@@ -51,18 +51,18 @@ func shareClones(jobs []*job) {
 		from *upstream
 		name string
 	}
-	shared := map[key]*derive.Clones{}
+	shared := map[key]*engine.Clones{}
 	for _, j := range jobs {
 		if j.upstream != nil {
 			k := key{j.upstream, j.variant.Spec.Downstream.Package}
-			shared[k] = cmp.Or(shared[k], &derive.Clones{Stamps: &j.upstream.stamps})
+			shared[k] = cmp.Or(shared[k], &engine.Clones{Stamps: &j.upstream.stamps})
 			j.clones = shared[k]
 		}
 	}
 }
 
 // request completes what the store knows of a package with the job's side.
-func (r *runner) request(ctx context.Context, j *job, t *target) (derive.Request, *upstreams, error) {
+func (r *runner) request(ctx context.Context, j *job, t *target) (engine.Request, *upstreams, error) {
 	from, err := j.upstream.load()
 	request, found := t.request, &upstreams{ctx: ctx, store: r.store, job: j, wanted: from}
 	request.Sources, request.Upstreams, request.Clones, request.FollowsFiles = j.sources, found, j.clones, j.follows != ""
@@ -81,7 +81,7 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 	if err != nil {
 		return nil, err
 	}
-	result, err := derive.Build(request)
+	result, err := engine.Build(request)
 	if err != nil {
 		return nil, err
 	}
@@ -90,15 +90,15 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 		d.warnings = local.warningsOf(result.Step.Files)
 	}
 	switch result.Action {
-	case derive.Create:
+	case engine.Create:
 		d.action, d.modes = Created, d.from.Modes
-	case derive.Upgrade:
-		d.action, d.modes = Upgraded, mergeModes(func() *localrepo.Package { return found.baseOf(t.current) }, d.from.Package, t.current)
-	case derive.Revert:
+	case engine.Upgrade:
+		d.action, d.modes = Upgraded, mergeModes(func() *folder.Package { return found.baseOf(t.current) }, d.from.Package, t.current)
+	case engine.Revert:
 		d.action, d.modes = Upgraded, cmp.Or(t.previous, t.current).Modes
-	case derive.Update:
+	case engine.Update:
 		d.action, d.modes = Updated, t.current.Modes
-	case derive.Stay:
+	case engine.Stay:
 		d.action, d.modes = Unchanged, t.current.Modes
 	}
 	if t.movedFrom != "" {
@@ -108,7 +108,7 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 		d.notes = append(d.notes, j.upstream.behind)
 	}
 	if result.Mismatch != "" {
-		d.notes = append(d.notes, "not upgraded: "+derive.MismatchMessage(result.Mismatch))
+		d.notes = append(d.notes, "not upgraded: "+engine.MismatchMessage(result.Mismatch))
 	}
 	for _, change := range result.Undone {
 		d.notes = append(d.notes, "the package's pipeline reverts this: "+change)
@@ -121,7 +121,7 @@ func (d *derived) noteGates() error {
 	if !strings.Contains(d.Files[krm.KptfileName], "readinessGates") {
 		return nil
 	}
-	parsed, err := kptfiles.Parse(d.Files)
+	parsed, err := kptfile.Of(d.Files)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (d *derived) noteGates() error {
 
 // mergeModes keeps local permissions, unless upstream changed whether a file is executable.
 // The base is read only to tell that, and without one upstream's word holds.
-func mergeModes(readBase func() *localrepo.Package, upstream, local *localrepo.Package) map[string]fs.FileMode {
+func mergeModes(readBase func() *folder.Package, upstream, local *folder.Package) map[string]fs.FileMode {
 	modes, readBase := map[string]fs.FileMode{}, sync.OnceValue(readBase)
 	maps.Copy(modes, local.Modes)
 	changedUpstream := func(path string) bool {
@@ -183,7 +183,7 @@ func (r *renderer) Render(files krm.Files) (krm.Files, error) {
 		r.warned = append(r.warned, warnedRender{files.Clone(), warnings})
 	}
 	if err != nil && !errors.Is(err, r.ctx.Err()) {
-		err = derive.PipelineError(err)
+		err = engine.PipelineError(err)
 	}
 	return rendered, err
 }

@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
-// Build derives every variant's package in a folder of repositories. With localrepo.ReadOnly it
+// Build derives every variant's package in a folder of repositories. With folder.ReadOnly it
 // only reports what it would do. One variant's failure is a Result, and spares the others.
-func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access localrepo.Access, options Options) error {
+func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access folder.Access, options Options) error {
 	if err := checkInputs(inputs); err != nil {
 		return err
 	}
@@ -50,18 +50,18 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access loc
 
 // disk is the store of a folder of repositories.
 type disk struct {
-	repos  *localrepo.Repos
+	repos  *folder.Repos
 	names  []string
 	inputs *manifests.Inputs
-	access localrepo.Access
+	access folder.Access
 	// inInput has the ID of every variant. It is nil if mistakes leave open which there are.
 	inInput map[string]bool
 	// pruned has the repositories from which a package was removed.
 	pruned []string
 }
 
-func openDisk(inputs *manifests.Inputs, dir string, access localrepo.Access) (*disk, error) {
-	repos, err := localrepo.Open(dir, access)
+func openDisk(inputs *manifests.Inputs, dir string, access folder.Access) (*disk, error) {
+	repos, err := folder.Open(dir, access)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func openDisk(inputs *manifests.Inputs, dir string, access localrepo.Access) (*d
 	return &disk{repos: repos, names: names, inputs: inputs, access: access}, nil
 }
 
-func (d *disk) repository(namespace, name string) (*localrepo.Repository, error) {
+func (d *disk) repository(namespace, name string) (*folder.Repository, error) {
 	return d.repos.Repository(name, d.inputs.Repository(namespace, name))
 }
 
@@ -99,7 +99,7 @@ func (d *disk) open(_ context.Context, j *job) (*target, error) {
 		return nil, fmt.Errorf("the Repository %s is on the branch %s, which its clone %s has not checked out; switch to it, or clone the repository as %[1]s",
 			repo.Name, repo.Branch, repo.Folder)
 	}
-	t := &target{request: derive.Request{Variant: j.variant.PackageVariant, Deployment: repo.Deployment, InFolder: true}}
+	t := &target{request: engine.Request{Variant: j.variant.PackageVariant, Deployment: repo.Deployment, InFolder: true}}
 	if t.current, err = d.repos.Read(j.path); t.current == nil {
 		return t, err
 	}
@@ -112,11 +112,11 @@ func (d *disk) open(_ context.Context, j *job) (*target, error) {
 	return t, d.recall(j, t)
 }
 
-func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *localrepo.Package, err error) {
+func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder.Package, err error) {
 	after = t.current
 	known, archives := memorize(j, t, wanted)
 	if record := recordFor(j, known); wanted.action != Unchanged || t.record == nil || t.record.String() != record.String() {
-		if after, err = withRecord(&localrepo.Package{Files: wanted.Files, Modes: wanted.modes}, record); err != nil {
+		if after, err = withRecord(&folder.Package{Files: wanted.Files, Modes: wanted.modes}, record); err != nil {
 			return nil, nil, err
 		}
 		if err := after.Check(); err != nil {
@@ -131,11 +131,11 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *localr
 	case wanted.action == Updated && maps.Equal(wanted.Files, t.request.Current.Files) && len(wanted.Changes) == 0:
 		wanted.notes = append(wanted.notes, "edited since the last build; only the record in the Kptfile changes")
 	}
-	if d.access == localrepo.ReadOnly {
+	if d.access == folder.ReadOnly {
 		return t.current, after, nil
 	}
 	// The archives first, so that no package ever names one that is not there.
-	if digest := wanted.from.lock.Commit; localrepo.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest) {
+	if digest := wanted.from.lock.Commit; folder.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest) {
 		archives[digest] = wanted.from.Package
 	}
 	for digest, pkg := range archives {
@@ -150,7 +150,7 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *localr
 
 // removeUnusedBases tidies the repositories in which a package may have left a base behind.
 func (d *disk) removeUnusedBases(jobs []*job, all bool) error {
-	if d.access == localrepo.ReadOnly {
+	if d.access == folder.ReadOnly {
 		return nil
 	}
 	upgraded := map[string]bool{}

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 func (d *disk) revisions(_ context.Context, at packageRef) ([]porch.PackageRevision, error) {
@@ -31,16 +31,16 @@ func (d *disk) withHeadAsWritten(at packageRef, revisions []porch.PackageRevisio
 	return append([]porch.PackageRevision{repo.Head(at.Package)}, tags...)
 }
 
-func (d *disk) asUpstream(path string, pkg *localrepo.Package) *localrepo.Package {
+func (d *disk) asUpstream(path string, pkg *folder.Package) *folder.Package {
 	return d.repos.WithoutIgnored(path, pkg)
 }
 
-func (d *disk) read(_ context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error) {
+func (d *disk) read(_ context.Context, at packageRef, revision *porch.PackageRevision) (*folder.Package, error) {
 	repo, err := d.repository(at.Namespace, at.Repo)
 	if err != nil {
 		return nil, err
 	}
-	if commit := plan.SelfLock(revision).Commit; commit != "" {
+	if commit := revision.Commit(); commit != "" {
 		return repo.ReadAt(at.Package, commit)
 	}
 	path, err := repo.Path(at.Package)
@@ -58,7 +58,7 @@ func (d *disk) read(_ context.Context, at packageRef, revision *porch.PackageRev
 }
 
 // repositoriesFor returns every repository that a job can see, its upstream first.
-func (d *disk) repositoriesFor(j *job) (repos []*localrepo.Repository) {
+func (d *disk) repositoriesFor(j *job) (repos []*folder.Repository) {
 	names := append([]string{j.variant.Spec.Upstream.Repo}, d.names...)
 	for _, object := range d.inputs.Repositories() {
 		if !slices.Contains(d.names, object.Name) {
@@ -73,8 +73,8 @@ func (d *disk) repositoriesFor(j *job) (repos []*localrepo.Repository) {
 	return repos
 }
 
-func (d *disk) readBase(_ context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error) {
-	if localrepo.IsDigest(lock.Commit) {
+func (d *disk) readBase(_ context.Context, j *job, lock kptfile.Lock) (*folder.Package, error) {
+	if folder.IsDigest(lock.Commit) {
 		return d.repos.ReadBase(j.folder(), lock.Commit)
 	}
 	// A commit is the same in every repository that has it, so a former upstream is simply looked for.

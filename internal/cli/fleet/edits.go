@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
 )
 
 // ForEdits returns options with which Build and Preview change nothing, and report each package's edits.
@@ -20,7 +20,7 @@ func (r *runner) findEdits(ctx context.Context, j *job, t *target, result *Resul
 	}
 	request, _, err := r.request(ctx, j, t)
 	if err == nil {
-		result.Edits, err = derive.Edits(request)
+		result.Edits, err = engine.Edits(request)
 	}
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/render"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
-	"github.com/pkgvar/pkgvar/pkg/render"
 )
 
 func TestFoldersOfFormatVersion1StayAndUpgrade(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 func TestAHandEditIsRenderedAndValidated(t *testing.T) {
@@ -75,7 +75,7 @@ func TestADiffNoticesAHandEdit(t *testing.T) {
 	w.build(input)
 	w.edit("east/app/app.yaml", "namespace: east", "namespace: elsewhere")
 
-	got, err := w.try(localrepo.ReadOnly, input)
+	got, err := w.try(folder.ReadOnly, input)
 	require.NoError(t, err)
 	assert.Equal(t, Updated, got["east/app"].Action)
 	assert.Contains(t, strings.Join(got["east/app"].Notes, "\n"), "metadata.namespace", "the render overwrites it, and says so")

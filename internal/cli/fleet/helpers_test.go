@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/render"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/render"
 )
 
 const (
@@ -54,7 +54,7 @@ func (r results) actions() map[string]Action {
 	return actions
 }
 
-func (w *workspace) try(access localrepo.Access, input ...string) (results, error) {
+func (w *workspace) try(access folder.Access, input ...string) (results, error) {
 	got, options := results{}, w.options
 	options.Report = func(result Result, _ int) { got[result.Target] = result }
 	inputs := manifests.Read([]string{"-"}, strings.NewReader(strings.Join(input, "---\n")))
@@ -66,16 +66,16 @@ func (w *workspace) try(access localrepo.Access, input ...string) (results, erro
 func (w *workspace) build(input ...string) results {
 	w.Helper()
 	before := w.files()
-	foretold, err := w.try(localrepo.ReadOnly, input...)
+	foretold, err := w.try(folder.ReadOnly, input...)
 	require.NoError(w, err)
 	require.Equal(w, before, w.files(), "a diff wrote something")
 
-	got, err := w.try(localrepo.ReadWrite, input...)
+	got, err := w.try(folder.ReadWrite, input...)
 	require.NoError(w, err)
 	require.Equal(w, foretold, got, "the diff foretold something else")
 
 	after := w.files()
-	again, err := w.try(localrepo.ReadWrite, input...)
+	again, err := w.try(folder.ReadWrite, input...)
 	require.NoError(w, err)
 	require.Equal(w, after, w.files(), "a second run changed something")
 	for target, result := range again {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // Inspect returns the variants as Build sees them, and every mistake that shows without deriving a
@@ -21,7 +21,7 @@ func Inspect(ctx context.Context, inputs *manifests.Inputs, dir string) ([]*mani
 	var known catalog = noFolders{}
 	var names []string
 	if dir != "" {
-		folders, err := openDisk(inputs, dir, localrepo.ReadOnly)
+		folders, err := openDisk(inputs, dir, folder.ReadOnly)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -60,8 +60,8 @@ func (noFolders) withHeadAsWritten(_ packageRef, revisions []porch.PackageRevisi
 	return revisions
 }
 
-func (noFolders) asUpstream(_ string, pkg *localrepo.Package) *localrepo.Package { return pkg }
+func (noFolders) asUpstream(_ string, pkg *folder.Package) *folder.Package { return pkg }
 
-func (noFolders) read(context.Context, packageRef, *porch.PackageRevision) (*localrepo.Package, error) {
+func (noFolders) read(context.Context, packageRef, *porch.PackageRevision) (*folder.Package, error) {
 	return nil, errors.New("no folder of repositories is given")
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -30,7 +30,7 @@ type job struct {
 	holders []string
 
 	upstream *upstream
-	clones   *derive.Clones
+	clones   *engine.Clones
 	// follows is the upstream's path, if the upstream is files as they stand and not a commit.
 	follows string
 	// after is the job whose output is the upstream, or nil.

@@ -4,11 +4,10 @@ import (
 	"path"
 
 	"github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
-	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // chooseLock gives the wanted upstream the lock that suits the package in the folder. A package with a real commit
@@ -19,7 +18,7 @@ func (d *disk) chooseLock(t *target, u *upstreams) {
 	if t.current == nil {
 		return
 	}
-	parsed, err := kptfiles.Parse(t.current.Files)
+	parsed, err := kptfile.Of(t.current.Files)
 	repo, repoErr := d.repository(j.variant.Namespace, j.variant.Spec.Upstream.Repo)
 	if err != nil || repoErr != nil || parsed.Lock == nil {
 		return // The engine reports these.
@@ -29,9 +28,9 @@ func (d *disk) chooseLock(t *target, u *upstreams) {
 		pkg, err := u.locked(lock)
 		return err == nil && len(pkg.ChangedPaths(u.wanted.Package)) == 0
 	}
-	hasCommit := !localrepo.IsDigest(stored.Commit)
+	hasCommit := !folder.IsDigest(stored.Commit)
 	keepsCommit := hasCommit || (t.record != nil && t.record.AwaitsCommit)
-	if keepsCommit && localrepo.IsDigest(wanted.Commit) {
+	if keepsCommit && folder.IsDigest(wanted.Commit) {
 		if committed := kptfile.Lock(repo.CheckedOut(j.variant.Spec.Upstream.Package)); committed.Commit != "" && hasFiles(committed) {
 			*wanted = committed
 		}
@@ -44,11 +43,11 @@ func (d *disk) chooseLock(t *target, u *upstreams) {
 	// A head that was taken at a tag's commit is that tag. Its lock has a digest, so only the files can tell.
 	moves = moves || (!keepsCommit && wanted.Commit == repo.CheckedOut("").Commit)
 	// Two digests tell by themselves, and a digest gives way to a commit if the package had one.
-	comparable := hasCommit || (!keepsCommit && !localrepo.IsDigest(wanted.Commit))
+	comparable := hasCommit || (!keepsCommit && !folder.IsDigest(wanted.Commit))
 	if moves && comparable && stored.Commit != wanted.Commit && origin.Path(stored, "") == origin.Path(*wanted, "") && hasFiles(stored) {
 		*wanted = stored
 	}
-	j.awaitsCommit = keepsCommit && localrepo.IsDigest(wanted.Commit) && repo.CheckedOut("").Commit != ""
+	j.awaitsCommit = keepsCommit && folder.IsDigest(wanted.Commit) && repo.CheckedOut("").Commit != ""
 }
 
 type lockIn struct {
@@ -57,7 +56,7 @@ type lockIn struct {
 }
 
 // upstreamHas reports whether the job's upstream repository has a lock's commit, which it reads once for all jobs.
-func (j *job) upstreamHas(repo *localrepo.Repository, lock kptfile.Lock) bool {
+func (j *job) upstreamHas(repo *folder.Repository, lock kptfile.Lock) bool {
 	has, _ := j.upstream.commits.Get(lockIn{j.upstreamRef(), lock}, func() (bool, error) {
 		_, err := repo.ReadCommit(porch.GitLock(lock))
 		return err == nil, nil

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/conflicts"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/engine/conflicts"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 // memory is what one build must tell the next. The controller keeps the same in the variant's status and in older revisions.
@@ -65,12 +65,12 @@ func (d *disk) recall(j *job, t *target) error {
 	return err
 }
 
-func (d *disk) packageOf(j *job, stored *localrepo.Package, known memory) (*derive.Package, error) {
+func (d *disk) packageOf(j *job, stored *folder.Package, known memory) (*engine.Package, error) {
 	bare, err := withoutRecord(stored)
 	if err != nil {
 		return nil, krm.InFile(j.path+"/"+krm.KptfileName, err)
 	}
-	pkg := &derive.Package{Files: bare.Files, Unrendered: known.Unrendered}
+	pkg := &engine.Package{Files: bare.Files, Unrendered: known.Unrendered}
 	if known.Digest != "" {
 		pkg.Derivation = &known.Derivation
 	}
@@ -85,35 +85,35 @@ func (d *disk) packageOf(j *job, stored *localrepo.Package, known memory) (*deri
 }
 
 // memorize returns what to remember of a derived package, and the archives that this names, by digest.
-func memorize(j *job, t *target, wanted *derived) (memory, map[string]*localrepo.Package) {
-	known, archives := cmp.Or(t.record, &record{}).memory, map[string]*localrepo.Package{}
-	if wanted.Action == derive.Stay {
+func memorize(j *job, t *target, wanted *derived) (memory, map[string]*folder.Package) {
+	known, archives := cmp.Or(t.record, &record{}).memory, map[string]*folder.Package{}
+	if wanted.Action == engine.Stay {
 		known.Undone, known.Found = wanted.Overridden, foundAs(j, wanted)
 		return known, archives
 	}
 	m := memory{Derivation: wanted.Derivation, Unrendered: wanted.Unrendered, Undone: wanted.Overridden, Found: foundAs(j, wanted)}
-	keep := func(pkg *localrepo.Package) string {
+	keep := func(pkg *folder.Package) string {
 		digest := pkg.Digest()
 		archives[digest] = pkg
 		return digest
 	}
 	if len(wanted.EditedSource) > 0 {
-		m.Source = keep(&localrepo.Package{Files: wanted.EditedSource})
+		m.Source = keep(&folder.Package{Files: wanted.EditedSource})
 	}
 	conflicted := len(wanted.Conflicts) > 0
-	if wanted.Action == derive.Update || (t.previous != nil && conflicted) {
+	if wanted.Action == engine.Update || (t.previous != nil && conflicted) {
 		m.Saved = slices.Clone(known.Saved)
 	}
 	if t.previous != nil && conflicted {
 		m.Previous = known.Previous
-	} else if conflicted && wanted.Action == derive.Upgrade {
+	} else if conflicted && wanted.Action == engine.Upgrade {
 		m.Previous = keep(t.current)
 		m.Saved = append(m.Saved, known.Source, lockedDigest(t.current))
 	}
 	if wanted.Overwrites {
 		saved := keep(t.current)
 		m.Saved = append(m.Saved, saved)
-		wanted.notes = append(wanted.notes, "the package as it was is in "+localrepo.BasePath(j.folder(), saved))
+		wanted.notes = append(wanted.notes, "the package as it was is in "+folder.BasePath(j.folder(), saved))
 	}
 	// Only a draft over a previous package is told from what people did to it.
 	m.Reworked = m.Reworked && m.Previous != ""
@@ -121,8 +121,8 @@ func memorize(j *job, t *target, wanted *derived) (memory, map[string]*localrepo
 	return m, archives
 }
 
-func lockedDigest(pkg *localrepo.Package) string {
-	if parsed, err := kptfiles.Parse(pkg.Files); err == nil && parsed.Lock != nil && localrepo.IsDigest(parsed.Lock.Commit) {
+func lockedDigest(pkg *folder.Package) string {
+	if parsed, err := kptfile.Of(pkg.Files); err == nil && parsed.Lock != nil && folder.IsDigest(parsed.Lock.Commit) {
 		return parsed.Lock.Commit
 	}
 	return ""

@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 func TestAForeignPackageNeedsAdoptExisting(t *testing.T) {
@@ -69,7 +69,7 @@ func TestPruneRefusesDoubtfulInput(t *testing.T) {
 		set("{name: east}", "target: []"): "nothing was pruned",
 		variant("Bad", "catalog/app", "west/app"): "nothing was pruned",
 	} {
-		_, err := w.try(localrepo.ReadWrite, input)
+		_, err := w.try(folder.ReadWrite, input)
 		require.ErrorContains(t, err, want)
 		assert.Equal(t, before, w.files())
 	}

@@ -15,14 +15,14 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
-	"github.com/pkgvar/pkgvar/internal/origin"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
 )
 
 // Preview reports what the controller would do to the packages in a Porch if the inputs were
@@ -79,7 +79,7 @@ func (p *porchStore) identify(variant *manifests.Variant) {
 	variant.UID = "not created yet"
 	if existing := namespace.variants[variant.Name]; existing != nil {
 		variant.UID, variant.Status = existing.UID, existing.Status
-		derive.NoteTakeover(existing.Spec, &variant.Status)
+		engine.NoteTakeover(existing.Spec, &variant.Status)
 	}
 }
 
@@ -129,7 +129,7 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 		*claim.Read = *claim.Wanted
 		variant.Status.Adopted = variant.Status.Adopted || plan.Adopts(claim)
 	}
-	t := &target{request: derive.Request{Variant: variant, Deployment: repo.Spec.Deployment}}
+	t := &target{request: engine.Request{Variant: variant, Deployment: repo.Spec.Deployment}}
 	err = t.request.SetPackages(revisions, func(revision *porch.PackageRevision) (krm.Files, error) {
 		pkg, err := p.read(ctx, at, revision)
 		if err != nil {
@@ -143,8 +143,8 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 	case t.request.Current == nil:
 		return t, p.confirmAbsent(ctx, at, revisions)
 	}
-	t.current = &localrepo.Package{Files: t.request.Current.Files}
-	parsed, err := kptfiles.Parse(t.current.Files)
+	t.current = &folder.Package{Files: t.request.Current.Files}
+	parsed, err := kptfile.Of(t.current.Files)
 	if err == nil {
 		variant.Status.ClonedFrom = origin.ClonedFrom(variant, parsed.Lock, p.repositoriesIn(at.Namespace))
 	}
@@ -169,22 +169,22 @@ func (p *porchStore) confirmAbsent(ctx context.Context, at packageRef, listed []
 }
 
 // finish hides differences of formatting, which Porch would not keep.
-func (p *porchStore) finish(_ *job, t *target, wanted *derived) (before, after *localrepo.Package, err error) {
-	if wanted.Action != derive.Stay && wanted.Action != derive.Revert && !wanted.CloneSuffices {
+func (p *porchStore) finish(_ *job, t *target, wanted *derived) (before, after *folder.Package, err error) {
+	if wanted.Action != engine.Stay && wanted.Action != engine.Revert && !wanted.CloneSuffices {
 		if err := porchclient.CheckWritable(wanted.Files); err != nil {
 			return nil, nil, err
 		}
 	}
 	if t.current == nil {
-		return nil, &localrepo.Package{Files: wanted.Files}, nil
+		return nil, &folder.Package{Files: wanted.Files}, nil
 	}
 	// The markers are the revision's, and no part of the change.
-	parsed, err := kptfiles.Parse(t.current.Files)
+	parsed, err := kptfile.Of(t.current.Files)
 	if err != nil {
 		return nil, nil, err
 	}
-	after = &localrepo.Package{}
-	if after.Files, err = derive.Marked(wanted.Files, parsed.Annotations); err != nil {
+	after = &folder.Package{}
+	if after.Files, err = engine.Marked(wanted.Files, parsed.Annotations); err != nil {
 		return nil, nil, err
 	}
 	for _, path := range t.current.ChangedPaths(after) {

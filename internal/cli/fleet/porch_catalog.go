@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 func (p *porchStore) revisions(_ context.Context, at packageRef) ([]porch.PackageRevision, error) {
@@ -20,22 +20,22 @@ func (*porchStore) withHeadAsWritten(_ packageRef, revisions []porch.PackageRevi
 	return revisions
 }
 
-func (*porchStore) asUpstream(_ string, pkg *localrepo.Package) *localrepo.Package { return pkg }
+func (*porchStore) asUpstream(_ string, pkg *folder.Package) *folder.Package { return pkg }
 
 func (*porchStore) chooseLock(*target, *upstreams) {}
 
 // read returns no files for a pinned commit that no revision shows, since a package that is on it needs none.
-func (p *porchStore) read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error) {
-	if commit := plan.SelfLock(revision).Commit; revision.Spec.WorkspaceName == commit {
+func (p *porchStore) read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*folder.Package, error) {
+	if commit := revision.Commit(); revision.Spec.WorkspaceName == commit {
 		if revision = origin.AtCommit(commit, p.namespaces[at.Namespace].revisions[at]); revision == nil {
-			return &localrepo.Package{}, nil
+			return &folder.Package{}, nil
 		}
 	}
 	resources, err := p.porch.Read(ctx, at.Namespace, plan.ContentName(revision))
 	if err != nil {
 		return nil, err
 	}
-	return &localrepo.Package{Files: resources.Spec.Resources}, nil
+	return &folder.Package{Files: resources.Spec.Resources}, nil
 }
 
 func (p *porchStore) repositoriesIn(namespace string) []porch.Repository {
@@ -50,7 +50,7 @@ func (p *porchStore) viewsOf(j *job, lock kptfile.Lock) []origin.View {
 	return origin.Views(lock, j.variant.PackageVariant, p.repositoriesIn(j.variant.Namespace))
 }
 
-func (p *porchStore) readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error) {
+func (p *porchStore) readBase(ctx context.Context, j *job, lock kptfile.Lock) (*folder.Package, error) {
 	for _, view := range p.viewsOf(j, lock) {
 		at := packageRef{Namespace: j.variant.Namespace, Repo: view.Repository.Name, Package: view.Package}
 		if revision := origin.AtCommit(lock.Commit, p.namespaces[at.Namespace].revisions[at]); revision != nil {

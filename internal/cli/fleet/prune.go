@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/internal/folder"
 )
 
 var errPruneWithMistakes = errors.New("nothing was pruned, because the mistakes in the input leave open which packages are wanted")
@@ -122,7 +122,7 @@ func (r *runner) chosenAmong(unwanted []removal, jobs []*job) []removal {
 
 func (d *disk) remove(result Result, withDiff bool) Result {
 	current, err := d.repos.Read(result.Target)
-	if err == nil && current != nil && d.access == localrepo.ReadWrite {
+	if err == nil && current != nil && d.access == folder.ReadWrite {
 		err = d.repos.Remove(result.Target, current)
 		d.pruned = append(d.pruned, folderOf(result.Target))
 	}

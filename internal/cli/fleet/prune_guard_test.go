@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 func TestPruneHoldsWhatASlipMayHaveDropped(t *testing.T) {
@@ -23,12 +23,12 @@ func TestPruneHoldsWhatASlipMayHaveDropped(t *testing.T) {
 			w := newWorkspace(t)
 			w.build(set(packages), variant("single", "catalog/app", "west/app"))
 			w.options.Prune = true
-			got, err := w.try(localrepo.ReadWrite, input)
+			got, err := w.try(folder.ReadWrite, input)
 			require.ErrorContains(t, err, cause+":\n  east/b\n  east/c\n")
 			assert.Equal(t, map[string]Action{"east/a": Unchanged, "west/app": Removed}, got.actions(), "only the set is held")
 			w.options.ConfirmedDeletions = regexp.MustCompile(`--confirm-deletions=(\w+)`).FindStringSubmatch(err.Error())[1:]
 
-			_, err = w.try(localrepo.ReadOnly, strings.Replace(input, "[a]", "[b]", 1))
+			_, err = w.try(folder.ReadOnly, strings.Replace(input, "[a]", "[b]", 1))
 			require.ErrorContains(t, err, cause, "the flag confirms no other list")
 			w.expect(map[string]Action{"east/a": Unchanged, "east/b": Removed, "east/c": Removed}, input)
 		})
@@ -68,7 +68,7 @@ func TestPruneHoldsForASlipInTheSetThatWasToTakeOver(t *testing.T) {
 				var err error
 				// The second run no longer sees that the other set is new.
 				for range 2 {
-					_, err = w.try(localrepo.ReadWrite, c.input...)
+					_, err = w.try(folder.ReadWrite, c.input...)
 					require.Regexp(t, "in the set default/next, .*"+c.cause, err)
 					require.Contains(t, w.files(), "east/b/Kptfile")
 				}

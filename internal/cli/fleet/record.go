@@ -7,9 +7,9 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 // recordAnnotation, in a Kptfile, says which variant built the package. It does on disk what owner
@@ -101,24 +101,24 @@ func (r record) String() string {
 
 func oneWord(path string) string { return (&url.URL{Path: path}).EscapedPath() }
 
-func withRecord(pkg *localrepo.Package, r record) (*localrepo.Package, error) {
+func withRecord(pkg *folder.Package, r record) (*folder.Package, error) {
 	return editKptfile(pkg, func(text string) (string, error) { return kptfile.SetAnnotation(text, recordAnnotation, r.String()) })
 }
 
 // withoutRecord keeps the record out of merges, where it would count as a local or an upstream edit.
-func withoutRecord(pkg *localrepo.Package) (*localrepo.Package, error) {
+func withoutRecord(pkg *folder.Package) (*folder.Package, error) {
 	if !strings.Contains(pkg.Files[krm.KptfileName], recordAnnotation) {
 		return pkg, nil
 	}
 	return editKptfile(pkg, func(text string) (string, error) { return kptfile.RemoveAnnotation(text, recordAnnotation) })
 }
 
-func editKptfile(pkg *localrepo.Package, edit func(string) (string, error)) (*localrepo.Package, error) {
+func editKptfile(pkg *folder.Package, edit func(string) (string, error)) (*folder.Package, error) {
 	text, err := edit(pkg.Files[krm.KptfileName])
 	if err != nil {
 		return nil, err
 	}
 	files := pkg.Files.Clone()
 	files[krm.KptfileName] = text
-	return &localrepo.Package{Files: files, Modes: pkg.Modes}, nil
+	return &folder.Package{Files: files, Modes: pkg.Modes}, nil
 }

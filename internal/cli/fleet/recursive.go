@@ -14,8 +14,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -38,14 +38,14 @@ type rehearsed struct {
 	// read has the text of each object that the variant looked for.
 	read map[v1alpha1.ObjectReference]string
 
-	pkg      *localrepo.Package
+	pkg      *folder.Package
 	deployed bool
 }
 
 // withDeployed returns the inputs together with the variants, sets and objects in the packages that they lead to.
 func (d *disk) withDeployed(ctx context.Context, dir string, options Options) (*manifests.Inputs, error) {
 	dry := *d
-	dry.access = localrepo.ReadOnly
+	dry.access = folder.ReadOnly
 	h := &rehearsal{disk: &dry, dir: filepath.ToSlash(dir)}
 	r := &runner{Options: Options{Renderer: options.Renderer, Choice: options.Choice, Strict: options.Strict, Report: func(Result, int) {}}, store: h, packagesIn: dir}
 	for round := 0; ; round++ {
@@ -126,7 +126,7 @@ func textOf(sources mutate.Sources, ref v1alpha1.ObjectReference) string {
 	return object.MustString()
 }
 
-func (h *rehearsal) finish(j *job, t *target, wanted *derived) (before, after *localrepo.Package, err error) {
+func (h *rehearsal) finish(j *job, t *target, wanted *derived) (before, after *folder.Package, err error) {
 	before, after, err = h.disk.finish(j, t, wanted)
 	h.packages[j.path].pkg, h.packages[j.path].deployed = after, t.request.Deployment
 	return before, after, err

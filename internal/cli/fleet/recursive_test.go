@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
 )
 
 const (
@@ -74,7 +74,7 @@ func TestRecursiveNamesACycleAndWritesNothing(t *testing.T) {
 			w := newRecursiveWorkspace(t)
 			w.write(c.files)
 			before := w.files()
-			_, err := w.try(localrepo.ReadWrite, c.input...)
+			_, err := w.try(folder.ReadWrite, c.input...)
 			require.ErrorContains(t, err, want)
 			assert.Equal(t, before, w.files())
 		})

@@ -2,7 +2,7 @@ package fleet
 
 import (
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
-	"github.com/pkgvar/pkgvar/internal/derive"
+	"github.com/pkgvar/pkgvar/internal/engine"
 )
 
 // Action is what happens, or would happen, to a package.
@@ -48,7 +48,7 @@ type Result struct {
 	// Error is the cause of a failure.
 	Error string `json:"error,omitempty"`
 	// Edits are how the package differs from its clean package, if Options.ForEdits asked.
-	Edits []derive.Edit `json:"-"`
+	Edits []engine.Edit `json:"-"`
 	// Diff has the changed files, if Options.Diff is set.
 	Diff []textdiff.Change `json:"-"`
 }

@@ -12,10 +12,10 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/render"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	porchclient "github.com/pkgvar/pkgvar/pkg/porch"
-	"github.com/pkgvar/pkgvar/pkg/render"
 )
 
 var errNoVariants = errors.New("the input holds no PackageVariant or PackageVariantSet")
@@ -53,18 +53,18 @@ type catalog interface {
 	// revisions lists what a variant can derive from. A revision with no commit is files on disk.
 	// Even with an error it returns those that it could list.
 	revisions(ctx context.Context, at packageRef) ([]porch.PackageRevision, error)
-	read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*localrepo.Package, error)
+	read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*folder.Package, error)
 	// withHeadAsWritten returns the revisions of a package that a job writes, whichever branch that lands on.
 	withHeadAsWritten(at packageRef, revisions []porch.PackageRevision) []porch.PackageRevision
 	// asUpstream returns what others get of a package that was just derived for a path.
-	asUpstream(path string, pkg *localrepo.Package) *localrepo.Package
+	asUpstream(path string, pkg *folder.Package) *folder.Package
 }
 
 // store is where the packages are: in folders, or in a Porch.
 type store interface {
 	catalog
 	// readBase returns the upstream that the job's package is locked to.
-	readBase(ctx context.Context, j *job, lock kptfile.Lock) (*localrepo.Package, error)
+	readBase(ctx context.Context, j *job, lock kptfile.Lock) (*folder.Package, error)
 	// revisionsAt lists the package that a lock points into.
 	revisionsAt(ctx context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error)
 	// chooseLock may give the wanted upstream another lock with the same files.
@@ -72,7 +72,7 @@ type store interface {
 	// open returns the job's package as it is, or an error if the variant may not change it.
 	open(ctx context.Context, j *job) (*target, error)
 	// finish writes the derived package if the store is written, and returns the package before and after.
-	finish(j *job, t *target, d *derived) (before, after *localrepo.Package, err error)
+	finish(j *job, t *target, d *derived) (before, after *folder.Package, err error)
 }
 
 // packageRef names a package as a variant does.
@@ -193,7 +193,7 @@ func (r *runner) runJob(ctx context.Context, j *job) Result {
 	return result
 }
 
-func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.Package, error) {
+func (r *runner) build(ctx context.Context, j *job, result *Result) (*folder.Package, error) {
 	switch {
 	case j.leftOut:
 		return r.outputAsItStands(ctx, j)
@@ -240,7 +240,7 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*localrepo.
 }
 
 // outputAsItStands gives the jobs that derive from a package which is not built now what it has.
-func (r *runner) outputAsItStands(ctx context.Context, j *job) (*localrepo.Package, error) {
+func (r *runner) outputAsItStands(ctx context.Context, j *job) (*folder.Package, error) {
 	if j.output == nil {
 		return nil, nil
 	}

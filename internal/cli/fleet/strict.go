@@ -3,7 +3,7 @@ package fleet
 import (
 	"errors"
 
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
+	"github.com/pkgvar/pkgvar/internal/folder"
 )
 
 // errNotBuilt is why an upstream that is another variant's package cannot be read.
@@ -13,7 +13,7 @@ var errNotBuilt = errors.New("has not built it")
 func (d *derived) needsPerson() bool { return len(d.Conflicts) > 0 || len(d.gateNotes) > 0 }
 
 // hold leaves a job's package as it is. The other notes are left out, since they describe a write that does not happen.
-func hold(j *job, current *localrepo.Package, result *Result, conflicts, notes []string) *localrepo.Package {
+func hold(j *job, current *folder.Package, result *Result, conflicts, notes []string) *folder.Package {
 	result.Action, result.Conflicts, result.Notes = Held, conflicts, notes
 	j.lacksPackage = current == nil
 	return current

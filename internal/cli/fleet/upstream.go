@@ -12,12 +12,12 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/once"
-	"github.com/pkgvar/pkgvar/internal/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
-	"github.com/pkgvar/pkgvar/pkg/upgrade"
 )
 
 // firstWorkspace is what the controller calls the first revision of a variant's package.
@@ -31,8 +31,8 @@ type upstream struct {
 	// behind names a newer version that is not followed.
 	behind string
 	// provide hands over a job's output, or nil if it has none.
-	provide func(*localrepo.Package)
-	bases   once.Map[kptfile.Lock, *localrepo.Package]
+	provide func(*folder.Package)
+	bases   once.Map[kptfile.Lock, *folder.Package]
 	stamps  upgrade.Stamps
 	// commits says whether a repository has the commit of a lock.
 	commits once.Map[lockIn, bool]
@@ -40,11 +40,11 @@ type upstream struct {
 
 // version is an upstream's content and the lock that a package gets from it.
 type version struct {
-	*localrepo.Package
+	*folder.Package
 	lock kptfile.Lock
 }
 
-func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Package, error)) *upstream {
+func newUpstream(revision *porch.PackageRevision, read func() (*folder.Package, error)) *upstream {
 	u := &upstream{name: revision.Spec.Repository + "/" + revision.Spec.PackageName + "@" + revision.Spec.WorkspaceName}
 	u.revision = revision
 	u.load = sync.OnceValues(func() (version, error) {
@@ -66,14 +66,14 @@ func newUpstream(revision *porch.PackageRevision, read func() (*localrepo.Packag
 
 // outputOf returns the upstream that is a job's package once the job is done.
 func outputOf(producer *job, revision *porch.PackageRevision, from catalog) *upstream {
-	built, name, path := make(chan *localrepo.Package, 1), producer.name(), producer.path
-	u := newUpstream(revision, func() (*localrepo.Package, error) {
+	built, name, path := make(chan *folder.Package, 1), producer.name(), producer.path
+	u := newUpstream(revision, func() (*folder.Package, error) {
 		if pkg := <-built; pkg != nil {
 			return from.asUpstream(path, pkg), nil
 		}
 		return nil, fmt.Errorf("variant %s %w", name, errNotBuilt)
 	})
-	u.provide = func(pkg *localrepo.Package) { built <- pkg }
+	u.provide = func(pkg *folder.Package) { built <- pkg }
 	return u
 }
 
@@ -136,7 +136,7 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 	key := upstreamKey{at, revision.Spec.Revision, revision.Name, behind}
 	if r.upstreams[key] == nil {
 		from := r.catalog
-		r.upstreams[key] = newUpstream(revision, func() (*localrepo.Package, error) { return from.read(ctx, at, revision) })
+		r.upstreams[key] = newUpstream(revision, func() (*folder.Package, error) { return from.read(ctx, at, revision) })
 		r.upstreams[key].behind = behind
 	}
 	j.upstream = r.upstreams[key]

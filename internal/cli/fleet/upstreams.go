@@ -5,12 +5,11 @@ import (
 	"fmt"
 
 	"github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/derive"
-	"github.com/pkgvar/pkgvar/internal/kptfiles"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/localrepo"
-	"github.com/pkgvar/pkgvar/pkg/plan"
 )
 
 // upstreams serves the engine one job's upstream revisions.
@@ -50,32 +49,32 @@ func (u *upstreams) Read(revision *porch.PackageRevision) (krm.Files, error) {
 func (u *upstreams) ReadLocked(lock kptfile.Lock) (krm.Files, error) {
 	base, err := u.locked(lock)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", derive.ErrBaseNotFound, err)
+		return nil, fmt.Errorf("%w: %w", engine.ErrBaseNotFound, err)
 	}
 	return base.Files, nil
 }
 
-func (u *upstreams) locked(lock kptfile.Lock) (*localrepo.Package, error) {
+func (u *upstreams) locked(lock kptfile.Lock) (*folder.Package, error) {
 	// In Porch, a pinned commit that no revision shows has no files.
 	if lock.Same(u.wanted.lock) && u.wanted.Files != nil {
 		return u.wanted.Package, nil
 	}
-	read := func() (*localrepo.Package, error) {
+	read := func() (*folder.Package, error) {
 		base, err := u.store.readBase(u.ctx, u.job, lock)
 		if err != nil {
 			return nil, err
 		}
 		return withoutRecord(base)
 	}
-	if localrepo.IsDigest(lock.Commit) {
+	if folder.IsDigest(lock.Commit) {
 		return read() // Each repository keeps its own.
 	}
 	return u.job.upstream.bases.Get(lock, read)
 }
 
 // baseOf returns the upstream that a package is locked to, or nil if it cannot be had.
-func (u *upstreams) baseOf(pkg *localrepo.Package) *localrepo.Package {
-	parsed, err := kptfiles.Parse(pkg.Files)
+func (u *upstreams) baseOf(pkg *folder.Package) *folder.Package {
+	parsed, err := kptfile.Of(pkg.Files)
 	if err != nil || parsed.Lock == nil {
 		return nil
 	}

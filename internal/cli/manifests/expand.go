@@ -12,8 +12,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
-	"github.com/pkgvar/pkgvar/pkg/plan"
+	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // Expand returns the variants of the files and then those that the sets produce, with the sets'

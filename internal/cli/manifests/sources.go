@@ -10,9 +10,9 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/kpt"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 var errSecret = errors.New("a Secret is never read, because packages are committed to git")

@@ -13,9 +13,9 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/once"
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
-	"github.com/pkgvar/pkgvar/pkg/fanout"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 type lister[T any] = func(namespace string, kind schema.GroupVersionKind) ([]T, error)

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/yamlnode"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // Scalar copies a scalar without its comments or quoting. It keeps its type in every YAML version.

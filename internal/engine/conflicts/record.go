@@ -1,0 +1,184 @@
+// Package conflicts keeps a package's open merge conflicts in its Kptfile, behind a readiness gate.
+package conflicts
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
+)
+
+const (
+	// maxRecordBytes bounds the annotation at half of what Kubernetes allows an object's annotations.
+	maxRecordBytes = 128 << 10
+	// maxSavedBytes bounds the local value that a record holds.
+	maxSavedBytes = 32 << 10
+	// maxListed bounds how many conflicts the condition's message lists.
+	maxListed = 10
+	// digestLength is enough to tell two values of one field apart.
+	digestLength = 24
+	absentDigest = "absent"
+)
+
+// Record is an open conflict, as the Kptfile's annotation holds it.
+type Record struct {
+	// Text describes the conflict for people.
+	Text string `json:"text"`
+	// Local is the overwritten value in full, as one line of YAML, unless it is a Secret's or too long.
+	Local string `json:"local,omitempty"`
+	// File, Resource and Path locate the value. Digest identifies the local one, and Written the one that replaced it.
+	// A record without them is cleared only by a person.
+	File     string     `json:"file,omitempty"`
+	Resource string     `json:"resource,omitempty"`
+	Path     merge.Path `json:"path,omitempty"`
+	Digest   string     `json:"digest,omitempty"`
+	Written  string     `json:"written,omitempty"`
+	// Manual is true for a conflict that upgrade.onConflict does not decide.
+	Manual bool `json:"manual,omitempty"`
+	// Unrestorable is true once onConflict: local has found no way to the local value.
+	Unrestorable bool `json:"unrestorable,omitempty"`
+}
+
+// NewRecord records a conflict that text describes.
+func NewRecord(c merge.Conflict, text string, secret bool) Record {
+	r := Record{Text: text}
+	if c.Local != nil && !secret {
+		if local := yamlnode.OneLine(c.Local); len(local) <= maxSavedBytes {
+			r.Local = local
+		}
+	}
+	if c.Local == nil {
+		r.Digest = absentDigest
+	}
+	if c.Recheckable && c.Document.IsResource() {
+		written, _ := c.Path.Lookup(c.Document.Root())
+		r.File, r.Resource, r.Path, r.Digest, r.Written = c.File, c.Document.OriginID(), c.Path, digest(c.Local), digest(written)
+	}
+	return r
+}
+
+// FirstPartial returns the first record that, once written, would not hold its whole local value.
+func FirstPartial(records []Record) (Record, bool) {
+	size := 0
+	for _, r := range records {
+		// Escaping can double a value.
+		if size += 2*len(r.Local) + len(r.Text); (r.Local == "" && r.Digest != absentDigest) || size > maxRecordBytes/2 {
+			return r, true
+		}
+	}
+	return Record{}, false
+}
+
+// NeedsPerson reports whether the conflict stays open whatever upgrade.onConflict says.
+// Format version 1 tells a hotfix's conflict only by its words.
+func (r Record) NeedsPerson() bool { return r.Manual || strings.Contains(r.Text, ": published has ") }
+
+func digest(value *yaml.Node) string {
+	if value == nil {
+		return absentDigest
+	}
+	sum := krm.DigestNode(value)
+	return sum[max(0, len(sum)-digestLength):]
+}
+
+// Open returns the conflicts that wait for a person: none once the gate is gone or met.
+func Open(files krm.Files) ([]Record, error) {
+	text := files[krm.KptfileName]
+	if !strings.Contains(text, v1alpha1.MergeConflictGate) {
+		return nil, nil
+	}
+	parsed, err := kptfile.Parse(text)
+	if err != nil {
+		return nil, krm.InFile(krm.KptfileName, err)
+	}
+	if !slices.Contains(parsed.UnmetGates(), v1alpha1.MergeConflictGate) {
+		return nil, nil
+	}
+	var records []Record
+	if json.Unmarshal([]byte(parsed.Annotations[v1alpha1.ConflictsAnnotation]), &records) != nil || len(records) == 0 {
+		// The gate still holds: a lost or damaged record is no review.
+		message := parsed.Condition(v1alpha1.MergeConflictGate).Message
+		return []Record{{Text: cmp.Or(message, "the gate "+v1alpha1.MergeConflictGate+" is set, but its conflicts are not recorded")}}, nil
+	}
+	return records, nil
+}
+
+// Write makes records the package's open conflicts. With none, it removes every trace.
+func Write(files krm.Files, records []Record) error {
+	const gate = v1alpha1.MergeConflictGate
+	if len(records) == 0 {
+		if !strings.Contains(files[krm.KptfileName], gate) {
+			return nil
+		}
+		return kptfile.EditIn(files,
+			func(text string) (string, error) { return kptfile.RemoveGate(text, gate) },
+			func(text string) (string, error) { return kptfile.RemoveCondition(text, gate) },
+			func(text string) (string, error) { return kptfile.RemoveAnnotation(text, v1alpha1.ConflictsAnnotation) })
+	}
+	annotation, err := encodeRecords(records)
+	if err != nil {
+		return err
+	}
+	condition := kptfile.Condition{
+		Type: gate, Status: "False", Reason: v1alpha1.ReasonMergeConflict,
+		Message: "Review these conflicts, then set this condition to True or remove its gate:\n" + summarize(Texts(records)),
+	}
+	return kptfile.EditIn(files,
+		func(text string) (string, error) { return kptfile.AddGate(text, gate) },
+		func(text string) (string, error) { return kptfile.SetCondition(text, condition) },
+		func(text string) (string, error) {
+			return kptfile.SetAnnotation(text, v1alpha1.ConflictsAnnotation, annotation)
+		})
+}
+
+// encodeRecords writes a JSON array with a record to a line. Those past the limit become one
+// record that only a person can clear.
+func encodeRecords(records []Record) (string, error) {
+	var lines []string
+	size := 0
+	for i, r := range records {
+		line, err := json.Marshal(r)
+		if err != nil {
+			return "", err
+		}
+		if size+len(line) > maxRecordBytes/2 && r.Local != "" {
+			// Naming every conflict matters more than holding every value.
+			r.Local = ""
+			if line, err = json.Marshal(r); err != nil {
+				return "", err
+			}
+		}
+		if size += len(line); size > maxRecordBytes {
+			lines = append(lines, fmt.Sprintf(`{"text":"%d more conflicts are not recorded; compare with the previous revision"}`, len(records)-i))
+			break
+		}
+		lines = append(lines, string(line))
+	}
+	return "[" + strings.Join(lines, ",\n") + "]", nil
+}
+
+// Texts describes records, each on a line that is safe to print.
+func Texts(records []Record) []string {
+	var all []string
+	for _, r := range records {
+		all = append(all, escape.Line(r.Text))
+	}
+	return all
+}
+
+func summarize(texts []string) string {
+	if len(texts) > maxListed {
+		texts = append(texts[:maxListed:maxListed], fmt.Sprintf("and %d more", len(texts)-maxListed))
+	}
+	return strings.Join(texts, "\n")
+}

@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/secrets"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
+)
+
+// maxNoteRunes bounds a value in a note.
+const maxNoteRunes = 120
+
+// EditKind says what was done at a place.
+type EditKind string
+
+// The kinds of edit.
+const (
+	Added     EditKind = "added"
+	Removed   EditKind = "removed"
+	Changed   EditKind = "changed"
+	Moved     EditKind = "moved"
+	Commented EditKind = "commented"
+)
+
+// Edit is one way in which a package differs from its clean package.
+type Edit struct {
+	Kind EditKind `json:"kind"`
+	File string   `json:"file"`
+	// Resource is the kind and the name, as the clean package has it before its render. A file that is not YAML has none.
+	Resource string `json:"resource,omitempty"`
+	Field    string `json:"field,omitempty"`
+	// Clean and Local are the two values as YAML, and of a longer text the lines that differ. A Secret's are "(hidden)".
+	Clean string `json:"clean,omitempty"`
+	Local string `json:"local,omitempty"`
+}
+
+// Place names where the edit is.
+func (e Edit) Place() string {
+	return strings.Join(slices.DeleteFunc([]string{e.File, e.Resource, e.Field}, func(part string) bool { return part == "" }), ": ")
+}
+
+func (e Edit) before() string { return brief(e.Clean) }
+func (e Edit) after() string  { return brief(e.Local) }
+
+func brief(value string) string {
+	if runes := []rune(value); len(runes) > maxNoteRunes {
+		value = string(runes[:maxNoteRunes]) + "…"
+	}
+	return escape.Line(cmp.Or(value, "absent"))
+}
+
+// Edits lists how r.Current differs from its clean package.
+func Edits(r Request) ([]Edit, error) {
+	d := newDerivation(r)
+	pkg, err := d.open(r.Current)
+	if err != nil || pkg.unedited() {
+		return nil, err
+	}
+	if _, err := krm.Resources(pkg.content); err != nil {
+		return nil, err
+	}
+	if err := d.findFormerNames(pkg); err != nil {
+		return nil, err
+	}
+	inSource, inOutput, err := d.editSets(pkg)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkStillResources(inSource.clean, pkg.content); err != nil {
+		return nil, err
+	}
+	var edits []Edit
+	texts := secrets.Of(pkg.content, inSource.clean, inSource.edited, inOutput.clean)
+	for _, change := range slices.Concat(merge.Differences(inSource.clean, inSource.edited), merge.Differences(inOutput.clean, inOutput.edited)) {
+		isLock := change.Document.IsKptfile() && len(change.Path) > 0 && strings.HasPrefix(change.Path[0], "upstream") && change.File == krm.KptfileName
+		if !isLock {
+			edits = append(edits, describe(change, texts))
+		}
+	}
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.File, b.File) })
+	return edits, nil
+}
+
+// editSets returns the edits of a package's source, and those of what its pipeline writes.
+func (d *derivation) editSets(pkg *stored) (inSource, inOutput editSet, err error) {
+	base, err := d.base(pkg.kptfile.Lock)
+	if err != nil {
+		return inSource, inOutput, err
+	}
+	clean, err := d.baseSource(base, pkg)
+	if err != nil {
+		return inSource, inOutput, err
+	}
+	e, err := d.explain(pkg, clean, base)
+	if err != nil {
+		return inSource, inOutput, err
+	}
+	// What today's spec would change is the variant's, not a person's.
+	mutated, err := d.mutate(e.source)
+	if err != nil {
+		return inSource, inOutput, errors.Join(errors.New("the spec does not fit the package"), err)
+	}
+	return editSet{clean, mutated.WithBookkeeping}, editSet{e.rendered, e.edited}, nil
+}
+
+func describe(change merge.Difference, texts secrets.Texts) Edit {
+	edit := Edit{Kind: Changed, File: change.File, Field: change.Path.String()}
+	if change.Document != nil {
+		edit.Resource = change.Document.String()
+	}
+	switch {
+	case change.Aspect == merge.OfFile:
+		edit.Kind = Moved
+	case change.Aspect == merge.OfComments:
+		edit.Kind = Commented
+	case change.Before == nil:
+		edit.Kind = Added
+	case change.After == nil:
+		edit.Kind = Removed
+	}
+	secret := change.Secret || texts.HasAny(change.Before, change.After)
+	show := func(value, other *yaml.Node) string {
+		switch {
+		case value == nil:
+			return ""
+		case secret:
+			return secrets.Hidden
+		case other != nil && value.Kind == yaml.ScalarNode && other.Kind == yaml.ScalarNode && (isText(value) || isText(other)) && change.Aspect == merge.OfValue:
+			return strings.Join(linesOnlyIn(value, other), "\n")
+		case change.Aspect != merge.OfValue, change.Document == nil:
+			return strings.TrimSpace(value.Value)
+		case value.Kind == yaml.ScalarNode:
+			return yamlnode.OneLine(value)
+		}
+		text, err := yaml.String(yamlnode.Bare(value))
+		if err != nil {
+			return yamlnode.OneLine(value)
+		}
+		return strings.TrimSpace(text)
+	}
+	before, after := texts.HideIn(change.Before), texts.HideIn(change.After)
+	edit.Clean, edit.Local = show(before, after), show(after, before)
+	return edit
+}

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// upstream is a version of the upstream package, and the lock that a package gets from it.
+type upstream struct {
+	name  string
+	lock  kptfile.Lock
+	files krm.Files
+}
+
+// FoundAsIs reports whether spec.upstream is still what it was when the variant found its package.
+func FoundAsIs(spec v1alpha1.PackageVariantSpec, status *v1alpha1.PackageVariantStatus) bool {
+	return status.Takeover != nil && equality.Semantic.DeepEqual(&status.Takeover.Upstream, spec.Upstream)
+}
+
+// NoteTakeover records spec.upstream if Porch's own controller wrote the status.
+// It must run on the first look at a variant, since our own conditions replace those that tell.
+func NoteTakeover(spec v1alpha1.PackageVariantSpec, status *v1alpha1.PackageVariantStatus) {
+	if status.ObservedGeneration < 0 && len(status.Conditions) > 0 && spec.Upstream != nil {
+		status.Takeover = &v1alpha1.Takeover{Upstream: *spec.Upstream}
+	}
+}
+
+// MismatchMessage explains a Step's Mismatch.
+func MismatchMessage(reason string) string {
+	if reason == v1alpha1.ReasonNoUpstreamLock {
+		return "the package's Kptfile has no upstreamLock, so nothing from spec.upstream is merged into it; set spec.upgrade.base to start"
+	}
+	return "Porch's own controller based the package on the branch head, not on spec.upstream.revision; it stays so until spec.upstream changes"
+}
+
+// leaveAsFound returns the reason to leave a package on the base that it had when the variant found it, or "".
+func (d *derivation) leaveAsFound(lock *kptfile.Lock) string {
+	spec, status := d.Variant.Spec, &d.Variant.Status
+	switch foundAsIs := FoundAsIs(spec, status); {
+	case lock != nil && foundAsIs && plan.StockIgnoredRevision(*lock, *spec.Upstream):
+		return v1alpha1.ReasonLockedToBranchHead
+	case lock != nil, upgradePolicy(d.Variant).Base != nil:
+	case foundAsIs, status.Takeover == nil && status.Upstream == nil:
+		return v1alpha1.ReasonNoUpstreamLock
+	}
+	return ""
+}
+
+// UpstreamDigest is status.upstream.digest. It covers the commit, so that it says nothing of another lock.
+func UpstreamDigest(commit string, files krm.Files) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, commit)
+	for _, name := range files.Paths() {
+		fmt.Fprintf(hash, "%q %d %s", name, len(files[name]), files[name])
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:12])
+}
+
+// isUpToDate reports whether a package with this lock needs nothing from wanted.
+func (d *derivation) isUpToDate(lock *kptfile.Lock, wanted *porchapi.PackageRevision) (bool, error) {
+	spec, status := d.Variant.Spec.Upstream, &d.Variant.Status
+	switch {
+	case lock == nil || !origin.SamePath(*lock, wanted, status.ClonedFrom):
+		return false, nil
+	case lock.Commit == wanted.Commit():
+		return true, nil
+	case d.FollowsFiles || d.InFolder:
+		return false, nil
+	case spec.Track != v1alpha1.TrackHead && origin.Stays(*lock, wanted, status.Upstream):
+		return true, nil
+	case spec.Track == v1alpha1.TrackHead || spec.Commit != "":
+		return d.hasSameFiles(*lock, wanted)
+	}
+	return false, nil
+}
+
+// hasSameFiles reports whether the commits since a lock's are known to have left the package alone.
+func (d *derivation) hasSameFiles(lock kptfile.Lock, wanted *porchapi.PackageRevision) (bool, error) {
+	to, err := d.readWanted(wanted)
+	if err != nil {
+		return false, err
+	}
+	if last := d.Variant.Status.Upstream; last != nil && last.Digest == UpstreamDigest(lock.Commit, to.files) {
+		return true, nil
+	}
+	files, err := d.Upstreams.ReadLocked(lock)
+	return err == nil && maps.Equal(files, to.files), ignoring(err, ErrBaseNotFound)
+}
+
+// upgradeFor returns the upstream that a package with this lock must move to, or nil if it stays.
+func (d *derivation) upgradeFor(lock *kptfile.Lock) (*upstream, error) {
+	var wanted *porchapi.PackageRevision
+	for _, taking := range []bool{false, true} {
+		var err error
+		if wanted, err = d.Upstreams.Wanted(taking); err != nil {
+			return nil, err
+		}
+		if stays, err := d.isUpToDate(lock, wanted); stays || err != nil {
+			return nil, err
+		}
+	}
+	return d.readWanted(wanted)
+}
+
+func (d *derivation) wantedUpstream() (*upstream, error) {
+	wanted, err := d.Upstreams.Wanted(true)
+	if err != nil {
+		return nil, err
+	}
+	return d.readWanted(wanted)
+}
+
+// readWanted looks for a pinned commit as for a base, since Porch lists no revision for it.
+func (d *derivation) readWanted(wanted *porchapi.PackageRevision) (*upstream, error) {
+	if d.Variant.Spec.Upstream.Commit == "" {
+		return d.read(wanted)
+	}
+	lock := plan.SelfLock(wanted)
+	files, err := d.Upstreams.ReadLocked(lock)
+	if errors.Is(err, ErrBaseNotFound) && d.Cloner != nil {
+		files, err = d.pinnedByAddress(lock)
+	}
+	if errors.Is(err, ErrBaseNotFound) {
+		// As text, because what is missing is no base.
+		err = fmt.Errorf("%w: spec.upstream.commit%s", plan.ErrUpstreamNotFound, strings.TrimPrefix(err.Error(), ErrBaseNotFound.Error()))
+	}
+	return &upstream{name: wanted.Name, lock: lock, files: files}, err
+}
+
+func (d *derivation) read(revision *porchapi.PackageRevision) (*upstream, error) {
+	files, err := d.Upstreams.Read(revision)
+	return &upstream{name: revision.Name, lock: plan.SelfLock(revision), files: files}, err
+}
+
+func (d *derivation) lockedUpstream(lock *kptfile.Lock) (*upstream, error) {
+	if lock == nil {
+		return nil, fmt.Errorf("%w: the Kptfile has no upstreamLock", ErrBaseNotFound)
+	}
+	files, err := d.Upstreams.ReadLocked(*lock)
+	return &upstream{name: lock.Ref, lock: *lock, files: files}, err
+}

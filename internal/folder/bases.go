@@ -1,0 +1,138 @@
+package folder
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+)
+
+// A base is the upstream content that a package was built from, kept for the next merge when git
+// does not have it. It is a tar file, which no deployment tool takes for manifests.
+const (
+	basesDir      = stateDir + "/bases"
+	baseExtension = ".tar"
+	digestPrefix  = "sha256-"
+)
+
+var digestPattern = regexp.MustCompile(`^` + digestPrefix + `[0-9a-f]{64}$`)
+
+// IsDigest reports whether a lock's commit is a Package.Digest, and so names a base.
+func IsDigest(commit string) bool { return digestPattern.MatchString(commit) }
+
+// BasePath returns where KeepBase stores a package.
+func BasePath(repository, digest string) string {
+	return path.Join(repository, basesDir, digest+baseExtension)
+}
+
+// KeepBase stores pkg in a repository under its digest, unless it is there already.
+func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
+	name := BasePath(repository, digest)
+	if exists(r.root, name) {
+		return nil
+	}
+	var archive strings.Builder
+	if err := writeArchive(&archive, pkg); err != nil {
+		return err
+	}
+	return r.withStage(name, func(staged string) error {
+		if err := createFile(r.root, staged, archive.String(), 0); err != nil {
+			return err
+		}
+		return moveInto(r.root, staged, name)
+	})
+}
+
+// ReadBase returns a base that KeepBase stored.
+func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
+	if !IsDigest(digest) {
+		return nil, fmt.Errorf("%q is not the digest of a base", digest)
+	}
+	name := BasePath(repository, digest)
+	if info, err := r.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("the file %s is missing", name)
+	}
+	file, err := r.root.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	pkg, err := readArchive(file)
+	if err == nil && pkg.Digest() != digest {
+		err = errors.New("its content does not match its name")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", name, err)
+	}
+	return pkg, nil
+}
+
+// RemoveUnusedBases removes the bases that no package of the repository is locked to.
+func (r *Repos) RemoveUnusedBases(repository string) error {
+	dir := path.Join(repository, basesDir)
+	if err := errors.Join(r.checkWritable(), checkNoSymlink(r.root, dir)); err != nil {
+		return err
+	}
+	entries, err := fs.ReadDir(r.root.FS(), dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// By text, so that a Kptfile which is broken just now keeps its base.
+	used := map[string]bool{}
+	err = r.Kptfiles(repository, func(_, kptfile string) {
+		for _, rest := range strings.Split(kptfile, digestPrefix)[1:] {
+			used[digestPrefix+rest[:min(len(rest), 64)]] = true
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if digest, ok := strings.CutSuffix(entry.Name(), baseExtension); ok && IsDigest(digest) && !used[digest] {
+			err = errors.Join(err, r.root.Remove(BasePath(repository, digest)))
+			removeEmptyParents(r.root, BasePath(repository, digest), repository)
+		}
+	}
+	return err
+}
+
+func writeArchive(w io.Writer, pkg *Package) error {
+	archive := tar.NewWriter(w)
+	for _, name := range pkg.Files.Paths() {
+		header := &tar.Header{Name: name, Mode: 0o644, Size: int64(len(pkg.Files[name]))}
+		if pkg.Executable(name) {
+			header.Mode = 0o755
+		}
+		if err := archive.WriteHeader(header); err != nil {
+			return err
+		}
+		if _, err := io.WriteString(archive, pkg.Files[name]); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+func readArchive(r io.Reader) (*Package, error) {
+	archive, files := tar.NewReader(r), newCollector()
+	open := func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return &files.Package, nil
+		}
+		if err == nil {
+			err = files.add(header.Name, header.FileInfo().Mode(), header.Size, open)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package folder
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/transport"
+)
+
+// AddressKey returns what the ways of writing one git address have in common: the host and the path.
+func AddressKey(address string) string {
+	if endpoint, err := transport.NewEndpoint(address); err == nil {
+		address = strings.ToLower(endpoint.Host) + "/" + strings.Trim(endpoint.Path, "/")
+	}
+	return strings.TrimSuffix(address, ".git")
+}
+
+// NoteAddress says that a folder, if it is a clone, is one of this address whatever its remotes say.
+// Call it before the first call of Repository.
+func (r *Repos) NoteAddress(folder, address string) { r.addresses[folder] = address }
+
+// findClones returns the folder for each AddressKey. Among several, the first by name wins.
+func (r *Repos) findClones() map[string]string {
+	clones := map[string]string{}
+	names, _ := r.Names() // A folder that cannot be read fails when it is used.
+	for _, name := range names {
+		for _, address := range r.addressesOf(name) {
+			key := AddressKey(address)
+			clones[key] = cmp.Or(clones[key], name)
+		}
+	}
+	return clones
+}
+
+func (r *Repos) addressesOf(name string) (addresses []string) {
+	git, _ := r.checkout(name)
+	if git == nil {
+		return nil
+	}
+	if noted := r.addresses[name]; noted != "" {
+		addresses = append(addresses, noted)
+	}
+	git.mutex.Lock()
+	defer git.mutex.Unlock()
+	if config, err := git.storage.Config(); err == nil {
+		// The raw text, because the library applies url.<base>.insteadOf to the parsed one.
+		for _, remote := range config.Raw.Section("remote").Subsections {
+			addresses = append(addresses, remote.Options.GetAll("url")...)
+		}
+	}
+	return addresses
+}
+
+// place is where a folder is in git. Its checkout is nil for a folder that is in none.
+type place struct {
+	*checkout
+	// prefix is the folder's path in the work tree; "" for its top.
+	prefix string
+}
+
+// placeOf returns a repository's own clone, or else the checkout that holds the folder of repositories.
+func (r *Repos) placeOf(folder string) (place, error) {
+	if own, err := r.checkout(folder); own != nil || err != nil {
+		return place{checkout: own}, err
+	}
+	around, err := r.enclosing()
+	return place{around.checkout, path.Join(around.prefix, folder)}, err
+}
+
+func (r *Repos) findEnclosing() (place, error) {
+	repos, err := filepath.Abs(r.root.Name())
+	if err == nil {
+		repos, err = filepath.EvalSymlinks(repos)
+	}
+	if err != nil {
+		return place{}, err
+	}
+	top := repos
+	for !fileExists(filepath.Join(top, gitDir)) {
+		if top == filepath.Dir(top) {
+			return place{}, nil
+		}
+		top = filepath.Dir(top)
+	}
+	own := pointedTo(filepath.Join(top, gitDir), filepath.Join(top, gitDir))
+	opened, err := openCheckout(top, own, pointedTo(filepath.Join(own, "commondir"), own))
+	if err != nil {
+		return place{}, fmt.Errorf("read the git data of %s: %w", top, err)
+	}
+	prefix, err := filepath.Rel(top, repos)
+	return place{opened, filepath.ToSlash(prefix)}, err
+}
+
+func fileExists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+// pointedTo returns the folder that one of git's pointer files names, or otherwise if there is no such file.
+func pointedTo(file, otherwise string) string {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return otherwise
+	}
+	target := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
+	if filepath.IsAbs(target) {
+		return target
+	}
+	return filepath.Join(filepath.Dir(file), target)
+}

@@ -1,0 +1,114 @@
+package folder
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/once"
+)
+
+// Repos is a folder with one folder for each repository. It is safe for concurrent use, as long
+// as each package has one writer.
+type Repos struct {
+	folder
+	checkouts once.Map[string, *checkout]
+	// enclosing returns the checkout that holds the whole folder.
+	enclosing func() (place, error)
+	// clones returns the folder that is a clone of each address.
+	clones func() map[string]string
+	// addresses are those that Repository objects give to folders.
+	addresses map[string]string
+}
+
+// Open opens a folder of repositories. The caller closes it.
+func Open(dir string, access Access) (*Repos, error) {
+	opened, err := openFolder(dir, access)
+	if err != nil {
+		return nil, err
+	}
+	repos := &Repos{folder: opened, addresses: map[string]string{}}
+	repos.enclosing, repos.clones = sync.OnceValues(repos.findEnclosing), sync.OnceValue(repos.findClones)
+	if access == ReadWrite {
+		if err := repos.removeStages(); err != nil {
+			repos.Close()
+			return nil, err
+		}
+	}
+	return repos, nil
+}
+
+// Names lists the repositories' folders.
+func (r *Repos) Names() ([]string, error) {
+	entries, err := fs.ReadDir(r.root.FS(), ".")
+	var names []string
+	for _, entry := range entries {
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+// Repository is one repository's folder.
+type Repository struct {
+	// Name is the name that variants use.
+	Name string
+	// Folder is the folder of that name, or else a clone of the same address.
+	Folder string
+	// URL goes into the locks of packages that come from here. With no address it is the name.
+	URL string
+	// Branch is the name that the head goes by.
+	Branch string
+	// Deployment is true when clones get a package context of their own.
+	Deployment bool
+
+	repos *Repos
+	// directory is where the packages are inside the folder; "" for its top.
+	directory string
+	// inGit is true if an object puts the repository on a branch, and namesBranch if it says which.
+	inGit, namesBranch bool
+}
+
+// Repository returns the named repository as object describes it. With a nil object it is a
+// deployment repository, and its folder must exist. Otherwise a clone of its address stands in for
+// a missing folder, and with none the first write creates the folder.
+func (r *Repos) Repository(name string, object *porch.Repository) (*Repository, error) {
+	if checkPath(name) != nil || strings.Contains(name, "/") || strings.HasPrefix(name, ".") {
+		return nil, fmt.Errorf("%q cannot be the name of a repository's folder", name)
+	}
+	repo := &Repository{Name: name, Folder: name, URL: name, Branch: porch.DefaultBranch, Deployment: true, repos: r}
+	if object == nil {
+		if !exists(r.root, name) {
+			return nil, fmt.Errorf("repository %q has no folder in %s: create or clone it there", name, r.root.Name())
+		}
+		return repo, nil
+	}
+	repo.Deployment = object.Spec.Deployment
+	if git := object.Spec.Git; git != nil {
+		repo.URL, repo.Branch = cmp.Or(git.Repo, name), cmp.Or(git.Branch, porch.DefaultBranch)
+		repo.inGit, repo.namesBranch = true, git.Branch != ""
+		if git.Repo != "" && !exists(r.root, name) {
+			repo.Folder = cmp.Or(r.clones()[AddressKey(git.Repo)], name)
+		}
+		if directory := path.Clean(strings.Trim(git.Directory, "/")); directory != "." {
+			if err := checkPath(directory); err != nil {
+				return nil, fmt.Errorf("repository %q: spec.git.directory: %w", name, err)
+			}
+			repo.directory = directory
+		}
+	}
+	return repo, nil
+}
+
+// Path returns the path of a package's folder below the folder of repositories.
+func (r *Repository) Path(pkg string) (string, error) {
+	if err := checkPath(pkg); err != nil {
+		return "", err
+	}
+	return path.Join(r.Folder, r.directory, pkg), nil
+}

@@ -1,0 +1,197 @@
+package folder
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// Read returns the package at a path from Repository.Path, or nil if its place is free.
+// A place inside another package, or one that holds other files, is an error.
+func (r *Repos) Read(dir string) (*Package, error) { return r.readWithout(dir, nil) }
+
+func (r *Repos) readWithout(dir string, ignores ignoreFunc) (*Package, error) {
+	if err := checkNoSymlink(r.root, dir); err != nil {
+		return nil, err
+	}
+	for parent := path.Dir(dir); strings.Contains(parent, "/"); parent = path.Dir(parent) {
+		if exists(r.root, path.Join(parent, krm.KptfileName)) {
+			return nil, fmt.Errorf("%s is inside the package %s, and packages cannot be nested", dir, parent)
+		}
+	}
+	root, err := r.root.OpenRoot(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	pkg, err := readPackageWithout(root, r.access, ignores)
+	if errors.Is(err, errNoKptfile) {
+		if entries, err := fs.ReadDir(root.FS(), "."); err == nil && len(entries) == 0 {
+			return nil, nil
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return pkg, nil
+}
+
+// Write replaces current, which Read returned, with next in one step: even a process that is
+// killed leaves the old package or the new one. Where folders cannot be swapped it works as
+// Folder.Write does.
+func (r *Repos) Write(dir string, current, next *Package) error {
+	if err := next.Check(); err != nil {
+		return err
+	}
+	if current != nil {
+		var err error
+		if current, err = r.reread(dir, current); err != nil {
+			return err
+		}
+	}
+	if current != nil && current.hasExtras {
+		return r.writeInPlace(dir, current, next)
+	}
+	return r.withStage(dir, func(staged string) error {
+		if err := stagePackage(r.root, staged, current, next); err != nil {
+			return err
+		}
+		if current == nil {
+			// An empty folder may hold the place. Remove spares any other.
+			if info, err := r.root.Lstat(dir); err == nil && info.IsDir() {
+				_ = r.root.Remove(dir)
+			}
+			return moveInto(r.root, staged, dir)
+		}
+		if exchange(r.root, staged, dir) != nil {
+			return r.writeInPlace(dir, current, next)
+		}
+		return nil
+	})
+}
+
+// Remove removes a package, which Read returned, in one step.
+func (r *Repos) Remove(dir string, current *Package) error {
+	current, err := r.reread(dir, current)
+	if err != nil {
+		return err
+	}
+	if current.hasExtras {
+		for inner := range current.dirs {
+			if exists(r.root, path.Join(dir, inner, gitDir)) {
+				return fmt.Errorf("%s holds a git checkout of its own, so remove it by hand", dir)
+			}
+		}
+	}
+	err = r.withStage(dir, func(staged string) error { return r.root.Rename(dir, staged) })
+	if err == nil {
+		removeEmptyParents(r.root, dir, repositoryOf(dir))
+	}
+	return err
+}
+
+func (r *Repos) reread(dir string, read *Package) (*Package, error) {
+	now, err := r.Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	return now, read.checkUnchanged(now)
+}
+
+// Kptfiles calls found with the path and the Kptfile of each outermost package of a repository.
+// It goes on past what it may not read, and then returns that error.
+func (r *Repos) Kptfiles(repository string, found func(dir, kptfile string)) error {
+	var denied error
+	err := fs.WalkDir(r.root.FS(), repository, func(dir string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && dir != repository {
+			err = r.visitFolder(dir, found)
+		}
+		if errors.Is(err, fs.ErrPermission) {
+			denied = err
+			return fs.SkipDir
+		}
+		return err
+	})
+	return cmp.Or(err, denied)
+}
+
+// visitFolder returns fs.SkipDir for a folder that can hold no outermost package below it.
+func (r *Repos) visitFolder(dir string, found func(dir, kptfile string)) error {
+	if isReserved(path.Base(dir)) {
+		return fs.SkipDir
+	}
+	name := path.Join(dir, krm.KptfileName)
+	info, err := r.root.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() && info.Size() <= krm.MaxFileBytes {
+		text, err := r.root.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		found(dir, string(text))
+	}
+	return fs.SkipDir
+}
+
+func repositoryOf(dir string) string {
+	name, _, _ := strings.Cut(dir, "/")
+	return name
+}
+
+func (r *Repos) writeInPlace(dir string, current, next *Package) error {
+	if err := r.checkWritable(); err != nil {
+		return err
+	}
+	root, err := r.root.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	return updateInPlace(root, current, next)
+}
+
+func stagePackage(parent *os.Root, staged string, current, next *Package) error {
+	if err := parent.Mkdir(staged, 0o777); err != nil {
+		return err
+	}
+	root, err := parent.OpenRoot(staged)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for name, text := range next.Files {
+		if dir := path.Dir(name); dir != "." {
+			if err := root.MkdirAll(dir, 0o777); err != nil {
+				return err
+			}
+		}
+		if err := createFile(root, name, text, next.Modes[name]); err != nil {
+			return err
+		}
+	}
+	if current == nil {
+		return nil
+	}
+	for dir, mode := range current.dirs {
+		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+			if err := root.Chmod(dir, mode); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package function
+
+import (
+	"fmt"
+	"path"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
+)
+
+// NoIndex is the Index of a resource that a function made and gave no place in its file.
+const NoIndex = -1
+
+// Item is a resource on its way through a pipeline.
+type Item struct {
+	// Node has no aliases. Its nodes keep the lines and columns that they have at Origin.
+	Node *yaml.Node
+	Location
+	// Origin is zero for a resource that a function made.
+	Origin Origin
+}
+
+// Location says where a resource is to be written. A resource that a function made may lack any part.
+type Location struct {
+	// Package is the folder of its package or subpackage; the root is ".".
+	Package string
+	// Path starts at that folder.
+	Path string
+	// Index orders the resources of a file.
+	Index int
+}
+
+// File returns the path from the root package.
+func (l Location) File() string { return path.Join(l.Package, l.Path) }
+
+// Origin is the document that a resource was read from.
+type Origin struct {
+	File     string
+	Document int
+}
+
+// APIVersion returns the resource's apiVersion.
+func (it *Item) APIVersion() string { return yamlnode.Text(it.Node, yaml.APIVersionField) }
+
+// Kind returns the resource's kind.
+func (it *Item) Kind() string { return yamlnode.Text(it.Node, yaml.KindField) }
+
+// Name returns metadata.name.
+func (it *Item) Name() string { return yamlnode.Text(it.Node, yaml.MetadataField, yaml.NameField) }
+
+// Namespace returns metadata.namespace.
+func (it *Item) Namespace() string {
+	return yamlnode.Text(it.Node, yaml.MetadataField, yaml.NamespaceField)
+}
+
+// Annotation returns one of metadata.annotations.
+func (it *Item) Annotation(key string) string {
+	return yamlnode.Text(it.Node, yaml.MetadataField, yaml.AnnotationsField, key)
+}
+
+// Is reports whether the resource has this apiVersion and kind.
+func (it *Item) Is(apiVersion, kind string) bool {
+	return it.Kind() == kind && it.APIVersion() == apiVersion
+}
+
+// String names the resource and its file in messages.
+func (it *Item) String() string { return fmt.Sprintf("%s: %s %q", it.File(), it.Kind(), it.Name()) }
+
+// Expand returns a copy of n in which aliases and merge keys are replaced by what they stand for.
+// A setter's comment is copied along, so that an alias of its field follows it.
+func Expand(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		value := Expand(n.Alias)
+		value.Line, value.Column, value.HeadComment, value.FootComment = n.Line, n.Column, n.HeadComment, n.FootComment
+		if n.LineComment != "" {
+			value.LineComment = n.LineComment
+		} else if value.LineComment != "" {
+			value.Line = n.Alias.Line // or the alias would seem to have gained that comment
+		}
+		return value
+	}
+	clone := *n
+	clone.Anchor = ""
+	if len(n.Content) == 0 {
+		return &clone
+	}
+	clone.Content = make([]*yaml.Node, 0, len(n.Content))
+	if n.Kind == yaml.MappingNode {
+		for _, e := range yamlnode.Entries(n) {
+			clone.Content = append(clone.Content, Expand(e.Key), Expand(e.Value))
+		}
+		return &clone
+	}
+	for _, item := range n.Content {
+		clone.Content = append(clone.Content, Expand(item))
+	}
+	return &clone
+}
