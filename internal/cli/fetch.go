@@ -8,6 +8,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/fetch"
 	"github.com/pkgvar/pkgvar/internal/cli/terminal"
 	"github.com/pkgvar/pkgvar/internal/escape"
+	"github.com/pkgvar/pkgvar/internal/git"
 )
 
 func newFetchCommand(streams Streams) *cobra.Command {
@@ -27,12 +28,12 @@ Exit codes: 0 for success, 2 for an error.`,
 	flags := addInputFlags(cmd, "the folder `DIR` that holds the clones")
 	cobra.CheckErr(cmd.MarkFlagRequired("repos"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		var git fetch.Git
+		var client git.Client
 		if terminal.IsTerminal(streams.Err) {
-			git.Progress = streams.Err
+			client.Progress = streams.Err
 		}
 		progress := &fetchProgress{streams: streams}
-		if err := fetch.All(cmd.Context(), flags.read(streams), flags.repos, git, progress); err != nil {
+		if err := fetch.All(cmd.Context(), flags.read(streams), flags.repos, client, progress); err != nil {
 			return err
 		}
 		if progress.failed {
@@ -52,9 +53,9 @@ func (p *fetchProgress) Start(clone *fetch.Clone, number, total int) {
 	fmt.Fprintf(p.streams.Err, "[%d/%d] fetching %s\n", number, total, escape.Line(clone.Address()))
 }
 
-func (p *fetchProgress) Done(clone *fetch.Clone, action fetch.Action, err error) {
+func (p *fetchProgress) Done(clone *fetch.Clone, action git.Action, err error) {
 	out := p.streams.Out
-	if action == fetch.Failed {
+	if action == git.Failed {
 		out, p.failed = p.streams.Err, true
 	}
 	fmt.Fprintf(out, "%-9s %s\n", action, escape.Line(clone.Folder))

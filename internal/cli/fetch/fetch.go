@@ -1,5 +1,4 @@
-// Package fetch clones and updates upstream repositories. It runs the user's own git, so that
-// their credentials, proxies and URL rewrites apply. No other part of pkgvar uses the network for git.
+// Package fetch decides which clones the input needs, and in which folders.
 package fetch
 
 import (
@@ -17,33 +16,20 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/folder"
-)
-
-// Action is what happened to a clone.
-type Action string
-
-// The actions.
-const (
-	Cloned    Action = "cloned"
-	Updated   Action = "updated"
-	Unchanged Action = "unchanged"
-	Skipped   Action = "skipped"
-	Failed    Action = "failed"
+	"github.com/pkgvar/pkgvar/internal/git"
 )
 
 // Clone is a folder, and what the Repositories that it serves need from it.
 type Clone struct {
-	Folder  string
-	address string
-	// branches are those that the Repositories name. The first is checked out in a new clone.
-	branches []string
+	Folder string
+	source git.Source
 }
 
 // Address returns the git address with no credentials in it.
 func (c *Clone) Address() string {
-	parsed, err := url.Parse(c.address)
+	parsed, err := url.Parse(c.source.Address)
 	if err != nil || parsed.User == nil {
-		return c.address
+		return c.source.Address
 	}
 	parsed.User = nil
 	return parsed.String()
@@ -52,11 +38,11 @@ func (c *Clone) Address() string {
 // Reporter hears of each clone before and after its turn. The error explains Skipped and Failed.
 type Reporter interface {
 	Start(clone *Clone, number, total int)
-	Done(clone *Clone, action Action, err error)
+	Done(clone *Clone, action git.Action, err error)
 }
 
 // All fetches the upstreams of the input into dir. One failure is reported, and spares the others.
-func All(ctx context.Context, inputs *manifests.Inputs, dir string, git Git, reporter Reporter) error {
+func All(ctx context.Context, inputs *manifests.Inputs, dir string, client git.Client, reporter Reporter) error {
 	if err := inputs.Unreadable.Err(); err != nil {
 		return err
 	}
@@ -82,7 +68,7 @@ func All(ctx context.Context, inputs *manifests.Inputs, dir string, git Git, rep
 			return err
 		}
 		reporter.Start(clone, i+1, len(clones))
-		action, err := git.fetch(ctx, filepath.Join(dir, clone.Folder), clone)
+		action, err := client.Fetch(ctx, filepath.Join(dir, clone.Folder), clone.source)
 		reporter.Done(clone, action, err)
 	}
 	return ctx.Err()
@@ -133,13 +119,13 @@ func planClones(repos *folder.Repos, inputs *manifests.Inputs, upstreams []*porc
 		}
 		at := slices.IndexFunc(clones, func(clone *Clone) bool { return clone.Folder == name })
 		if at < 0 {
-			at, clones = len(clones), append(clones, &Clone{Folder: name, address: repo.URL})
+			at, clones = len(clones), append(clones, &Clone{Folder: name, source: git.Source{Address: repo.URL}})
 		}
-		if folder.AddressKey(clones[at].address) != key {
+		if folder.AddressKey(clones[at].source.Address) != key {
 			return nil, fmt.Errorf("two Repositories named %s have different addresses, and a folder holds only one", name)
 		}
-		if !slices.Contains(clones[at].branches, repo.Branch) {
-			clones[at].branches = append(clones[at].branches, repo.Branch)
+		if !slices.Contains(clones[at].source.Branches, repo.Branch) {
+			clones[at].source.Branches = append(clones[at].source.Branches, repo.Branch)
 		}
 	}
 	slices.SortFunc(clones, func(a, b *Clone) int { return strings.Compare(a.Folder, b.Folder) })

@@ -1,4 +1,6 @@
-package fetch
+// Package git clones and updates repositories. It runs the user's own git, so that their credentials,
+// proxies and URL rewrites apply. No other part of pkgvar uses the network for git.
+package git
 
 import (
 	"bytes"
@@ -16,22 +18,41 @@ import (
 	"github.com/pkgvar/pkgvar/internal/folder"
 )
 
-// Git runs the git on the PATH.
-type Git struct {
+// Action is what happened to a clone.
+type Action string
+
+// The actions.
+const (
+	Cloned    Action = "cloned"
+	Updated   Action = "updated"
+	Unchanged Action = "unchanged"
+	Skipped   Action = "skipped"
+	Failed    Action = "failed"
+)
+
+// Source is a repository, and the branches that are needed of it. The first is checked out in a new clone.
+type Source struct {
+	Address  string
+	Branches []string
+}
+
+// Client runs the git on the PATH.
+type Client struct {
 	// Progress, if set, gets what git prints while it transfers.
 	Progress io.Writer
 }
 
-func (g Git) fetch(ctx context.Context, dir string, clone *Clone) (Action, error) {
+// Fetch clones a source into dir, or updates the clone that is there. The error explains Skipped and Failed.
+func (g Client) Fetch(ctx context.Context, dir string, from Source) (Action, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) == 0 {
-		return outcome(Cloned, g.clone(ctx, dir, clone))
+		return outcome(Cloned, g.clone(ctx, dir, from))
 	}
-	if !exists(filepath.Join(dir, ".git")) {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
 		return Skipped, errors.New("the folder holds files and is no clone")
 	}
 	before, err := g.run(ctx, dir, "for-each-ref")
 	if err == nil {
-		err = g.update(ctx, dir, clone)
+		err = g.update(ctx, dir, from)
 	}
 	if err != nil {
 		return Failed, err
@@ -51,7 +72,7 @@ func outcome(action Action, err error) (Action, error) {
 }
 
 // clone works in a hidden folder, so that a build never takes half a clone for a repository.
-func (g Git) clone(ctx context.Context, dir string, clone *Clone) error {
+func (g Client) clone(ctx context.Context, dir string, from Source) error {
 	stage, err := os.MkdirTemp(filepath.Dir(dir), ".pkgvar-fetch-")
 	if err != nil {
 		return err
@@ -61,19 +82,19 @@ func (g Git) clone(ctx context.Context, dir string, clone *Clone) error {
 	if err != nil {
 		return err
 	}
-	if err := g.transfer(ctx, ".", "clone", "--origin=origin", "--branch="+clone.branches[0], "--", clone.address, staged); err != nil {
+	if err := g.transfer(ctx, ".", "clone", "--origin=origin", "--branch="+from.Branches[0], "--", from.Address, staged); err != nil {
 		return err
 	}
 	_ = os.Remove(dir) // An empty folder may hold the place.
 	if err := os.Rename(staged, dir); err != nil {
 		return err
 	}
-	return g.advanceBranches(ctx, dir, "origin", clone.branches)
+	return g.advanceBranches(ctx, dir, "origin", from.Branches)
 }
 
 // update gets every branch and tag with its whole history, since any commit may be a package's base.
-func (g Git) update(ctx context.Context, dir string, clone *Clone) error {
-	remote, source, err := g.remoteOf(ctx, dir, clone.address)
+func (g Client) update(ctx context.Context, dir string, from Source) error {
+	remote, source, err := g.remoteOf(ctx, dir, from.Address)
 	if err != nil {
 		return err
 	}
@@ -84,11 +105,11 @@ func (g Git) update(ctx context.Context, dir string, clone *Clone) error {
 	if err := g.transfer(ctx, dir, "fetch", append(args, "--", source, "+refs/heads/*:refs/remotes/"+remote+"/*")...); err != nil {
 		return err
 	}
-	return g.advanceBranches(ctx, dir, remote, clone.branches)
+	return g.advanceBranches(ctx, dir, remote, from.Branches)
 }
 
 // remoteOf returns the remote that has the address. With none, the address itself is fetched as origin.
-func (g Git) remoteOf(ctx context.Context, dir, address string) (remote, source string, err error) {
+func (g Client) remoteOf(ctx context.Context, dir, address string) (remote, source string, err error) {
 	names, err := g.run(ctx, dir, "remote")
 	for name := range strings.FieldsSeq(names) {
 		if url, _ := g.run(ctx, dir, "config", "--get", "remote."+name+".url"); folder.AddressKey(url) == folder.AddressKey(address) {
@@ -99,7 +120,7 @@ func (g Git) remoteOf(ctx context.Context, dir, address string) (remote, source 
 }
 
 // advanceBranches fast-forwards the local branches, which a build prefers. It never discards a commit or an edit.
-func (g Git) advanceBranches(ctx context.Context, dir, remote string, branches []string) error {
+func (g Client) advanceBranches(ctx context.Context, dir, remote string, branches []string) error {
 	current, _ := g.run(ctx, dir, "symbolic-ref", "--quiet", "HEAD") // A bare commit may be checked out.
 	var failures []error
 	for _, branch := range branches {
@@ -125,7 +146,7 @@ func (g Git) advanceBranches(ctx context.Context, dir, remote string, branches [
 }
 
 // transfer runs a command that uses the network.
-func (g Git) transfer(ctx context.Context, dir, verb string, args ...string) error {
+func (g Client) transfer(ctx context.Context, dir, verb string, args ...string) error {
 	if g.Progress == nil {
 		_, err := g.run(ctx, dir, append([]string{verb}, args...)...)
 		return err
@@ -138,7 +159,7 @@ func (g Git) transfer(ctx context.Context, dir, verb string, args ...string) err
 	return nil
 }
 
-func (Git) run(ctx context.Context, dir string, args ...string) (string, error) {
+func (Client) run(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := command(ctx, dir, args)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
