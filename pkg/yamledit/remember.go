@@ -1,23 +1,31 @@
 package yamledit
 
 import (
-	"math"
+	"strings"
 	"sync/atomic"
 
+	"github.com/maypok86/otter/v2"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/pkgvar/pkgvar/internal/once"
 )
 
 const maxRememberedTexts = 1024
 
-// memory keeps a text that is too large for the others by itself, because the steps of one variant
-// read it in a row.
-type memory struct{ usual, large *once.Recent[parsed] }
+// memory holds parsed texts. A text that is too large for the others is kept by itself, because the
+// steps of one variant read it in a row. A nil memory holds nothing.
+type memory struct {
+	maxBytes  int
+	usual     *otter.Cache[string, parsed]
+	lastLarge atomic.Pointer[largeText]
+}
+
+type largeText struct {
+	text   string
+	parsed parsed
+}
 
 var remembered atomic.Pointer[memory]
 
-// Remember makes the process keep the parsed form of the texts that it last read, up to maxBytes of
+// Remember makes the process keep the parsed form of the texts that it reads most, up to maxBytes of
 // text and the last one that is larger. They take about fifteen times their size. It is for a program
 // that reads one upstream for many variants: a copy of the nodes costs a twentieth of a parse.
 // No result changes. Zero turns it off.
@@ -26,18 +34,35 @@ func Remember(maxBytes int) {
 		remembered.Store(nil)
 		return
 	}
-	remembered.Store(&memory{usual: once.NewRecent[parsed](maxRememberedTexts, maxBytes), large: once.NewRecent[parsed](1, math.MaxInt)})
+	remembered.Store(&memory{maxBytes: maxBytes, usual: otter.Must(&otter.Options[string, parsed]{
+		MaximumWeight: uint64(maxBytes),
+		// The least weight bounds the number of small texts, whose nodes outweigh them most.
+		Weigher: func(text string, _ parsed) uint32 { return uint32(max(len(text), maxBytes/maxRememberedTexts)) },
+		// Evicting on the caller's goroutine keeps the bound while every core is busy.
+		Executor: func(evict func()) { evict() },
+	})})
 }
 
-// recentFor returns where a text is remembered, or nil if none is.
-func recentFor(text string) *once.Recent[parsed] {
-	switch m := remembered.Load(); {
-	case m == nil:
-		return nil
-	case m.usual.Fits(text):
-		return m.usual
-	default:
-		return m.large
+func (m *memory) get(text string) (parsed, bool) {
+	if m == nil {
+		return parsed{}, false
+	}
+	if len(text) <= m.maxBytes {
+		return m.usual.GetIfPresent(text)
+	}
+	if last := m.lastLarge.Load(); last != nil && last.text == text {
+		return last.parsed, true
+	}
+	return parsed{}, false
+}
+
+func (m *memory) put(text string, p parsed) {
+	// The text may be a small part of a large one, which must not be kept.
+	text = strings.Clone(text)
+	if len(text) <= m.maxBytes {
+		m.usual.SetIfAbsent(text, p)
+	} else {
+		m.lastLarge.Store(&largeText{text, p})
 	}
 }
 
@@ -71,24 +96,22 @@ func parseDocuments(text string) ([]*yaml.Node, error) {
 
 // recall parses a text unless it is remembered. Nobody may change nodes that are shared.
 func recall(text string) (known parsed, shared bool, err error) {
-	recent := recentFor(text)
-	if recent != nil {
-		if known, shared = recent.Get(text); shared {
-			return known, true, nil
-		}
+	recent := remembered.Load()
+	if known, shared = recent.get(text); shared {
+		return known, true, nil
 	}
 	documents, err := decodeDocuments(text)
 	if recent == nil || documents == nil {
 		return parsed{documents: documents}, false, err
 	}
 	known = newParsed(documents)
-	recent.Put(text, known)
+	recent.put(text, known)
 	return known, true, nil
 }
 
 // rememberSwapped saves the next reader a parse of the file's text, if swapped words are all that has changed in it.
 func (f *File) rememberSwapped(text string) {
-	recent := recentFor(text)
+	recent := remembered.Load()
 	if recent == nil || !f.whole {
 		return
 	}
@@ -101,7 +124,7 @@ func (f *File) rememberSwapped(text string) {
 		documents[i].Content = []*yaml.Node{d.root}
 	}
 	if swapped {
-		recent.Put(text, newParsed(documents))
+		recent.put(text, newParsed(documents))
 	}
 }
 

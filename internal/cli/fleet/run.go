@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
@@ -142,38 +142,28 @@ func (r *runner) runAll(ctx context.Context, variants []*manifests.Variant, mist
 // run works on every core. A job comes after the one whose output it needs, so waiting for that
 // output cannot deadlock. After a cancellation it starts no more jobs and reports those that ended.
 func (r *runner) run(ctx context.Context, jobs []*job) {
-	type outcome struct {
-		index  int
-		result Result
-	}
-	outcomes := make(chan outcome)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= len(jobs) {
-					return
-				}
-				outcomes <- outcome{i, r.runJob(ctx, jobs[i])}
-			}
-		})
+	// Each result waits in a channel of its own, so that a slow job holds up only the reports after it, and no worker.
+	results := make([]chan Result, len(jobs))
+	for i := range results {
+		results[i] = make(chan Result, 1)
 	}
 	go func() {
-		workers.Wait()
-		close(outcomes)
-	}()
-
-	early, due := map[int]Result{}, 0
-	for o := range outcomes {
-		early[o.index] = o.result
-		for result, ready := early[due]; ready; result, ready = early[due] {
-			delete(early, due)
-			if !jobs[due].leftOut && (result.Action != Failed || ctx.Err() == nil) {
-				r.Report(result, r.total)
+		var workers errgroup.Group
+		workers.SetLimit(runtime.GOMAXPROCS(0))
+		for i, j := range jobs {
+			if ctx.Err() != nil {
+				close(results[i])
+				continue
 			}
-			due++
+			workers.Go(func() error {
+				results[i] <- r.runJob(ctx, j)
+				return nil
+			})
+		}
+	}()
+	for i, j := range jobs {
+		if result, ran := <-results[i]; ran && !j.leftOut && (result.Action != Failed || ctx.Err() == nil) {
+			r.Report(result, r.total)
 		}
 	}
 }
