@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 )
@@ -57,18 +55,17 @@ func (x *Expansion) guard(set *v1alpha2.PackageVariantSet, obsolete []*v1alpha1.
 			doomed = append(doomed, variant)
 		}
 	}
-	if limit := ptr.Deref(set.Spec.MaxDeletions, v1alpha2.DefaultMaxDeletions); len(doomed) > int(limit) {
-		d.Cause = fmt.Sprintf("that is more than maxDeletions (%d)", limit)
-	}
+	guard := Guard{MaxDeletions: set.Spec.MaxDeletions}.WithDefaultLimit()
 	// A bad target can hide obsolete children, which an empty selector may have left.
 	harmless := len(obsolete) == 0 && len(x.errors) == 0
 	for _, entry := range x.empty {
 		if digest := entry.selector.digest(); harmless || slices.Contains(set.Status.IdleSelectors, digest) {
 			d.IdleSelectors = append(d.IdleSelectors, digest)
-		} else if len(doomed) > 0 {
-			d.Cause = fmt.Sprintf("the selector of %s matches nothing", entry.at)
+		} else {
+			guard.EmptySelector = entry.at.String()
 		}
 	}
+	d.Cause = guard.Cause(len(doomed))
 	if token := confirmation(doomed); d.Cause != "" && set.Annotations[v1alpha2.ConfirmDeletionsAnnotation] != token {
 		d.Held = held(set, doomed, token)
 	} else if set.Spec.Rollout == nil || !awaitsSuccessor(doomed, members) {
@@ -92,7 +89,7 @@ func confirmation(doomed []*v1alpha1.PackageVariant) string {
 	for _, variant := range doomed {
 		parts = append(parts, variant.Name, string(variant.UID))
 	}
-	return digest(parts...)
+	return Confirmation(parts...)
 }
 
 func held(set *v1alpha2.PackageVariantSet, doomed []*v1alpha1.PackageVariant, token string) *v1alpha2.HeldDeletions {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/cycle"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
@@ -142,36 +143,44 @@ func enclosing(owners map[string]*job, packagePath string) *job {
 
 // measureDepths numbers each job by the length of the chain before it, and fails those in a cycle.
 func measureDepths(jobs []*job) {
-	const onTrail = -1
-	for _, start := range jobs {
-		var trail []*job
-		j := start
-		for ; j != nil && j.depth == 0; j = j.after {
-			j.depth = onTrail
-			trail = append(trail, j)
+	for _, j := range jobs {
+		// Only a job that others derive from can be in a cycle.
+		if j.depth == 0 && j.output != nil {
+			if ring, _ := cycle.Through(j, (*job).derivesFrom); ring != nil {
+				failCycle(ring)
+			}
 		}
-		depth := 0
-		switch {
-		case j == nil:
-		case j.depth == onTrail:
-			failCycle(trail[slices.Index(trail, j):])
-		default:
-			depth = j.depth
-		}
-		for _, j := range slices.Backward(trail) {
-			depth++
-			j.depth = depth
-		}
+	}
+	for _, j := range jobs {
+		j.measureDepth()
 	}
 }
 
-func failCycle(cycle []*job) {
-	names := make([]string, len(cycle))
-	for i, j := range cycle {
+func (j *job) derivesFrom() ([]*job, error) {
+	if j.after == nil {
+		return nil, nil
+	}
+	return []*job{j.after}, nil
+}
+
+func (j *job) measureDepth() int {
+	if j.depth == 0 {
+		j.depth = 1
+		if j.after != nil {
+			j.depth = j.after.measureDepth() + 1
+		}
+	}
+	return j.depth
+}
+
+// failCycle also puts the jobs first, since a job that has failed waits for no other.
+func failCycle(ring []*job) {
+	names := make([]string, len(ring))
+	for i, j := range ring {
 		names[i] = j.name()
 	}
 	err := errors.New("the upstreams form a cycle: " + strings.Join(append(names, names[0]), " derives from "))
-	for _, j := range cycle {
-		j.err = err
+	for _, j := range ring {
+		j.err, j.depth = err, 1
 	}
 }

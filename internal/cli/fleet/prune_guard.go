@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 )
 
 // guard holds the packages of each set that a slip may have emptied, unless that very list is confirmed.
@@ -34,7 +34,7 @@ func (g guard) sift(ctx context.Context, unwanted []removal) (allowed []removal,
 		for _, r := range bySet[set] {
 			paths = append(paths, r.Target)
 		}
-		token := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q", set, paths)))
+		token := fanout.Confirmation(append([]string{set}, paths...)...)
 		cause := g.causeToHold(ctx, set, bySet[set])
 		if cause == "" || slices.Contains(g.ConfirmedDeletions, token) {
 			continue
@@ -58,7 +58,7 @@ func (g guard) sift(ctx context.Context, unwanted []removal) (allowed []removal,
 // same upstream to which sites were to move or, if the set is gone from the input, any that may be its new name.
 func (g guard) causeToHold(ctx context.Context, id string, removals []removal) string {
 	isGone := !slices.ContainsFunc(g.inputs.Sets, func(set *manifests.Set) bool { return manifests.ID(set) == id })
-	var limit *int32
+	var limit fanout.Guard
 	var whose string
 	for _, set := range g.inputs.Sets {
 		isOwn, of := manifests.ID(set) == id, ""
@@ -67,20 +67,20 @@ func (g guard) causeToHold(ctx context.Context, id string, removals []removal) s
 		}
 		sameUpstream := slices.ContainsFunc(removals, func(r removal) bool { return r.derivesFrom(set.Spec.Upstream.Package) })
 		if isOwn || isGone || sameUpstream {
-			if i := g.emptySelector(ctx, set); i >= 0 {
-				return fmt.Sprintf("%sthe selector of spec.targets[%d] matches nothing", of, i)
+			if cause := (fanout.Guard{EmptySelector: g.emptySelector(ctx, set)}).Cause(len(removals)); cause != "" {
+				return of + cause
 			}
 		}
-		if given := set.Spec.MaxDeletions; given != nil && (isOwn || isGone && sameUpstream) && (limit == nil || *given < *limit) {
-			limit, whose = given, of
+		if given := set.Spec.MaxDeletions; given != nil && (isOwn || isGone && sameUpstream) && (limit.MaxDeletions == nil || *given < *limit.MaxDeletions) {
+			limit.MaxDeletions, whose = given, of
 		}
 	}
 	// After a run that is not strict, a person reviews the removals in git.
-	if limit == nil && g.Strict {
-		limit = new(int32(v1alpha2.DefaultMaxDeletions))
+	if g.Strict {
+		limit = limit.WithDefaultLimit()
 	}
-	if limit != nil && len(removals) > int(*limit) {
-		return fmt.Sprintf("%sthey are more than maxDeletions (%d)", whose, *limit)
+	if cause := limit.Cause(len(removals)); cause != "" {
+		return whose + cause
 	}
 	return ""
 }
@@ -90,17 +90,19 @@ func (r removal) derivesFrom(upstreamPackage string) bool {
 	return strings.HasSuffix("/"+r.upstreamDirectory, "/"+upstreamPackage)
 }
 
-// emptySelector returns the index of a set's first target whose selector matches nothing, or -1.
-func (g guard) emptySelector(ctx context.Context, set *manifests.Set) int {
-	return slices.IndexFunc(set.Spec.Targets, func(target v1alpha2.Target) bool {
+// emptySelector returns the path of a set's first target whose selector matches nothing, or "".
+func (g guard) emptySelector(ctx context.Context, set *manifests.Set) string {
+	for i, target := range set.Spec.Targets {
 		if target.RepositorySelector == nil && target.ObjectSelector == nil {
-			return false
+			continue
 		}
 		entry, inputs := *set, *g.inputs
 		entry.PackageVariantSet = set.DeepCopy()
 		entry.Spec.Targets = []v1alpha2.Target{target}
 		inputs.Variants, inputs.Sets = nil, []*manifests.Set{&entry}
-		variants, _ := expand(ctx, g.store, &inputs, g.around)
-		return len(variants) == 0
-	})
+		if variants, _ := expand(ctx, g.store, &inputs, g.around); len(variants) == 0 {
+			return fmt.Sprintf("spec.targets[%d]", i)
+		}
+	}
+	return ""
 }
