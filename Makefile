@@ -14,7 +14,7 @@ PACKAGES ?= ./...
 # The code that shares memory between goroutines, and the tests that run the controller as a process.
 RACE_PACKAGES := ./controllers/... ./internal/controller/... ./internal/cli/fleet ./internal/porch ./test/cli ./test/e2e ./test/sets
 
-.PHONY: help demo build test test-race test-rest faults containers bench lint generate check-generated dist
+.PHONY: help demo build quick test test-race test-rest faults containers bench lint generate check-generated dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
@@ -25,6 +25,9 @@ demo: ## Run the bundled example, with no cluster
 
 build: ## Write pkgvar and pkgvar-controller to bin/
 	go build -o bin/ ./cmd/...
+
+quick: ## Run the tests that need no server
+	go test $(TESTFLAGS) $$(go list ./api/... ./cmd/... ./hack/... ./internal/... ./pkg/... | grep -v /internal/controller/objects)
 
 # One package at a time, because several start a kube-apiserver of their own.
 test: ## Run all tests; fetches kube-apiserver and etcd if need be
