@@ -14,32 +14,42 @@ import (
 
 type approveCommand struct {
 	Streams
-	flags *selectionFlags
-	yes   bool
+	flags          *selectionFlags
+	yes, deletions bool
 }
 
 func newApproveCommand(streams Streams) *cobra.Command {
 	c := &approveCommand{Streams: streams}
 	cmd := &cobra.Command{
-		Use:   "approve (SET | --wave N | -l SELECTOR | --variant NAME)",
+		Use:   "approve (SET | --wave N | -l SELECTOR | --variant NAME | --deletions [SET])",
 		Short: "Review and publish the drafts of variants in a cluster",
 		Long: `Show what the drafts of the chosen variants change, ask, and then propose and publish them.
 A draft is held back while a readiness gate is not True, while it is not what its variant and
 its set want now, and while the set is suspended. It is refused if it changes after its diff was shown.
 
-Exit codes: 0 when every draft that was shown is published, 1 when you decline, 2 for an error.`,
+With --deletions, list the revisions that await deletion because their variant has gone, ask, and
+delete them from git. A package that a variant wants again is spared.
+
+Exit codes: 0 when all that was shown is done, 1 when you decline, 2 for an error.`,
 		Example: `  pkgvar approve edge-fleet -n fleet
 
   # Only the first wave of that set, without asking
-  pkgvar approve edge-fleet -n fleet --wave 1 --yes`,
+  pkgvar approve edge-fleet -n fleet --wave 1 --yes
+
+  # Delete the packages of sites that have left the fleet
+  pkgvar approve --deletions -n fleet`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
 	c.flags = addSelectionFlags(cmd)
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&c.deletions, "deletions", false, "delete the revisions that await deletion after their variant has gone, and publish nothing")
 	return cmd
 }
 
 func (c *approveCommand) run(ctx context.Context, args []string) error {
+	if c.deletions {
+		return c.runDeletions(ctx, args)
+	}
 	connection, selection, err := c.flags.connectToChosen(args, "say whose drafts to approve")
 	if err != nil {
 		return err
@@ -57,7 +67,7 @@ func (c *approveCommand) run(ctx context.Context, args []string) error {
 		return errors.Join(review.Errors...)
 	}
 	question := fmt.Sprintf("Publish %s in the namespace %q?", count(len(review.Drafts), "draft"), selection.Namespace)
-	if err := askToPublish(c.Streams, c.yes, question); err != nil {
+	if err := ask(c.Streams, c.yes, question, "published"); err != nil {
 		return err
 	}
 	return c.publish(ctx, connection, review)

@@ -26,8 +26,8 @@ func errNoVariantMatches(selection cluster.Selection) error {
 	return fmt.Errorf("no variant in the namespace %q matches", selection.Namespace)
 }
 
-// askToPublish returns nil only for a yes.
-func askToPublish(streams Streams, yes bool, question string) error {
+// ask returns nil only for a yes. The outcome of a yes is a word such as "published".
+func ask(streams Streams, yes bool, question, outcome string) error {
 	// An empty write reports any earlier failure. Nobody can agree to what they were not shown.
 	if _, err := streams.Out.Write(nil); err != nil || yes {
 		return err
@@ -41,8 +41,8 @@ func askToPublish(streams Streams, yes bool, question string) error {
 		return nil
 	case line == "":
 		fmt.Fprintln(streams.Err)
-		return errors.New("no answer, so nothing was published; give --yes to publish without asking")
+		return fmt.Errorf("no answer, so nothing was %s; give --yes to go ahead without asking", outcome)
 	}
-	fmt.Fprintln(streams.Out, "Nothing was published.")
+	fmt.Fprintf(streams.Out, "Nothing was %s.\n", outcome)
 	return exitCode(ExitDifference)
 }

@@ -59,7 +59,7 @@ func (c *rollbackCommand) run(ctx context.Context, args []string) error {
 		return errors.Join(review.Errors...)
 	}
 	question := fmt.Sprintf("Roll back %s in the namespace %q?", count(len(review.Ways), "package"), selection.Namespace)
-	if err := askToPublish(c.Streams, c.yes, question); err != nil {
+	if err := ask(c.Streams, c.yes, question, "published"); err != nil {
 		return err
 	}
 	done, failures := 0, review.Errors

@@ -102,7 +102,7 @@ func (c *statusCommand) show(status cluster.Status, namespace string) error {
 	switch {
 	case c.format.String() == "json":
 		return writeJSON(c.Out, status)
-	case len(status.Sets)+len(status.Variants) > 0:
+	case len(status.Sets)+len(status.Variants)+len(status.AwaitingDeletion) > 0:
 		writeTree(c.Out, status)
 	case c.everywhere:
 		fmt.Fprintln(c.Err, "No sets or variants found.")

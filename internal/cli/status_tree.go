@@ -42,6 +42,16 @@ func writeTree(w io.Writer, status cluster.Status) {
 	for _, variant := range status.Variants {
 		variantBranch(palette, variant.Namespace+"/"+variant.Name, variant).write(w, palette, "", "")
 	}
+	for _, deletion := range status.AwaitingDeletion {
+		b := deletionBranch(palette, deletion)
+		b.blockers = []cluster.Blocker{{Reason: "DeletionProposed", Message: "its variant has gone; to delete it, run: pkgvar approve --deletions -n " + deletion.Namespace}}
+		b.write(w, palette, "", "")
+	}
+}
+
+func deletionBranch(palette terminal.Palette, deletion cluster.Deletion) branch {
+	name := deletion.Namespace + "/" + deletion.Repo + "/" + deletion.Package
+	return branch{title: "package " + palette.Bold(escape.Line(name)), children: revisionBranches(deletion.Revisions)}
 }
 
 func waveTitle(palette terminal.Palette, wave cluster.Wave) string {
@@ -66,14 +76,19 @@ func variantBranch(palette terminal.Palette, name string, variant cluster.Varian
 	if variant.Upstream != nil {
 		b.title += "  from " + escape.Line(variant.Upstream.Name)
 	}
-	for _, revision := range variant.Revisions {
+	b.children = revisionBranches(variant.Revisions)
+	return b
+}
+
+func revisionBranches(revisions []cluster.Revision) (branches []branch) {
+	for _, revision := range revisions {
 		title := escape.Line(fmt.Sprintf("revision %s  %s", revision.Name, revision.Lifecycle))
 		if revision.Revision > 0 {
 			title += fmt.Sprintf("  v%d", revision.Revision)
 		}
-		b.children = append(b.children, branch{title: title, blockers: revision.Blockers})
+		branches = append(branches, branch{title: title, blockers: revision.Blockers})
 	}
-	return b
+	return branches
 }
 
 // withBehind adds a line for a newer upstream. JSON has it under upstream, since it blocks nothing.

@@ -98,6 +98,30 @@ func TestRolesGrantExactlyThis(t *testing.T) {
 	}, rights(t, build(t, defaults)))
 }
 
+func TestRolesForPeopleGrantExactlyThis(t *testing.T) {
+	want := map[string]string{
+		"packagevariants.config.porch.kpt.dev":    "get list watch",
+		"packagevariantsets.config.porch.kpt.dev": "get list watch",
+		"repositories.config.porch.kpt.dev":       "get list watch",
+		"packagerevisions.porch.kpt.dev":          "get list watch",
+		"packagerevisionresources.porch.kpt.dev":  "get",
+	}
+	only := func(role string) resmap.ResMap {
+		resources := build(t, "resources: [config/people]\n")
+		for _, resource := range resources.Resources() {
+			require.Equal(t, "ClusterRole", resource.GetKind(), "nobody is bound")
+			if resource.GetName() != role {
+				require.NoError(t, resources.Remove(resource.CurId()))
+			}
+		}
+		return resources
+	}
+	assert.Equal(t, want, rights(t, only("pkgvar-viewer")))
+	want["packagerevisions.porch.kpt.dev"] = "delete get list patch watch"
+	want["packagerevisions/approval.porch.kpt.dev"] = "patch"
+	assert.Equal(t, want, rights(t, only("pkgvar-approver")))
+}
+
 func TestPublishAddsOneRightAndOneFlag(t *testing.T) {
 	plain, publishing := build(t, defaults), build(t, withPublish)
 	want := rights(t, plain)

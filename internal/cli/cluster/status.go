@@ -18,6 +18,8 @@ type Status struct {
 	Sets []Set `json:"sets"`
 	// Variants are those that belong to no set.
 	Variants []Variant `json:"variants"`
+	// AwaitingDeletion are the packages whose variant has gone. A choice among variants leaves them out.
+	AwaitingDeletion []Deletion `json:"awaitingDeletion,omitempty"`
 	// Errors are the reads that failed, and so left revisions out.
 	Errors []string `json:"errors,omitempty"`
 }
@@ -69,12 +71,18 @@ func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, erro
 	}
 	status := Status{Sets: []Set{}, Variants: []Variant{}}
 	revisions, failures := make([][]porchapi.PackageRevision, len(variants)), make([]error, len(variants))
-	if index, err := c.listRevisions(ctx, selection.Namespace); err != nil {
+	index, err := c.listRevisions(ctx, selection.Namespace)
+	if err != nil {
 		status.Errors = append(status.Errors, err.Error())
 	} else if err := forEach(ctx, len(variants), func(i int) { revisions[i], failures[i] = c.revisionsOf(ctx, &variants[i], index) }); err != nil {
 		return Status{}, err
 	}
 
+	if !selection.NarrowsVariants() {
+		if status.AwaitingDeletion, err = c.deletionsIn(ctx, index, selection, sets); err != nil {
+			return Status{}, err
+		}
+	}
 	indexes := map[types.UID]int{}
 	for i := range sets {
 		indexes[sets[i].UID] = i
