@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/jellydator/ttlcache/v3"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
@@ -14,7 +14,7 @@ const maxRememberedTexts = 1024
 // steps of one variant read it in a row. A nil memory holds nothing.
 type memory struct {
 	maxBytes  int
-	usual     *otter.Cache[string, parsed]
+	usual     *ttlcache.Cache[string, parsed]
 	lastLarge atomic.Pointer[largeText]
 }
 
@@ -25,7 +25,7 @@ type largeText struct {
 
 var remembered atomic.Pointer[memory]
 
-// Remember makes the process keep the parsed form of the texts that it reads most, up to maxBytes of
+// Remember makes the process keep the parsed form of the texts that it last read, up to maxBytes of
 // text and the last one that is larger. They take about fifteen times their size. It is for a program
 // that reads one upstream for many variants: a copy of the nodes costs a twentieth of a parse.
 // No result changes. Zero turns it off.
@@ -34,13 +34,11 @@ func Remember(maxBytes int) {
 		remembered.Store(nil)
 		return
 	}
-	remembered.Store(&memory{maxBytes: maxBytes, usual: otter.Must(&otter.Options[string, parsed]{
-		MaximumWeight: uint64(maxBytes),
-		// The least weight bounds the number of small texts, whose nodes outweigh them most.
-		Weigher: func(text string, _ parsed) uint32 { return uint32(max(len(text), maxBytes/maxRememberedTexts)) },
-		// Evicting on the caller's goroutine keeps the bound while every core is busy.
-		Executor: func(evict func()) { evict() },
-	})})
+	// Most texts are read a few times in a row and never again, so a cache that admits by frequency would miss them.
+	remembered.Store(&memory{maxBytes: maxBytes, usual: ttlcache.New(
+		ttlcache.WithCapacity[string, parsed](maxRememberedTexts),
+		ttlcache.WithMaxCost(uint64(maxBytes), func(item ttlcache.CostItem[string, parsed]) uint64 { return uint64(len(item.Key)) }),
+	)})
 }
 
 func (m *memory) get(text string) (parsed, bool) {
@@ -48,9 +46,10 @@ func (m *memory) get(text string) (parsed, bool) {
 		return parsed{}, false
 	}
 	if len(text) <= m.maxBytes {
-		return m.usual.GetIfPresent(text)
-	}
-	if last := m.lastLarge.Load(); last != nil && last.text == text {
+		if item := m.usual.Get(text); item != nil {
+			return item.Value(), true
+		}
+	} else if last := m.lastLarge.Load(); last != nil && last.text == text {
 		return last.parsed, true
 	}
 	return parsed{}, false
@@ -60,7 +59,7 @@ func (m *memory) put(text string, p parsed) {
 	// The text may be a small part of a large one, which must not be kept.
 	text = strings.Clone(text)
 	if len(text) <= m.maxBytes {
-		m.usual.SetIfAbsent(text, p)
+		m.usual.Set(text, p, ttlcache.NoTTL)
 	} else {
 		m.lastLarge.Store(&largeText{text, p})
 	}
