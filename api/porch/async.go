@@ -40,6 +40,9 @@ const (
 // RenderedCondition tells how the last render ended. Newer versions of kpt also write it into the Kptfile.
 const RenderedCondition = "Rendered"
 
+// RenderFinishedCondition is on the drafts of a v1alpha1 that renders a write after it has answered, with the option asyncRendering.
+const RenderFinishedCondition = "RenderFinished"
+
 // PushOnRenderFailureAnnotation has Porch store a write although its render fails, on a revision where it is "true".
 const PushOnRenderFailureAnnotation = "porch.kpt.dev/push-on-render-failure"
 
@@ -48,19 +51,23 @@ func (r *PackageRevision) Content() ContentState {
 	if r.Status.Async != nil {
 		return r.Status.Async.Content
 	}
+	state := Rendered
 	for _, c := range r.Status.Conditions {
-		if c.Type == RenderedCondition && c.Status == string(metav1.ConditionFalse) {
-			return RenderFailed
+		switch {
+		case c.Type == RenderFinishedCondition && c.Status != string(metav1.ConditionTrue):
+			return Rendering
+		case c.Type == RenderedCondition && c.Status == string(metav1.ConditionFalse):
+			state = RenderFailed
 		}
 	}
-	return Rendered
+	return state
 }
 
 // Busy reports whether Porch's controller has work left on the revision. It renders only a Draft.
 func (r *PackageRevision) Busy() bool {
 	async := r.Status.Async
-	return async != nil && (async.Behind || async.Unnumbered || r.DeletionTimestamp != nil ||
-		async.Content == Creating || async.Content == Rendering && r.Spec.Lifecycle == Draft)
+	return r.Content() == Rendering && r.Spec.Lifecycle == Draft ||
+		async != nil && (async.Behind || async.Unnumbered || r.DeletionTimestamp != nil || async.Content == Creating)
 }
 
 // Stuck reports whether Porch's controller has given up on a revision. After a restart it can do so on every one.

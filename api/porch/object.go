@@ -44,7 +44,7 @@ type ObjectSpec struct {
 	Repository    string `json:"repository,omitempty"`
 	PackageName   string `json:"packageName,omitempty"`
 	WorkspaceName string `json:"workspaceName,omitempty"`
-	// Lifecycle is a wish. No field holds the stage that the revision has reached.
+	// Lifecycle is what is asked for. No field holds the stage that the revision has reached.
 	Lifecycle Lifecycle `json:"lifecycle,omitempty"`
 	// Source is nil if Porch made the object for a revision that existed already.
 	Source *ObjectSource `json:"source,omitempty"`

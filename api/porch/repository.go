@@ -50,7 +50,7 @@ type SecretRef struct {
 // RepositoryStatus says whether Porch can reach a repository.
 type RepositoryStatus struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
-	// ObservedGeneration is set only by a Porch after v1.5.
+	// ObservedGeneration is set only by a Porch after v1.5, once a sync has succeeded.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 }
 
@@ -65,6 +65,11 @@ func (r *Repository) OnV1Alpha2() bool {
 // SyncedByController reports whether the repository is in a Porch after v1.5. It is false for nil.
 func (r *Repository) SyncedByController() bool {
 	return r != nil && r.Status.ObservedGeneration > 0
+}
+
+// Synced reports whether the status shows that Porch has read the repository from git.
+func (r *Repository) Synced() bool {
+	return r.SyncedByController() || meta.IsStatusConditionTrue(r.Status.Conditions, "Ready")
 }
 
 // Syncing reports whether Porch is reading the repository from git.

@@ -12,9 +12,9 @@ const (
 	// RollbackAnnotation, on a revision that pkgvar rollback published, names the revision that it is a copy of,
 	// and identifies the spec and the upstream for which the variant leaves the package alone.
 	RollbackAnnotation = "config.porch.kpt.dev/rollback"
-	// HeldAnnotation is on a v1alpha2 draft from before the variant writes to it until it has checked the render.
+	// WritingAnnotation is on a v1alpha2 draft from before the variant writes to it until it has checked the render.
 	// It names the render request from before the write.
-	HeldAnnotation = "config.porch.kpt.dev/held"
+	WritingAnnotation = "config.porch.kpt.dev/held"
 	// FieldManager is the field manager of everything that the variant controller writes.
 	FieldManager = "pkgvar"
 )

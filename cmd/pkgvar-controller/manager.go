@@ -78,7 +78,7 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 func addControllers(ctx context.Context, mgr manager.Manager, o Options) error {
 	counted := rest.CopyConfig(mgr.GetConfig())
 	counted.Wrap(metrics.CountPorchRequests)
-	client, err := porch.Connect(counted)
+	store, err := porch.Connect(counted)
 	if err != nil {
 		return err
 	}
@@ -90,15 +90,14 @@ func addControllers(ctx context.Context, mgr manager.Manager, o Options) error {
 	if err != nil {
 		return err
 	}
-	revisions := porch.NewCache(client)
 	follow := manager.RunnableFunc(func(ctx context.Context) error {
-		revisions.Run(log.IntoContext(ctx, log.Log), o.Namespaces, o.ResyncPeriod)
+		store.Cache.Run(log.IntoContext(ctx, log.Log), o.Namespaces, o.ResyncPeriod)
 		return nil
 	})
 	return errors.Join(
 		mgr.Add(guard),
 		mgr.Add(follow),
-		variant.Setup(ctx, mgr, variant.Options{Porch: client, Revisions: revisions, Objects: reader, Guard: guard, AllowPublish: o.AllowPublish, Workers: o.Workers}),
-		variantset.Setup(mgr, variantset.Options{Objects: reader, Revisions: revisions, Guard: guard}),
+		variant.Setup(ctx, mgr, variant.Options{Store: store, Objects: reader, Guard: guard, AllowPublish: o.AllowPublish, Workers: o.Workers}),
+		variantset.Setup(mgr, variantset.Options{Objects: reader, Revisions: store.Cache, Guard: guard}),
 	)
 }

@@ -23,8 +23,6 @@ import (
 type Cluster interface {
 	// Variant returns a copy that shows this controller's last write to it, or nil if it is gone.
 	Variant(ctx context.Context, key types.NamespacedName) (*v1alpha1.PackageVariant, error)
-	// Repository returns nil if the repository is not registered.
-	Repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error)
 	SetFinalizer(ctx context.Context, variant *v1alpha1.PackageVariant, present bool) error
 	SetStatus(ctx context.Context, variant *v1alpha1.PackageVariant, status *v1alpha1.PackageVariantStatus) error
 	Event(variant *v1alpha1.PackageVariant, eventType, reason, message string)
@@ -40,7 +38,7 @@ type kubeCluster struct {
 	client   client.Reader
 	writer   client.Client
 	recorder events.EventRecorder
-	// written holds each variant as it was last written, until the cache has caught up with it.
+	// written has each variant as it was last written, until the cache has caught up with it.
 	written sync.Map
 }
 
@@ -71,6 +69,12 @@ func (c *kubeCluster) Repository(ctx context.Context, namespace, name string) (*
 		return nil, client.IgnoreNotFound(err)
 	}
 	return repository, nil
+}
+
+func (c *kubeCluster) Repositories(ctx context.Context, namespace string) ([]porchapi.Repository, error) {
+	var list porchapi.RepositoryList
+	err := c.client.List(ctx, &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	return list.Items, err
 }
 
 func (c *kubeCluster) SetFinalizer(ctx context.Context, variant *v1alpha1.PackageVariant, present bool) error {

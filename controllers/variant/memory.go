@@ -24,13 +24,11 @@ type memory struct {
 
 	// A failed pass is not repeated before retryAt unless what it saw has changed:
 	// its own writes wake it, and would otherwise make a tight loop.
-	failures  int
-	failedOn  string
-	retryAt   time.Time
-	attempted string // a revision whose create failed, which Porch announces all the same
-
-	// progress is set while the variant waits for Porch's controller.
-	progress *progress
+	failures int
+	failedOn string
+	retryAt  time.Time
+	// failedDraft is a revision whose create failed, which Porch announces all the same.
+	failedDraft string
 }
 
 func (m *memory) backOff(seen string, retry backoff) time.Duration {
@@ -41,7 +39,7 @@ func (m *memory) backOff(seen string, retry backoff) time.Duration {
 }
 
 func (m *memory) recovered() {
-	m.failures, m.failedOn, m.attempted = 0, "", ""
+	m.failures, m.failedOn, m.failedDraft = 0, "", ""
 }
 
 func (m *memory) count(state metrics.State) {

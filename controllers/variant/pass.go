@@ -1,86 +1,85 @@
 package variant
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
-const maxAttempts = 4
-
-// pass is the state that the phases of one reconciliation share.
+// pass is the data that the phases of one reconciliation share.
 type pass struct {
 	*Reconciler
 	variant *v1alpha1.PackageVariant
 	// status is the status to report; variant.Status stays as it was read.
-	status  *v1alpha1.PackageVariantStatus
-	memory  *memory
-	started time.Time
-	// forced is true when a person asked for a full check.
-	forced bool
-	// distrustCaches is true when the caches have reason to be doubted.
-	distrustCaches bool
-	// seen is a digest of what the caches showed when the pass began.
-	seen     string
-	progress *progress
-	// resumed is true if the cache shows that what the last pass waited for is done.
-	resumed bool
+	status *v1alpha1.PackageVariantStatus
+	memory *memory
+	reader porch.Reader
 
+	downstream
+	// inputs is nil until the pass has observed the package.
+	inputs *inputs
+	journal
+}
+
+// downstream is the package as the pass last saw it.
+type downstream struct {
 	revisions []porchapi.PackageRevision
 	pkg       plan.Package
-	upstream  *porchapi.PackageRevision
-	sources   *sources
-	// mismatch is the reason why the package is not based on spec.upstream, if it is left so.
-	mismatch string
-	actions  []string
-	// upstreamRevisions are those that upstream was chosen from.
-	upstreamRevisions []porchapi.PackageRevision
-	// upstreamIsCurrent is true once upstream has been checked for having moved.
-	upstreamIsCurrent bool
-	// unclaimed is true if the open draft counts as the variant's, though it could not be updated to say so.
-	unclaimed bool
-	// undone are the variant's changes that the pipeline undoes.
-	undone []string
-	// notes are what a person should know of this pass's writes, if it wrote.
-	wrote bool
-	notes []string
+	// current is pkg.Current() with its files, or nil until they are read.
+	current *porch.Contents
 }
+
+// inputs are what the package is derived from, each read when the engine first asks for it.
+type inputs struct {
+	upstreams *upstreams
+	sources   *sources
+}
+
+// journal is what the pass has to tell.
+type journal struct {
+	started time.Time
+	actions []action
+	// finding is the engine's last word on the package, or nil.
+	finding *engine.Step
+	// notice is what a person should know of the pass's changes to the files. It is nil if it made none.
+	notice []string
+}
+
+// action is something that the pass did. Its details can quote a package's contents, and stay out of the log.
+type action struct{ summary, details string }
 
 func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {
 	p := &pass{
-		Reconciler: r,
-		variant:    variant,
-		status:     variant.Status.DeepCopy(),
-		memory:     r.memories.of(types.NamespacedName{Namespace: variant.Namespace, Name: variant.Name}),
-		started:    time.Now(),
-		forced:     variant.Annotations[v1alpha1.RequestedAtAnnotation] != variant.Status.LastHandledReconcileAt,
+		Reconciler: r, variant: variant, status: variant.Status.DeepCopy(), memory: r.memories.of(client.ObjectKeyFromObject(variant)),
+		reader: r.Store.Cached(), journal: journal{started: time.Now()},
 	}
-	p.takeUpProgress()
-	p.distrustCaches = p.forced || p.memory.failures > 0
+	if p.recheckRequested() || p.memory.failures > 0 {
+		p.reader = r.Store.Live()
+	}
 	return p
 }
 
-// retryConflicts starts a phase afresh when it loses a race.
-func (p *pass) retryConflicts(ctx context.Context, phase func(context.Context) error) error {
-	for attempt := 1; ; attempt++ {
-		err := phase(ctx)
-		if err == nil || classify(err).class != conflict || attempt == maxAttempts {
-			return err
-		}
-		p.distrustCaches = true
-	}
+func (p *pass) recheckRequested() bool {
+	return p.variant.Annotations[v1alpha1.RequestedAtAnnotation] != p.variant.Status.LastHandledReconcileAt
 }
 
-func (p *pass) did(format string, args ...any) {
-	p.actions = append(p.actions, fmt.Sprintf(format, args...))
+func (p *pass) hasFinalizer() bool {
+	return slices.Contains(p.variant.Finalizers, v1alpha1.Finalizer)
+}
+
+// withStatus is the variant with what this pass has learnt so far.
+func (p *pass) withStatus() *v1alpha1.PackageVariant {
+	variant := *p.variant
+	variant.Status = *p.status
+	return &variant
 }
 
 func (p *pass) key(target v1alpha1.Downstream) porch.PackageKey {
@@ -91,8 +90,12 @@ func (p *pass) target() v1alpha1.Downstream {
 	return *p.variant.Spec.Downstream
 }
 
-// updateRevision puts Porch's answer to a write into the pass's picture of the package.
-func (p *pass) updateRevision(name string, revision *porchapi.PackageRevision) {
+func (j *journal) did(format string, args ...any) {
+	j.actions = append(j.actions, action{summary: fmt.Sprintf(format, args...)})
+}
+
+// setRevision puts Porch's answer to a write into the pass's picture of the package. Nil removes the revision.
+func (p *pass) setRevision(name string, revision *porchapi.PackageRevision) {
 	revisions := slices.DeleteFunc(slices.Clone(p.revisions), func(r porchapi.PackageRevision) bool { return r.Name == name })
 	if revision != nil {
 		revisions = append(revisions, *revision)
@@ -100,6 +103,17 @@ func (p *pass) updateRevision(name string, revision *porchapi.PackageRevision) {
 	p.setRevisions(revisions)
 }
 
+// setRevisions keeps the current files only if they are still those of the current revision.
 func (p *pass) setRevisions(revisions []porchapi.PackageRevision) {
-	p.revisions, p.pkg = revisions, plan.Survey(p.variant, revisions)
+	read := p.current
+	p.downstream = downstream{revisions: revisions, pkg: plan.Survey(p.variant, revisions)}
+	if now := p.pkg.Current(); read != nil && now != nil && now.Name == read.Revision.Name && now.ResourceVersion == read.Revision.ResourceVersion {
+		read.Revision, p.current = now, read
+	}
+}
+
+// setCurrent takes what the store has read or written.
+func (p *pass) setCurrent(current *porch.Contents) {
+	p.current = current
+	p.setRevision(current.Revision.Name, current.Revision)
 }

@@ -1,12 +1,11 @@
-// Package variant is the PackageVariant controller: it observes, asks the core, acts and reports.
+// Package variant is the PackageVariant controller. A pass observes, derives, writes and reports.
 package variant
 
 import (
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -16,21 +15,25 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
+const (
+	maxAttempts = 4
+	// maxSteps is well above the longest path: withdraw, write, propose and publish, and
+	// all that again for a revision that was published just before ours.
+	maxSteps = 20
+)
+
 // Reconciler keeps the downstream packages of variants current.
 type Reconciler struct {
-	Cluster   Cluster
-	Objects   Objects
-	Porch     *porch.Client
-	Revisions *porch.Cache
-	Guard     *crdguard.Guard
+	Cluster Cluster
+	Objects Objects
+	Store   *porch.Store
+	Guard   *crdguard.Guard
 	// Surroundings is optional. With none, cycles and the deletion of a namespace go unnoticed.
 	Surroundings Surroundings
 	// AllowPublish lets approvalPolicy: publish approve revisions.
 	AllowPublish bool
 
-	memories  memories
-	published publishedFiles
-	turns     turns
+	memories memories
 }
 
 // Reconcile makes one pass over a variant.
@@ -41,7 +44,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	if variant == nil {
 		r.memories.forget(request.NamespacedName)
-		r.turns.end(request.NamespacedName)
 		return reconcile.Result{}, nil
 	}
 	p := r.newPass(variant)
@@ -49,35 +51,19 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		p.warnOfStockCRDs(err)
 		return reconcile.Result{}, nil
 	}
-	result, skip := p.skip(ctx)
-	if !skip && !p.takeTurn(ctx, request.NamespacedName) {
-		return reconcile.Result{RequeueAfter: turnLength}, nil
+	began, err := p.glance(ctx)
+	if err != nil {
+		return reconcile.Result{}, err
 	}
-	if !skip {
-		result, err = p.report(ctx, p.run(ctx))
+	if result, skip := p.skip(began); skip {
+		return result, nil
 	}
-	if p.memory.progress == nil {
-		r.turns.end(request.NamespacedName)
-	}
-	return result, err
-}
-
-// takeTurn reports whether the pass may start. One that goes on from a wait always may.
-func (p *pass) takeTurn(ctx context.Context, variant types.NamespacedName) bool {
-	if p.resumed {
-		p.turns.extend(variant)
-	}
-	if p.progress.wait != nil || p.variant.Spec.Downstream == nil {
-		return true
-	}
-	repository, _ := p.Cluster.Repository(ctx, variant.Namespace, p.target().Repo)
-	return !repository.OnV1Alpha2() || p.turns.take(variant, repository.Name)
+	return p.report(ctx, began, p.run(ctx))
 }
 
 func (p *pass) run(ctx context.Context) error {
 	spec := p.variant.Spec
 	deleting := p.variant.DeletionTimestamp != nil
-	pruned := crdguard.Pruned(p.variant.Generation, p.status.ObservedGeneration, p.status.Conditions, p.forced)
 	engine.NoteTakeover(spec, p.status)
 	if !deleting && !p.hasFinalizer() {
 		if err := p.Cluster.SetFinalizer(ctx, p.variant, true); err != nil {
@@ -87,7 +73,7 @@ func (p *pass) run(ctx context.Context) error {
 	switch {
 	case deleting && !spec.Suspend:
 		return p.retryConflicts(ctx, p.finalize)
-	case pruned:
+	case crdguard.Pruned(p.variant.Generation, p.status.ObservedGeneration, p.status.Conditions, p.recheckRequested()):
 		return stalled(v1alpha1.ReasonFieldsPruned, errors.New(crdguard.PrunedAdvice))
 	case spec.Suspend:
 		return suspended(deleting)
@@ -101,6 +87,31 @@ func (p *pass) run(ctx context.Context) error {
 	return p.retryConflicts(ctx, p.converge)
 }
 
-func (p *pass) hasFinalizer() bool {
-	return slices.Contains(p.variant.Finalizers, v1alpha1.Finalizer)
+// converge takes steps until the package carries the variant's changes, or must wait.
+func (p *pass) converge(ctx context.Context) error {
+	if err := p.observe(ctx); err != nil {
+		return err
+	}
+	for range maxSteps {
+		step, err := p.derive(ctx)
+		if err != nil {
+			return err
+		}
+		if done, err := p.write(ctx, step); done || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%s keeps changing; does a function edit the Kptfile?", p.key(p.target()))
+}
+
+// retryConflicts starts a phase afresh, on live reads, when it loses a race or meets a package that the cache may have lacked.
+func (p *pass) retryConflicts(ctx context.Context, phase func(context.Context) error) error {
+	for attempt := 1; ; attempt++ {
+		err := phase(ctx)
+		unforeseen := attempt == 1 && errors.Is(err, porch.ErrPackageInTheWay)
+		if err == nil || classify(err).class != conflict && !unforeseen || attempt == maxAttempts {
+			return err
+		}
+		p.reader = p.Store.Live()
+	}
 }

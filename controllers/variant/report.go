@@ -16,6 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
 	"github.com/pkgvar/pkgvar/internal/controller/metrics"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
+	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
@@ -28,32 +29,16 @@ const (
 )
 
 // report ends a pass with at most one event and one status patch, and says when to come back.
-func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) {
-	recheck, err := p.handOver(err)
+func (p *pass) report(ctx context.Context, began glance, err error) (reconcile.Result, error) {
 	failed := classify(err)
 	quiet := failed != nil && len(p.actions) == 0 && (failed.class == conflict && p.memory.failures == 0 || ctx.Err() != nil)
-	var result reconcile.Result
-	switch {
-	case recheck > 0:
-		result.RequeueAfter, quiet = recheck, !p.waitIsNews()
-	case errors.Is(err, errRecordFirst):
-		result.RequeueAfter = time.Nanosecond
-	case errors.Is(err, errRecheckingRelease):
-		result.RequeueAfter = max(time.Until(p.memory.recheckReleaseAt), time.Nanosecond)
-	case failed != nil && failed.retry != (backoff{}):
-		result.RequeueAfter = p.memory.backOff(p.seen, failed.retry)
-	default:
-		p.memory.recovered()
-	}
+	result := reconcile.Result{RequeueAfter: p.retryDelay(began, failed)}
 	if quiet {
 		return result, nil
 	}
-
-	p.fillStatus(ctx, failed, result.IsZero())
+	p.fillStatus(began, failed, result.IsZero())
 	p.memory.reported = true
-	if recheck == 0 {
-		p.announce(ctx, failed)
-	}
+	p.announce(ctx, failed)
 	if p.memory.finalized == p.variant.UID || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
 		return result, nil
 	}
@@ -71,10 +56,37 @@ func (p *pass) report(ctx context.Context, err error) (reconcile.Result, error) 
 	return result, nil
 }
 
+// retryDelay returns when to repeat a pass, or 0 if only a change can help.
+func (p *pass) retryDelay(began glance, failed *failure) time.Duration {
+	switch {
+	case failed == nil:
+	case errors.Is(failed, errRecordFirst):
+		return time.Nanosecond
+	case errors.Is(failed, errRecheckingRelease):
+		return max(time.Until(p.memory.recheckReleaseAt), time.Nanosecond)
+	case failed.retry != (backoff{}):
+		// What the failure itself has done to the revisions must not cut the delay short.
+		p.memory.failedDraft = ""
+		if create, found := errors.AsType[*porch.CreateError](failed); found {
+			p.memory.failedDraft = create.Name
+		}
+		if errors.Is(failed, porch.ErrRender) || errors.Is(failed, porch.ErrBusy) {
+			began.revisions = p.knownRevisions()
+		}
+		return p.memory.backOff(p.failureDigest(began), failed.retry)
+	}
+	p.memory.recovered()
+	return 0
+}
+
 func (p *pass) announce(ctx context.Context, failed *failure) {
-	message := strings.Join(p.actions, "; ")
+	var summaries, told []string
+	for _, done := range p.actions {
+		summaries, told = append(summaries, done.summary), append(told, strings.TrimSuffix(done.summary+": "+done.details, ": "))
+	}
+	message := strings.Join(told, "; ")
 	if message != "" {
-		log.FromContext(ctx).Info("Updated the package", "actions", p.summary())
+		log.FromContext(ctx).Info("Updated the package", "actions", summaries)
 	}
 	before := meta.FindStatusCondition(p.variant.Status.Conditions, v1alpha1.ConditionReady)
 	isNews := failed != nil && (before == nil || before.Reason != failed.reason || before.ObservedGeneration != p.variant.Generation)
@@ -90,15 +102,6 @@ func (p *pass) announce(ctx context.Context, failed *failure) {
 	case message != "":
 		p.Cluster.Event(p.variant, corev1.EventTypeNormal, eventUpdated, reporting.Truncate(message, reporting.MaxEventBytes))
 	}
-}
-
-// summary is the actions without their details, which follow a colon and can name a package's contents.
-func (p *pass) summary() []string {
-	summary := make([]string, len(p.actions))
-	for i, action := range p.actions {
-		summary[i], _, _ = strings.Cut(action, ":")
-	}
-	return summary
 }
 
 func (p *pass) measure(failed *failure) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -21,10 +20,9 @@ import (
 
 // Options are the controller's collaborators and settings.
 type Options struct {
-	Porch     *porch.Client
-	Revisions *porch.Cache
-	Objects   *objects.Reader
-	Guard     *crdguard.Guard
+	Store   *porch.Store
+	Objects *objects.Reader
+	Guard   *crdguard.Guard
 	// AllowPublish lets approvalPolicy: publish approve revisions.
 	AllowPublish bool
 	// Workers is the most repositories that are written at once.
@@ -40,10 +38,10 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 		return fmt.Errorf("indexing PackageVariants (are the CRDs installed?): %w", err)
 	}
 	cluster := &kubeCluster{client: mgr.GetCache(), writer: mgr.GetClient(), recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)}
-	o.Porch.UseRepositories(cluster)
-	w := newWaker(ctx, mgr.GetCache(), o.Revisions, o.Workers)
-	o.Porch.OnWriteResult(w.queue.Pace)
-	o.Revisions.Subscribe(w.packageChanged)
+	o.Store.UseRepositories(cluster)
+	w := newWaker(ctx, mgr.GetCache(), o.Store.Cache, o.Workers)
+	o.Store.OnWrite(w.queue.Pace)
+	o.Store.Cache.Subscribe(w.packageChanged)
 	o.Objects.Subscribe(w.sourceChanged)
 	o.Guard.Subscribe(func() { w.wake("", "") })
 
@@ -51,8 +49,7 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 		Reconciler: &Reconciler{
 			Cluster:      cluster,
 			Surroundings: kubeSurroundings{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
-			Objects:      o.Objects, Porch: o.Porch, Revisions: o.Revisions, Guard: o.Guard, AllowPublish: o.AllowPublish,
-			turns: turns{wake: func(variant types.NamespacedName) { w.queue.Add(reconcile.Request{NamespacedName: variant}) }},
+			Objects:      o.Objects, Store: o.Store, Guard: o.Guard, AllowPublish: o.AllowPublish,
 		},
 		MaxConcurrentReconciles: o.Workers,
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {

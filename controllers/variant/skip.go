@@ -19,68 +19,78 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 const syncPoll = 2 * time.Second
 
-// skip decides from the caches alone, with no request, whether a pass would find nothing new.
-func (p *pass) skip(ctx context.Context) (reconcile.Result, bool) {
+// glance is what the caches showed of a variant's world before a pass. Taking it sends no request.
+type glance struct {
+	// repositories are those of the downstream and the upstream. One that is not registered is nil.
+	repositories []*porchapi.Repository
+	revisions    []porchapi.PackageRevision
+	// inputs is the inputsDigest, and obstacles one of whatever else can end a failure.
+	inputs, obstacles string
+	inCycle           bool
+}
+
+func (p *pass) glance(ctx context.Context) (glance, error) {
+	g := glance{revisions: p.knownRevisions()}
+	var discovering []bool
+	for _, name := range p.repositoryNames() {
+		repository, err := p.Store.Repository(ctx, p.variant.Namespace, name)
+		if err != nil {
+			return g, err
+		}
+		g.repositories, discovering = append(g.repositories, repository), append(discovering, porch.Discovering(repository))
+	}
+	cycle := p.checkCycle(ctx)
+	if g.inCycle = errors.Is(cycle, errUpstreamCycle); cycle != nil && !g.inCycle {
+		return g, cycle
+	}
+	var upstream porch.Upstream
+	if p.variant.Spec.Upstream != nil && !engine.FoundAsIs(p.variant.Spec, p.status) {
+		upstream = p.Store.KnownUpstream(p.variant)
+	}
+	g.inputs = p.inputsDigest(g.repositories, upstream, p.sourceVersions(ctx))
+	g.obstacles = fmt.Sprint(p.variant.Generation, p.variant.DeletionTimestamp != nil, p.hasFinalizer(), p.Store.Cache.Synced(p.variant.Namespace), cycle, discovering)
+	return g, nil
+}
+
+func (p *pass) knownRevisions() []porchapi.PackageRevision {
+	if p.variant.Spec.Downstream == nil {
+		return nil
+	}
+	return p.Store.Cache.Known(p.key(p.target()))
+}
+
+// skip decides whether a pass would find nothing new.
+func (p *pass) skip(now glance) (reconcile.Result, bool) {
 	p.memory.warnedOfCRDs = false
 	p.memory.count(stateOf(p.status))
 	deleting := p.variant.DeletionTimestamp != nil
 	if deleting && (!p.hasFinalizer() || p.memory.finalized == p.variant.UID) {
 		return reconcile.Result{}, true
 	}
-	unchanged := p.status.ObservedGeneration == p.variant.Generation && !p.forced && !deleting && p.hasFinalizer()
-
-	downstream, err := p.cached(p.variant.Spec.Downstream)
-	if errors.Is(err, porch.ErrNotSynced) && unchanged {
+	unchanged := p.status.ObservedGeneration == p.variant.Generation && !p.recheckRequested() && !deleting && p.hasFinalizer()
+	if unchanged && p.variant.Spec.Downstream != nil && !p.Store.Cache.Synced(p.variant.Namespace) {
 		// An outage of Porch at start-up is no reason to mark an idle fleet as failing.
 		return reconcile.Result{RequeueAfter: syncPoll}, true
 	}
-	if p.progress.wait != nil {
-		remaining := p.stillWaiting(ctx)
-		if remaining == 0 {
-			p.digestCaches(ctx)
-		}
-		return reconcile.Result{RequeueAfter: remaining}, remaining > 0
-	}
-	checked := digest(p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx)), p.revisionsDigest(downstream, p.affectsVariant))
-	if unchanged && p.status.Checked == checked && p.checkCycle(ctx) == nil && len(p.formerTargets())+len(p.leftScratch()) == 0 && !p.stalledBeforeStart() {
+	checked := digest(now.inputs, p.revisionsDigest(now.revisions, p.affectsVariant))
+	if unchanged && p.status.Checked == checked && !now.inCycle && len(p.formerTargets())+len(p.Store.LeftScratch(p.variant)) == 0 && !p.stalledBeforeStart() {
 		return reconcile.Result{}, true
 	}
-
-	p.digestCaches(ctx)
-	if remaining := time.Until(p.memory.retryAt); p.seen == p.memory.failedOn && remaining > 0 {
+	if remaining := time.Until(p.memory.retryAt); remaining > 0 && p.failureDigest(now) == p.memory.failedOn {
 		return reconcile.Result{RequeueAfter: remaining}, true
 	}
 	return reconcile.Result{}, false
 }
 
-// digestCaches digests what the caches show. A failed pass is repeated early only if that changes.
-func (p *pass) digestCaches(ctx context.Context) {
-	downstream, err := p.cached(p.variant.Spec.Downstream)
-	notAttempted := func(r *porchapi.PackageRevision) bool { return r.Name != p.memory.attempted }
-	p.seen = digest(p.inputsDigest(ctx, p.cachedUpstream(), p.sourceVersions(ctx)), p.revisionsDigest(downstream, notAttempted),
-		fmt.Sprint(versionOf(p.variant), p.hasFinalizer(), err, p.checkCycle(ctx), p.syncing(ctx)))
-}
-
-// repositoriesOfSpec returns those of the downstream and the upstream that are registered.
-func (p *pass) repositoriesOfSpec(ctx context.Context) (repositories []*porchapi.Repository) {
-	if spec := p.variant.Spec; spec.Upstream != nil && spec.Downstream != nil {
-		for _, name := range []string{spec.Downstream.Repo, spec.Upstream.Repo} {
-			if repository, _ := p.Cluster.Repository(ctx, p.variant.Namespace, name); repository != nil {
-				repositories = append(repositories, repository)
-			}
-		}
-	}
-	return repositories
-}
-
-// syncing reports whether Porch may be making objects that the variant waits for.
-func (p *pass) syncing(ctx context.Context) bool {
-	return slices.ContainsFunc(p.repositoriesOfSpec(ctx), func(r *porchapi.Repository) bool { return r.OnV1Alpha2() && r.Syncing() })
+// failureDigest identifies what a pass failed on. It is repeated early only if that changes.
+func (p *pass) failureDigest(seen glance) string {
+	return digest(seen.inputs, seen.obstacles, p.revisionsDigest(seen.revisions, func(r *porchapi.PackageRevision) bool { return r.Name != p.memory.failedDraft }))
 }
 
 // stalledBeforeStart reports whether the variant's stall is the verdict of another process. This one
@@ -89,30 +99,7 @@ func (p *pass) stalledBeforeStart() bool {
 	return !p.memory.reported && meta.IsStatusConditionTrue(p.status.Conditions, v1alpha1.ConditionStalled)
 }
 
-func (p *pass) cached(target *v1alpha1.Downstream) ([]porchapi.PackageRevision, error) {
-	if target == nil {
-		return nil, nil
-	}
-	return p.Revisions.Package(p.variant.Namespace, target.Repo, target.Package)
-}
-
-// cachedUpstream returns nil when there is none, which no complete check's digest has, unless it needs none.
-func (p *pass) cachedUpstream() *porchapi.PackageRevision {
-	upstream := p.variant.Spec.Upstream
-	if upstream == nil || engine.FoundAsIs(p.variant.Spec, p.status) {
-		return nil
-	}
-	revisions, err := p.Revisions.Package(p.variant.Namespace, upstream.Repo, upstream.Package)
-	if err != nil {
-		return nil
-	}
-	resolved, err := plan.ResolveUpstream(*upstream, revisions)
-	if err != nil {
-		return nil
-	}
-	return resolved
-}
-
+// sourceVersions gives a source that cannot be read its error for a version, so that its recovery is a change.
 func (p *pass) sourceVersions(ctx context.Context) []string {
 	versions := make([]string, len(p.status.Sources))
 	for i, ref := range p.status.Sources {
@@ -124,22 +111,23 @@ func (p *pass) sourceVersions(ctx context.Context) []string {
 	return versions
 }
 
-// inputsDigest covers all that decides the wanted files, apart from the package itself.
-func (p *pass) inputsDigest(ctx context.Context, upstream *porchapi.PackageRevision, sourceVersions []string) string {
+// inputsDigest covers all that decides the wanted files, apart from the package itself, and what is newer upstream.
+func (p *pass) inputsDigest(repositories []*porchapi.Repository, upstream porch.Upstream, sourceVersions []string) string {
 	spec, _ := json.Marshal(p.variant.Spec) // its types cannot fail to encode
 	parts := []string{
 		string(spec),
 		p.variant.Annotations[v1alpha1.RequestedAtAnnotation],
 		strconv.FormatBool(p.AllowPublish && p.variant.Spec.ApprovalPolicy == v1alpha1.ApprovalPublish),
-		fmt.Sprint(p.checkRepositories(ctx)),
 	}
-	for _, repository := range p.repositoriesOfSpec(ctx) {
-		if repository.OnV1Alpha2() {
-			parts = append(parts, repository.Name)
+	for _, repository := range repositories {
+		parts = append(parts, porch.Served(repository))
+	}
+	if resolved := upstream.Revision; resolved != nil && len(repositories) > 0 {
+		named := *p.variant.Spec.Upstream
+		parts = append(parts, resolved.Name, resolved.Commit(), origin.PathIn(repositories[1], named.Package), origin.NewerTag(named, upstream.Among))
+		if head := origin.HeadToWatch(named, upstream.Among); head != nil {
+			parts = append(parts, head.Commit())
 		}
-	}
-	if upstream != nil {
-		parts = append(append(parts, upstream.Name, upstream.Commit()), p.upstreamNews(ctx)...)
 	}
 	return digest(append(parts, sourceVersions...)...)
 }

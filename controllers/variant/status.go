@@ -1,7 +1,7 @@
 package variant
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,16 +18,16 @@ import (
 const maxMessageBytes = 4096
 
 // fillStatus describes the pass. One that is conclusive needs no repeat until its inputs change.
-func (p *pass) fillStatus(ctx context.Context, failed *failure, conclusive bool) {
+func (p *pass) fillStatus(began glance, failed *failure, conclusive bool) {
 	p.status.ObservedGeneration = p.variant.Generation
 	if failed == nil || failed.reason != v1alpha1.ReasonProgressing {
 		p.status.LastHandledReconcileAt = p.variant.Annotations[v1alpha1.RequestedAtAnnotation]
 	}
 	p.status.Checked = ""
-	if p.sources != nil {
-		p.status.Sources = p.sources.refs
+	if p.inputs != nil {
+		p.status.Sources = p.inputs.sources.refs
 		if conclusive {
-			p.status.Checked = digest(p.inputsDigest(ctx, p.upstream, p.sources.versions), p.revisionsDigest(p.revisions, p.affectsVariant))
+			p.status.Checked = digest(p.inputsDigest(began.repositories, p.inputs.upstreams.resolved, p.inputs.sources.versions), p.revisionsDigest(p.revisions, p.affectsVariant))
 		}
 	}
 	if current := p.pkg.Current(); current != nil {
@@ -71,12 +71,12 @@ func (p *pass) readyCondition(failed *failure) metav1.Condition {
 		return condition(v1alpha1.ConditionReady, metav1.ConditionFalse, failed.reason, failed.Error())
 	}
 	notes := []string{"nothing is left to do"}
-	if current := p.pkg.Current(); current != nil && p.sources != nil {
+	if current := p.pkg.Current(); current != nil && p.inputs != nil {
 		state := " is up to date"
 		if upstream := p.status.Upstream; upstream != nil && upstream.Behind != "" {
 			state = " has the variant's changes, but " + upstream.Behind
 		}
-		notes = append([]string{current.Name + state}, p.sources.refused...)
+		notes = append([]string{current.Name + state}, p.inputs.sources.refused...)
 	}
 	if warning := plan.NephioWarning(p.variant); warning != "" {
 		notes = append(notes, warning)
@@ -117,15 +117,16 @@ func (p *pass) remarks(failed *failure) []metav1.Condition {
 			meta.RemoveStatusCondition(&p.status.Conditions, conditionType)
 		}
 	}
+	finding := cmp.Or(p.finding, &engine.Step{})
 	var mismatch, undone string
-	if p.mismatch != "" {
-		mismatch = engine.MismatchMessage(p.mismatch)
+	if finding.Mismatch != "" {
+		mismatch = engine.MismatchMessage(finding.Mismatch)
 	}
-	if len(p.undone) > 0 {
-		undone = "the package's pipeline undoes these changes: " + strings.Join(p.undone, "; ")
+	if len(finding.Undone) > 0 {
+		undone = "the package's pipeline undoes these changes: " + strings.Join(finding.Undone, "; ")
 	}
-	remark(v1alpha1.ConditionUpstreamMismatch, p.mismatch, mismatch, failed == nil)
+	remark(v1alpha1.ConditionUpstreamMismatch, finding.Mismatch, mismatch, failed == nil)
 	remark(v1alpha1.ConditionOverridden, v1alpha1.ReasonUndoneByPipeline, undone, failed == nil)
-	remark(v1alpha1.ConditionNotice, v1alpha1.ReasonLastWrite, strings.Join(p.notes, "; "), p.wrote)
+	remark(v1alpha1.ConditionNotice, v1alpha1.ReasonLastWrite, strings.Join(p.notice, "; "), p.notice != nil)
 	return remarks
 }

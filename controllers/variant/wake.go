@@ -79,7 +79,7 @@ func (w *waker) wake(namespace, reference string) {
 func (w *waker) packageChanged(key porch.PackageKey) {
 	w.wake(key.Namespace, packageReference(key.Repo, key.Package))
 	// A variant that crashed before recording a draft, and has moved since, is known only to the draft.
-	revisions, _ := w.revisions.Package(key.Namespace, key.Repo, key.Package)
+	revisions := w.revisions.Known(key)
 	claimants := map[types.UID]bool{}
 	for i := range revisions {
 		claimants[plan.Creator(&revisions[i])] = true
@@ -155,7 +155,7 @@ func (w *waker) repositoryHandler() handler.TypedEventHandler[*porchapi.Reposito
 		},
 		UpdateFunc: func(_ context.Context, e event.TypedUpdateEvent[*porchapi.Repository], _ requestQueue) {
 			was, is := e.ObjectOld, e.ObjectNew
-			if was.OnV1Alpha2() != is.OnV1Alpha2() || is.OnV1Alpha2() && was.Syncing() && !is.Syncing() {
+			if porch.Served(was) != porch.Served(is) || porch.Discovering(was) && !porch.Discovering(is) {
 				w.wake(is.Namespace, repositoryReference(is.Name))
 			}
 		},

@@ -1,176 +1,197 @@
 package variant
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"strings"
 
-	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// write is a step on its way into the open draft. On v1alpha2 that takes several passes.
-type write struct {
-	step *engine.Step
-	// files are what the draft is to be rendered from, and sent is what the last request had.
-	files, sent krm.Files
-	// gated is true if sent has the pending gate only until it is known to render, so that a second request must follow.
-	gated, second bool
-
-	// The rest is for v1alpha2: the render request, a digest of the step's inputs, and whether sent has been sent twice.
-	request, inputs string
-	repeated        bool
-}
-
-// write puts a step's files into the open draft, and makes stored what Porch rendered of them.
-func (p *pass) write(ctx context.Context, stored *contents, step *engine.Step) error {
-	markers := maps.Clone(stored.kptfile.Annotations)
-	if creator := plan.Creator(p.pkg.Open); creator != "" && creator != p.variant.UID && !step.Interim {
-		// An adopted draft becomes this variant's work, or its creator could take it back with these changes in it.
-		markers = withKey(markers, v1alpha1.MarkerAnnotation, plan.Marker(p.variant, stored.Name))
+// write does the one thing that a step calls for, and reports whether nothing was left to do.
+func (p *pass) write(ctx context.Context, step *engine.Step) (done bool, _ error) {
+	if p.current == nil {
+		return false, p.openFirstDraft(ctx, step)
 	}
-	if step.Merged != "" {
-		markers = withKey(markers, v1alpha1.MergedAnnotation, step.Merged)
-	}
-	if p.pkg.Latest != nil && !step.Interim {
-		markers = withKey(markers, v1alpha1.RebasedAnnotation, stored.Name+"/"+p.pkg.Latest.Name)
-	}
-	files, err := engine.Marked(step.Files, markers)
-	w := &write{step: step, files: files, sent: files, gated: step.MayWriteTwice || storesFailedWrites(p.pkg.Open) && !step.Interim}
-	if err == nil && w.gated {
-		// The digest tells this write's render from that of earlier gated files, which Porch may store over it.
-		message := fmt.Sprintf("the variant has yet to check what the pipeline makes of its changes (%.12s)", krm.Digest(files))
-		w.sent, err = engine.Gated(files, v1alpha1.ReasonProgressing, message)
-	}
-	if err != nil {
-		return invalidPackage(err)
-	}
-	if p.openIsAsync() {
-		if err := p.holdForWrite(ctx, stored, markers); err != nil {
-			return err
+	if step.Action == engine.Stay {
+		if err := p.accept(ctx, step); err != nil {
+			return false, err
 		}
-		// A new gate wakes Porch's controller, which may then store files of its own over ours.
-		if p.pkg.Open.Busy() {
-			return waitFor(p.pkg.Open, nothing)
-		}
-		w.inputs = p.inputsDigest(ctx, p.cachedUpstream(), p.sources.versions)
 	}
-	return p.send(ctx, stored, w)
+	next := plan.Next(p.pkg, plan.Facts{
+		Differs: step.Action != engine.Stay, Reverts: step.Interim || step.RolledBack, Needless: step.Action == engine.Revert,
+		Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish,
+	})
+	switch {
+	case next == plan.Rest:
+		return true, nil
+	case next == plan.OpenDraft:
+		return false, p.openDraft(ctx, step)
+	case next == plan.WriteDraft && step.Action == engine.Revert:
+		return false, p.discardDraft(ctx)
+	case next == plan.WriteDraft:
+		return false, p.writeDraft(ctx, step)
+	}
+	return false, p.review(ctx, next)
 }
 
-func (p *pass) send(ctx context.Context, stored *contents, w *write) error {
-	if p.openIsAsync() {
-		return p.startRender(ctx, stored, w)
+// accept ends the work on files that need no change, unless conflicts in them wait for a person.
+func (p *pass) accept(ctx context.Context, step *engine.Step) error {
+	err := p.Store.Accept(ctx, p.current)
+	p.setCurrent(p.current)
+	if err == nil && len(step.Conflicts) > 0 {
+		err = fmt.Errorf("%w in %s; review them, then set its condition %s to True: %s",
+			errMergeConflict, p.current.Revision.Name, v1alpha1.MergeConflictGate, strings.Join(step.Conflicts, "; "))
 	}
-	switch err := p.store(ctx, stored, w.sent); {
-	case errors.Is(err, porch.ErrRender) && storesFailedWrites(p.pkg.Open):
-		return p.afterStoredFailure(ctx, w, err)
-	case err != nil:
-		return p.gateAfter(ctx, stored, err)
-	}
-	return p.received(ctx, stored, w)
+	return err
 }
 
-// received checks stored, the render of what was sent, and writes once more if that is needed.
-func (p *pass) received(ctx context.Context, stored *contents, w *write) error {
-	outcome, err := w.step.Finish(stored.files())
-	if err != nil {
-		return invalidPackage(err)
+func (p *pass) openFirstDraft(ctx context.Context, step *engine.Step) error {
+	err := p.openDraft(ctx, step)
+	// A package that is only on its branch may yet turn up. It must not seem to have been made from this upstream.
+	if p.pkg.Open == nil && (errors.Is(err, porch.ErrConflict) || errors.Is(err, porch.ErrPackageInTheWay) || errors.Is(err, porch.ErrMigrating)) {
+		p.status.Upstream = p.variant.Status.Upstream.DeepCopy()
 	}
-	again := !w.second && (w.gated || outcome.Again != nil)
-	// Changes that a render undid look the same as a write that Porch overwrote. Only the first happens twice.
-	repeat := p.openIsAsync() && !again && !w.repeated && len(outcome.Undone) > 0
-	// Either change of the hold also proves that the files are not a later write of somebody else's.
-	if p.openIsAsync() && (again || repeat) {
-		err = p.hold(ctx, stored.kptfile.Gates)
-	} else {
-		err = p.unhold(ctx, stored)
+	return err
+}
+
+// openDraft makes a draft for a step, and gives it the step's files.
+func (p *pass) openDraft(ctx context.Context, step *engine.Step) error {
+	if err := p.requireRecorded(p.pkg.Owned...); err != nil {
+		return err
 	}
+	upstream := p.inputs.upstreams.resolved
+	from := upstream.Revision
+	if p.current != nil {
+		from = p.current.Revision
+	}
+	draft, err := p.Store.OpenDraft(ctx, porch.DraftRequest{
+		Variant: p.variant, Package: p.pkg, Step: step, Current: p.current, Upstream: upstream,
+		Announce: func(name string) { remember(&p.status.Owned, p.target(), append([]string{name}, p.pkg.Owned...)) },
+	})
 	if err != nil {
 		return err
 	}
-	if w.repeated = repeat; repeat {
-		return p.send(ctx, stored, w)
-	}
-	p.rememberOutcome(stored, outcome)
-	if again {
-		if w.sent, w.second = w.files, true; outcome.Again != nil {
-			w.sent = outcome.Again
+	p.did("created %s from %s", draft.Revision.Name, from.Name)
+	p.setCurrent(draft)
+	if !draft.Unfinished {
+		// Whatever the clone has left to change, the next step finds.
+		outcome, err := step.Finish(draft.Files)
+		if err == nil {
+			outcome.Overridden = ""
+			p.rememberOutcome(outcome)
 		}
-		return p.send(ctx, stored, w)
+		return invalidPackage(err)
 	}
-	p.did("%s", strings.TrimSuffix("wrote "+stored.Name+": "+strings.Join(append(w.step.Changes, outcome.Notes...), ", "), ": "))
-	p.wrote, p.notes = true, append(p.notes, outcome.Notes...)
-	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: stored.Name, RenderStatus: abridged(stored.Status.RenderStatus)}}
+	unwritten, err := step.Unwritten(draft.Files)
+	if err != nil {
+		return invalidPackage(err)
+	}
+	engine.Remember(p.status, draft.Revision.Name, unwritten)
+	return p.writeDraft(ctx, step)
+}
+
+// writeDraft puts a step's files into the open draft, and records what Porch rendered of them.
+func (p *pass) writeDraft(ctx context.Context, step *engine.Step) error {
+	draft := p.current
+	files, err := engine.Marked(step.Files, p.markers(step))
+	sent := files
+	if err == nil && step.MayWriteTwice {
+		sent, err = engine.Gated(files, v1alpha1.ReasonProgressing, "the variant has yet to check what the pipeline makes of its changes")
+	}
+	if err != nil {
+		return invalidPackage(err)
+	}
+	var outcome engine.Outcome
+	for second := false; ; second = true {
+		err = p.Store.Write(ctx, draft, sent)
+		p.setCurrent(draft)
+		if err != nil && !errors.Is(err, porch.ErrStored) {
+			return p.gateAfter(ctx, err)
+		}
+		// Files that were stored although they failed are recorded too, so that they do not count as somebody's edits.
+		var unfinishable error
+		if outcome, unfinishable = step.Finish(draft.Files); unfinishable != nil {
+			return errors.Join(err, invalidPackage(unfinishable))
+		}
+		if p.rememberOutcome(outcome); err != nil && step.Interim {
+			return nil
+		} else if err != nil {
+			return p.gateAfter(ctx, err)
+		}
+		if second || !step.MayWriteTwice && outcome.Again == nil {
+			break
+		}
+		if sent = files; outcome.Again != nil {
+			sent = outcome.Again
+		}
+	}
+	p.actions = append(p.actions, action{"wrote " + draft.Revision.Name, strings.Join(append(step.Changes, outcome.Notes...), ", ")})
+	p.notice = append(append([]string{}, p.notice...), outcome.Notes...)
+	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: draft.Revision.Name, RenderStatus: abridged(draft.RenderStatus())}}
 	return nil
 }
 
-func withKey(values map[string]string, key, value string) map[string]string {
-	if values == nil {
-		values = map[string]string{}
+// markers returns the Kptfile annotations that say whose work the open draft is, and what it has taken in.
+func (p *pass) markers(step *engine.Step) map[string]string {
+	name, markers := p.pkg.Open.Name, map[string]string{}
+	maps.Copy(markers, p.current.Kptfile.Annotations)
+	if creator := plan.Creator(p.pkg.Open); creator != "" && creator != p.variant.UID && !step.Interim {
+		// An adopted draft becomes this variant's work, or its creator could take it back with these changes in it.
+		markers[v1alpha1.MarkerAnnotation] = plan.Marker(p.variant, name)
 	}
-	values[key] = value
-	return values
+	if step.Merged != "" {
+		markers[v1alpha1.MergedAnnotation] = step.Merged
+	}
+	if p.pkg.Latest != nil && !step.Interim {
+		markers[v1alpha1.RebasedAnnotation] = name + "/" + p.pkg.Latest.Name
+	}
+	return markers
 }
 
 // rememberOutcome records what the render made of a step.
-func (p *pass) rememberOutcome(stored *contents, outcome engine.Outcome) {
-	engine.Remember(p.status, stored.Name, outcome.Derivation)
+func (p *pass) rememberOutcome(outcome engine.Outcome) {
+	engine.Remember(p.status, p.current.Revision.Name, outcome.Derivation)
 	p.status.Overridden = outcome.Overridden
 }
 
-func (p *pass) store(ctx context.Context, stored *contents, files krm.Files) error {
-	// v1alpha2 would store the files, and with no object to hold a request never render them.
-	if repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, p.target().Repo); err != nil || repository.OnV1Alpha2() {
-		return cmp.Or(err, fmt.Errorf("%s has moved to v1alpha2: %w", p.target().Repo, porch.ErrConflict))
-	}
-	rendered, err := p.Porch.Write(ctx, stored.PackageRevisionResources, files)
-	if err != nil {
-		return err
-	}
-	updated, err := contentsOf(rendered)
-	if err != nil {
-		return err
-	}
-	*stored = *updated
-	p.updateRevision(stored.Name, porch.Mirror(p.pkg.Open, rendered.ResourceVersion, stored.kptfile))
-	return nil
-}
-
-// discardOpen deletes a draft that holds nothing that is wanted. Kept, it would be an empty revision to review.
-func (p *pass) discardOpen(ctx context.Context) error {
+// discardDraft deletes a draft that holds nothing that is wanted. Kept, it would be an empty revision to review.
+func (p *pass) discardDraft(ctx context.Context) error {
 	open := p.pkg.Open
-	if _, err := p.apply(ctx, plan.Change{Verb: "deleted the needless", Read: open}); err != nil {
+	if err := p.Store.DeleteUnchanged(ctx, open); err != nil {
 		return err
 	}
-	p.updateRevision(open.Name, nil)
+	p.did("deleted the needless %s", open.Name)
+	p.setRevision(open.Name, nil)
 	engine.Forget(p.status, open.Name)
 	remember(&p.status.Owned, p.target(), p.pkg.Owned)
-	p.wrote, p.notes = true, nil
-	if open.Status.Async != nil {
-		return waitFor(open, deleting)
-	}
-	return nil
+	p.notice = []string{}
+	// The revision that is current now may need what a draft did not.
+	return p.claim(ctx)
 }
 
-func (p *pass) move(ctx context.Context, verb string, to porchapi.Lifecycle) error {
-	wanted := p.pkg.Open.DeepCopy()
-	wanted.Spec.Lifecycle = to
-	moved, err := p.Porch.Update(ctx, p.pkg.Open, wanted)
-	if err != nil {
-		return err
+// isUnwritable reports whether a derivation failed because its files cannot be written, as a scratch draft or a merge found out.
+func isUnwritable(err error) bool {
+	return errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) || errors.Is(err, engine.ErrStray)
+}
+
+// gateAfter gates an open draft that lacks a change because of cause, and returns the cause.
+// After a conflict the pass starts afresh, and makes the change then.
+func (p *pass) gateAfter(ctx context.Context, cause error) error {
+	failed := classify(cause)
+	if failed.class == conflict || p.pkg.Open == nil {
+		return cause
 	}
-	p.did("%s %s", verb, moved.Name)
-	p.updateRevision(moved.Name, moved)
-	if moved.Busy() {
-		return waitFor(moved, nothing)
+	message := fmt.Sprintf("the changes of PackageVariant %s could not be written; its status says why", p.variant.Name)
+	gated, err := p.Store.Gate(ctx, p.current, failed.reason, message)
+	p.setCurrent(p.current)
+	if gated {
+		p.did("gated %s", p.current.Revision.Name)
 	}
-	return nil
+	return errors.Join(cause, err)
 }

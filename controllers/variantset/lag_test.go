@@ -76,7 +76,7 @@ func newBench(t *testing.T) *bench {
 		},
 	}}
 	b.reconciler = &reconciler{
-		Options: Options{Objects: reader, Revisions: porch.NewCache(revisions)},
+		Options: Options{Objects: reader, Revisions: revisions.Cache},
 		client:  b.cache, live: env.Client, events: &events.FakeRecorder{}, tracker: newTracker(),
 	}
 	s.Create(b.set)

@@ -17,7 +17,7 @@ import (
 const confirmTimeout = 30 * time.Second
 
 // confirm asks by name for the revisions that a list lacks. listed is what it did have.
-func (c *Client) confirm(ctx context.Context, missing map[located]bool, listed []porchapi.PackageRevision) (found []porchapi.PackageRevision, gone []located, err error) {
+func (s *Store) confirm(ctx context.Context, missing map[located]bool, listed []porchapi.PackageRevision) (found []porchapi.PackageRevision, gone []located, err error) {
 	answering, failures := map[PackageKey]bool{}, map[PackageKey]error{}
 	for i := range listed {
 		answering[KeyOf(&listed[i]).repository()] = true
@@ -27,7 +27,7 @@ func (c *Client) confirm(ctx context.Context, missing map[located]bool, listed [
 		if failures[repo] != nil {
 			continue
 		}
-		revision, err := c.find(ctx, wanted, answering[repo])
+		revision, err := s.find(ctx, wanted, answering[repo])
 		switch {
 		case err != nil:
 			failures[repo] = err
@@ -45,10 +45,10 @@ func compareLocated(a, b located) int {
 }
 
 // find returns nil only if a revision is certainly gone. answering is true if a list has just shown others of its repository.
-func (c *Client) find(ctx context.Context, wanted located, answering bool) (*porchapi.PackageRevision, error) {
+func (s *Store) find(ctx context.Context, wanted located, answering bool) (*porchapi.PackageRevision, error) {
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
-	revision, err := c.Get(ctx, wanted.key.Namespace, wanted.name)
+	revision, err := s.Get(ctx, wanted.key.Namespace, wanted.name)
 	switch {
 	case errors.Is(err, ErrNoRepository):
 		return nil, nil
@@ -57,12 +57,12 @@ func (c *Client) find(ctx context.Context, wanted located, answering bool) (*por
 	case answering:
 		return nil, nil
 	}
-	repository, err := c.repository(ctx, wanted.key.Namespace, wanted.key.Repo)
+	repository, err := s.Repository(ctx, wanted.key.Namespace, wanted.key.Repo)
 	if err != nil || repository.OnV1Alpha2() || !repository.SyncedByController() {
 		return nil, err
 	}
 	// Such a Porch also answers 404 for a repository that it cannot open, and for one that has just been put on v1alpha2.
-	others, err := c.list(ctx, wanted.key.repository())
+	others, err := s.list(ctx, wanted.key.repository())
 	if at := slices.IndexFunc(others, func(r porchapi.PackageRevision) bool { return r.Name == wanted.name }); at >= 0 {
 		return &others[at], nil
 	}
@@ -73,8 +73,8 @@ func (c *Client) find(ctx context.Context, wanted located, answering bool) (*por
 }
 
 // checkAllDiscovered fails while a sync is making the objects of a package, which appear one by one.
-func (c *Client) checkAllDiscovered(ctx context.Context, key PackageKey, listed []porchapi.PackageRevision) error {
-	repository, err := c.repository(ctx, key.Namespace, key.Repo)
+func (s *Store) checkAllDiscovered(ctx context.Context, key PackageKey, listed []porchapi.PackageRevision) error {
+	repository, err := s.Repository(ctx, key.Namespace, key.Repo)
 	if !repository.OnV1Alpha2() {
 		return err
 	}

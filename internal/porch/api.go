@@ -1,4 +1,5 @@
-// Package porch talks to Porch. It is the only code that knows Porch's quirks.
+// Package porch is the store of package revisions, for the controller and the CLI alike.
+// It is the only code that knows Porch's two APIs and their quirks.
 package porch
 
 import (
@@ -9,7 +10,7 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 )
 
-// API is Porch's API as it is, quirks included. Client is what callers use.
+// API is Porch's API as it is, quirks included. Store is what callers use.
 // Updates carry the object as it was read, so that only the difference is sent.
 type API interface {
 	GetRevision(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -25,7 +26,7 @@ var ErrNotSynced = errors.New("waiting for Porch's first list of package revisio
 // It is not an informer, because an informer takes absence from a list for deletion
 // and orders events by resourceVersion.
 type Cache struct {
-	client      *Client
+	porch       *Store
 	subscribers []func(PackageKey)
 
 	mu       sync.RWMutex
@@ -33,6 +34,9 @@ type Cache struct {
 	claims   map[types.UID]map[PackageKey]int
 	synced   map[string]bool // by namespace; "" is all of them
 	clock    uint64
+	// waiters are told of each change to a package, while a call of the Store waits for one.
+	waiters map[chan struct{}]PackageKey
+	running atomic.Bool
 }
 
 // entry is a revision and when it was stored. A nil revision remembers a deletion,
@@ -41,12 +45,14 @@ type entry struct {
 	revision *porchapi.PackageRevision
 	storedAt uint64
 	seen     sighting
+	// uid outlasts the revision, and tells which one of that name was deleted.
+	uid types.UID
 }
 
-// NewCache returns an empty Cache, which Run or Refresh fills.
-func NewCache(client *Client) *Cache {
+func newCache(store *Store) *Cache {
 	return &Cache{
-		client:   client,
+		porch:    store,
+		waiters:  map[chan struct{}]PackageKey{},
 		packages: map[PackageKey]map[string]entry{},
 		claims:   map[types.UID]map[PackageKey]int{},
 		synced:   map[string]bool{},
@@ -58,22 +64,34 @@ func (c *Cache) Subscribe(notify func(PackageKey)) {
 	c.subscribers = append(c.subscribers, notify)
 }
 
-// Package returns the known revisions of a package, by name. Callers must not change them.
-func (c *Cache) Package(namespace, repo, name string) ([]porchapi.PackageRevision, error) {
+// Synced reports whether Porch has answered a list of the namespace.
+func (c *Cache) Synced(namespace string) bool {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if !c.synced[""] && !c.synced[namespace] {
+	return c.synced[""] || c.synced[namespace]
+}
+
+// Package is Known for a caller that must not take an empty cache for an answer.
+func (c *Cache) Package(namespace, repo, name string) ([]porchapi.PackageRevision, error) {
+	if !c.Synced(namespace) {
 		return nil, ErrNotSynced
 	}
+	return c.Known(PackageKey{namespace, repo, name}), nil
+}
+
+// Known returns the revisions of a package that have been seen so far, by name. Callers must not change them.
+func (c *Cache) Known(key PackageKey) []porchapi.PackageRevision {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
 	var revisions []porchapi.PackageRevision
-	for _, known := range c.packages[PackageKey{namespace, repo, name}] {
+	for _, known := range c.packages[key] {
 		if known.revision != nil {
 			revisions = append(revisions, *known.revision)
 		}
 	}
 	revisions = withHeads(revisions)
 	slices.SortFunc(revisions, func(a, b porchapi.PackageRevision) int { return strings.Compare(a.Name, b.Name) })
-	return revisions, nil
+	return revisions
 }
 
 // ClaimedBy returns the packages with a revision that the variant owns or created.
@@ -117,7 +135,7 @@ func (c *Cache) Observe(revision *porchapi.PackageRevision, deleted bool) {
 
 // ObserveObject is Observe for v1alpha2. Objects remain when their repository leaves that API, and are then ignored.
 func (c *Cache) ObserveObject(ctx context.Context, object *porchapi.RevisionObject, deleted bool) error {
-	repository, err := c.client.repository(ctx, object.Namespace, object.Spec.Repository)
+	repository, err := c.porch.Repository(ctx, object.Namespace, object.Spec.Repository)
 	if err == nil && (deleted || repository == nil || repository.OnV1Alpha2()) {
 		c.Observe(revisionOf(object, repository), deleted || repository == nil)
 	}
@@ -125,6 +143,7 @@ func (c *Cache) ObserveObject(ctx context.Context, object *porchapi.RevisionObje
 }
 
 func (c *Cache) notify(key PackageKey) {
+	c.wakeWaiters(key)
 	for _, subscriber := range c.subscribers {
 		subscriber(key)
 	}
@@ -140,7 +159,10 @@ func (c *Cache) store(key PackageKey, name string, revision *porchapi.PackageRev
 		c.packages[key] = map[string]entry{}
 	}
 	revision = trim(revision)
-	next := entry{revision: revision, storedAt: storedAt}
+	next := entry{revision: revision, storedAt: storedAt, uid: old.uid}
+	if revision != nil {
+		next.uid = revision.UID
+	}
 	next.seen = old.sight(next)
 	c.packages[key][name] = next
 	c.countClaims(key, old.revision, -1)
@@ -173,7 +195,7 @@ func (c *Cache) countClaims(key PackageKey, revision *porchapi.PackageRevision, 
 }
 
 func trim(revision *porchapi.PackageRevision) *porchapi.PackageRevision {
-	// A pass that has waited for Porch's controller goes on from what the watch showed.
+	// A call that has waited for Porch's controller goes on from what the watch showed.
 	if revision == nil || revision.Status.Async != nil {
 		return revision.DeepCopy()
 	}

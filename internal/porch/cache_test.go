@@ -18,7 +18,7 @@ func cachedNames(t *testing.T, cache *porch.Cache) []string {
 
 func TestOnlyAGetProvesThatARevisionIsGone(t *testing.T) {
 	store, client := newPorch(t)
-	cache := porch.NewCache(client)
+	cache := client.Cache
 	_, err := cache.Package("default", "edge", "app")
 	require.ErrorIs(t, err, porch.ErrNotSynced, "an empty cache is no empty package")
 	_, err = cache.Refresh(t.Context(), porch.PackageKey{})
@@ -39,7 +39,7 @@ func TestOnlyAGetProvesThatARevisionIsGone(t *testing.T) {
 
 func TestChangesAreAnnouncedWhateverTheResourceVersion(t *testing.T) {
 	_, client := newPorch(t)
-	cache := porch.NewCache(client)
+	cache := client.Cache
 	var announced []porch.PackageKey
 	cache.Subscribe(func(key porch.PackageKey) { announced = append(announced, key) })
 	revision, err := client.Get(t.Context(), "default", "edge.app.v1")

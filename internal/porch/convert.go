@@ -122,14 +122,14 @@ func tasksOf(source *porchapi.ObjectSource) []porchapi.Task {
 
 // newObject returns the object that makes a draft. The marker becomes an annotation of the object:
 // some versions of Porch never put spec.packageMetadata in the Kptfile, and others do so in a write that races with ours.
-func newObject(draft *porchapi.PackageRevision) *porchapi.RevisionObject {
+func newObject(draft *porchapi.PackageRevision, repository *porchapi.Repository) *porchapi.RevisionObject {
 	draft = draft.DeepCopy()
 	spec := draft.Spec
 	object := &porchapi.RevisionObject{ObjectMeta: draft.ObjectMeta, Spec: porchapi.ObjectSpec{
 		Repository: spec.Repository, PackageName: spec.PackageName, WorkspaceName: spec.WorkspaceName, Lifecycle: porchapi.Draft,
 		Source: &porchapi.ObjectSource{Init: &porchapi.InitTask{}}, ReadinessGates: spec.ReadinessGates,
 	}}
-	object.Name, object.OwnerReferences = plan.RevisionName(spec.Repository, spec.PackageName, spec.WorkspaceName), storedOwners(draft.OwnerReferences, nil)
+	object.Name, object.OwnerReferences = plan.RevisionName(spec.Repository, spec.PackageName, spec.WorkspaceName), storedOwners(draft.OwnerReferences, ownersAtCreation(draft, repository))
 	for _, task := range spec.Tasks {
 		switch {
 		case task.Clone != nil:
@@ -159,14 +159,27 @@ func isRepository(owner metav1.OwnerReference) bool {
 	return owner.Kind == "Repository" && strings.HasPrefix(owner.APIVersion, v1alpha1.GroupVersion.Group+"/")
 }
 
+// ownersAtCreation names the Repository before Porch does, where Porch's reference would block its deletion for good.
+func ownersAtCreation(draft *porchapi.PackageRevision, repository *porchapi.Repository) []metav1.OwnerReference {
+	if !plan.Anchored(draft) || repository == nil || repository.UID == "" {
+		return nil
+	}
+	return []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "Repository", Name: repository.Name, UID: repository.UID, Controller: new(true)}}
+}
+
+func blocksRepository(owner metav1.OwnerReference) bool {
+	return isRepository(owner) && owner.BlockOwnerDeletion != nil && *owner.BlockOwnerDeletion
+}
+
 // shownOwners leaves out the Repository, and makes a variant the controller as it is on v1alpha1.
+// An anchor beside a reference that blocks the Repository's deletion is left out too, so that the variant sets both again.
 func shownOwners(stored []metav1.OwnerReference) []metav1.OwnerReference {
 	var shown []metav1.OwnerReference
 	for _, owner := range stored {
 		if owner.Kind == v1alpha1.Kind {
 			owner.Controller = new(true)
 		}
-		if !isRepository(owner) {
+		if !isRepository(owner) && (!plan.IsAnchor(owner) || !slices.ContainsFunc(stored, blocksRepository)) {
 			shown = append(shown, owner)
 		}
 	}
@@ -174,6 +187,7 @@ func shownOwners(stored []metav1.OwnerReference) []metav1.OwnerReference {
 }
 
 // storedOwners undoes shownOwners. An object can have one controller, and Porch may need that to be the Repository.
+// The garbage collector never comes to an anchored object, so a foreground deletion of the Repository must not wait for one.
 func storedOwners(shown, before []metav1.OwnerReference) []metav1.OwnerReference {
 	var stored []metav1.OwnerReference
 	for _, owner := range shown {
@@ -182,5 +196,13 @@ func storedOwners(shown, before []metav1.OwnerReference) []metav1.OwnerReference
 		}
 		stored = append(stored, owner)
 	}
-	return append(stored, slices.DeleteFunc(slices.Clone(before), func(owner metav1.OwnerReference) bool { return !isRepository(owner) })...)
+	for _, owner := range before {
+		if slices.ContainsFunc(shown, plan.IsAnchor) {
+			owner.BlockOwnerDeletion = nil
+		}
+		if isRepository(owner) {
+			stored = append(stored, owner)
+		}
+	}
+	return stored
 }

@@ -26,6 +26,16 @@ var (
 	ErrBranchHead = errors.New("a branch head cannot be cloned or edited")
 	// ErrMigrating means that a repository's revisions exist, and that neither API shows them all yet.
 	ErrMigrating = errors.New("the repository is migrating to v1alpha2")
+	// ErrRepositoryNotSynced means that Porch has yet to read a repository from git, and shows it as empty meanwhile.
+	ErrRepositoryNotSynced = errors.New("waiting for the first sync")
+	// ErrBusy means that Porch's controller has not done its work on a revision in time, or has given it up.
+	ErrBusy = errors.New("waiting for Porch")
+	// ErrStored marks an ErrRender after which the draft holds the files as they were sent.
+	ErrStored = errors.New("the files were stored unrendered")
+	// ErrInvalidPackage means that a revision's Kptfile cannot be read or edited.
+	ErrInvalidPackage = errors.New("the package is invalid")
+	// ErrMayNotApprove means that the caller lacks the right to publish.
+	ErrMayNotApprove = errors.New("no right to approve")
 	// ErrNoAnswer means that an empty repository cannot be told from one that Porch cannot open.
 	ErrNoAnswer = errors.New("the repository is empty or out of reach")
 	// ErrNotInGit means that a clone by git address found no such commit, or no package at it.
@@ -66,6 +76,10 @@ func (e classified) Error() string {
 }
 
 func (e classified) Unwrap() []error { return []error{e.class, e.cause} }
+
+func invalidPackage(name string, cause error) error {
+	return fmt.Errorf("%s: %w", name, classified{class: ErrInvalidPackage, cause: cause})
+}
 
 // explain says what was being done, and attaches the class of a failure if it has one.
 func explain(action, subject string, err error) error {

@@ -1,6 +1,9 @@
 package porch
 
-import porchapi "github.com/pkgvar/pkgvar/api/porch"
+import (
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+)
 
 // PackageKey identifies a package.
 type PackageKey struct {
@@ -10,6 +13,16 @@ type PackageKey struct {
 // KeyOf returns the package that a revision belongs to.
 func KeyOf(revision *porchapi.PackageRevision) PackageKey {
 	return PackageKey{Namespace: revision.Namespace, Repo: revision.Spec.Repository, Package: revision.Spec.PackageName}
+}
+
+// DownstreamKey returns the package that a variant's spec.downstream names.
+func DownstreamKey(variant *v1alpha1.PackageVariant) PackageKey {
+	return PackageKey{Namespace: variant.Namespace, Repo: variant.Spec.Downstream.Repo, Package: variant.Spec.Downstream.Package}
+}
+
+// UpstreamKey returns the package that a variant's spec.upstream names.
+func UpstreamKey(variant *v1alpha1.PackageVariant) PackageKey {
+	return PackageKey{Namespace: variant.Namespace, Repo: variant.Spec.Upstream.Repo, Package: variant.Spec.Upstream.Package}
 }
 
 // String is "<repo>/<package>".

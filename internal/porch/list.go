@@ -14,13 +14,13 @@ import (
 //
 // Two lists of one package at once can crash Porch v1.5.7, so they take turns.
 // Callers that wait together share the next answer, and never one from before they asked.
-func (c *Client) List(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
-	revisions, err := c.listInTurn(ctx, key)
+func (s *Store) List(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	revisions, err := s.listInTurn(ctx, key)
 	return withHeads(revisions), err
 }
 
-func (c *Client) listInTurn(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
-	line, arrived, leave := c.lists.join(key)
+func (s *Store) listInTurn(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	line, arrived, leave := s.lists.join(key)
 	defer leave()
 	select {
 	case line.turn <- struct{}{}:
@@ -31,8 +31,8 @@ func (c *Client) listInTurn(ctx context.Context, key PackageKey) ([]porchapi.Pac
 
 	answer, found := line.answers[key]
 	if !found || answer.sent <= arrived {
-		answer = listAnswer{sent: c.lists.tick()}
-		answer.revisions, answer.err = c.list(ctx, key)
+		answer = listAnswer{sent: s.lists.tick()}
+		answer.revisions, answer.err = s.list(ctx, key)
 		// One caller's giving up is no answer for the others.
 		if ctx.Err() == nil {
 			line.answers[key] = answer
@@ -44,14 +44,14 @@ func (c *Client) listInTurn(ctx context.Context, key PackageKey) ([]porchapi.Pac
 	return (&porchapi.PackageRevisionList{Items: answer.revisions}).DeepCopy().Items, nil
 }
 
-func (c *Client) list(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
-	migrated, err := c.onV1Alpha2(ctx, key)
+func (s *Store) list(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	migrated, err := s.onV1Alpha2(ctx, key)
 	var revisions, objects []porchapi.PackageRevision
 	if err == nil && migrated[key.repository()] == nil {
-		revisions, err = c.api.ListRevisions(ctx, key)
+		revisions, err = s.api.ListRevisions(ctx, key)
 	}
 	if err == nil && len(migrated) > 0 {
-		objects, err = c.listObjects(ctx, key, migrated)
+		objects, err = s.listObjects(ctx, key, migrated)
 	}
 	if err != nil {
 		return nil, explain("listing", "package revisions", err)

@@ -22,9 +22,9 @@ type heldLists struct {
 	end  chan error
 }
 
-func holdLists() (*heldLists, *porch.Client) {
+func holdLists() (*heldLists, *porch.Store) {
 	held := &heldLists{sent: make(chan struct{}, 100), end: make(chan error)}
-	return held, porch.NewClient(held)
+	return held, porch.NewStore(held)
 }
 
 func (h *heldLists) ListRevisions(ctx context.Context, key porch.PackageKey) ([]porchapi.PackageRevision, error) {
@@ -49,7 +49,7 @@ type listCall struct {
 	err       error
 }
 
-func startList(ctx context.Context, client *porch.Client, key porch.PackageKey) *listCall {
+func startList(ctx context.Context, client *porch.Store, key porch.PackageKey) *listCall {
 	call := &listCall{}
 	go func() { call.revisions, call.err = client.List(ctx, key) }()
 	synctest.Wait()

@@ -15,15 +15,15 @@ var errNotServed = fmt.Errorf("%w: it has the annotation %s, but the cluster doe
 // isNotServed tells the 404 of a cluster without the CRD from that of an object.
 func isNotServed(err error) bool { return apierrors.IsNotFound(err) && classOf(err) == nil }
 
-func (c *Client) getObject(ctx context.Context, repository *porchapi.Repository, name string) (*porchapi.PackageRevision, error) {
-	object, err := c.objects.GetObject(ctx, repository.Namespace, name)
+func (s *Store) getObject(ctx context.Context, repository *porchapi.Repository, name string) (*porchapi.PackageRevision, error) {
+	object, err := s.objects.GetObject(ctx, repository.Namespace, name)
 	switch {
 	case err == nil:
 		return revisionOf(object, repository), nil
 	case isNotServed(err):
 		return nil, errNotServed
 	case apierrors.IsNotFound(err):
-		if err := c.checkNoFiles(ctx, repository.Namespace, name); err != nil {
+		if err := s.checkNoFiles(ctx, repository.Namespace, name); err != nil {
 			return nil, err
 		}
 	}
@@ -31,8 +31,8 @@ func (c *Client) getObject(ctx context.Context, repository *porchapi.Repository,
 }
 
 // checkNoFiles fails if a revision that has no object has files. They stay readable while its repository migrates.
-func (c *Client) checkNoFiles(ctx context.Context, namespace, name string) error {
-	_, err := c.api.GetResources(ctx, namespace, name)
+func (s *Store) checkNoFiles(ctx context.Context, namespace, name string) error {
+	_, err := s.api.GetResources(ctx, namespace, name)
 	switch class := classOf(err); {
 	case err == nil:
 		return fmt.Errorf("%w: Porch has the files of %s, and shows it on v1alpha2 only after the Repository's next sync; spec.sync.runOnceAt starts one", ErrMigrating, name)
@@ -42,14 +42,9 @@ func (c *Client) checkNoFiles(ctx context.Context, namespace, name string) error
 	return err
 }
 
-// ConfirmAbsent fails unless Porch has no files under a revision's name. On v1alpha2 a list does not tell.
-func (c *Client) ConfirmAbsent(ctx context.Context, namespace, name string) error {
-	return explain("looking for", name, c.checkNoFiles(ctx, namespace, name))
-}
-
 // listObjects leaves out the objects that remain of a repository which is no longer on v1alpha2.
-func (c *Client) listObjects(ctx context.Context, key PackageKey, repositories map[PackageKey]*porchapi.Repository) ([]porchapi.PackageRevision, error) {
-	objects, err := c.objects.ListObjects(ctx, key)
+func (s *Store) listObjects(ctx context.Context, key PackageKey, repositories map[PackageKey]*porchapi.Repository) ([]porchapi.PackageRevision, error) {
+	objects, err := s.objects.ListObjects(ctx, key)
 	switch {
 	case isNotServed(err) && key.Repo == "":
 		return nil, nil
@@ -66,11 +61,11 @@ func (c *Client) listObjects(ctx context.Context, key PackageKey, repositories m
 }
 
 // Abandoned returns the v1alpha2 objects that remain of a package whose Repository is gone.
-func (c *Client) Abandoned(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
-	if c.objects == nil {
+func (s *Store) Abandoned(ctx context.Context, key PackageKey) ([]porchapi.PackageRevision, error) {
+	if s.objects == nil {
 		return nil, nil
 	}
-	objects, err := c.objects.ListObjects(ctx, key)
+	objects, err := s.objects.ListObjects(ctx, key)
 	if isNotServed(err) {
 		return nil, nil
 	}
@@ -82,17 +77,17 @@ func (c *Client) Abandoned(ctx context.Context, key PackageKey) ([]porchapi.Pack
 }
 
 // createObject looks for the files first. Porch would put the new ones over those of a revision that it has no object for yet.
-func (c *Client) createObject(ctx context.Context, repository *porchapi.Repository, draft *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
-	object := newObject(draft)
-	if err := c.checkNoFiles(ctx, object.Namespace, object.Name); errors.Is(err, ErrMigrating) {
-		if _, err := c.getObject(ctx, repository, object.Name); err != nil {
+func (s *Store) createObject(ctx context.Context, repository *porchapi.Repository, draft *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+	object := newObject(draft, repository)
+	if err := s.checkNoFiles(ctx, object.Namespace, object.Name); errors.Is(err, ErrMigrating) {
+		if _, err := s.getObject(ctx, repository, object.Name); err != nil {
 			return nil, err
 		}
 		return nil, ErrConflict
 	} else if err != nil {
 		return nil, err
 	}
-	created, err := c.objects.CreateObject(ctx, object)
+	created, err := s.objects.CreateObject(ctx, object)
 	if isNotServed(err) {
 		return nil, errNotServed
 	}
@@ -102,7 +97,7 @@ func (c *Client) createObject(ctx context.Context, repository *porchapi.Reposito
 	return revisionOf(created, repository), nil
 }
 
-func (c *Client) updateObject(ctx context.Context, repository *porchapi.Repository, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
+func (s *Store) updateObject(ctx context.Context, repository *porchapi.Repository, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	// Porch skips a stage that it has not acted on, and a Draft that so becomes Published never reaches git.
 	if read.Spec.Lifecycle == porchapi.Proposed && wanted.Spec.Lifecycle == porchapi.Published && read.Busy() {
 		return nil, ErrConflict
@@ -112,13 +107,13 @@ func (c *Client) updateObject(ctx context.Context, repository *porchapi.Reposito
 	if hasObject(read) {
 		var patch []byte
 		if patch, err = objectPatch(read, wanted); err == nil {
-			object, err = c.objects.PatchObject(ctx, read.Namespace, read.Name, patch)
+			object, err = s.objects.PatchObject(ctx, read.Namespace, read.Name, patch)
 		}
 	} else {
 		// With no source, it is the object that Porch's next sync would make for the branch head.
-		head := newObject(wanted)
+		head := newObject(wanted, repository)
 		head.ResourceVersion, head.Spec.Source, head.Spec.PackageMetadata, head.Spec.Lifecycle = "", nil, nil, wanted.Spec.Lifecycle
-		object, err = c.objects.CreateObject(ctx, head)
+		object, err = s.objects.CreateObject(ctx, head)
 	}
 	if err != nil {
 		return nil, failedTestAsConflict(err)

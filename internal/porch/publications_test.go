@@ -13,7 +13,7 @@ import (
 
 func TestTheOrderOfPublications(t *testing.T) {
 	at := func(second int64) time.Time { return time.Unix(second, 0) }
-	cache := NewCache(nil)
+	cache := newCache(nil)
 	cache.synced[""] = true
 	observe := func(name string, lifecycle porchapi.Lifecycle, reported int64) {
 		revision := &porchapi.PackageRevision{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name}}

@@ -13,11 +13,16 @@ import (
 // and updates the cache. A list proves no absence, so each revision that it lacks is asked
 // for by name: those in the cache, and the expected ones.
 func (c *Cache) Refresh(ctx context.Context, key PackageKey, expected ...string) ([]porchapi.PackageRevision, error) {
+	if key.Repo != "" {
+		if err := c.porch.CheckSynced(ctx, key.Namespace, key.Repo); err != nil {
+			return nil, err
+		}
+	}
 	started, missing := c.beginRefresh(key)
 	for _, name := range expected {
 		missing[located{key, name}] = true
 	}
-	listed, err := c.client.listInTurn(ctx, key)
+	listed, err := c.porch.listInTurn(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +36,7 @@ func (c *Cache) Refresh(ctx context.Context, key PackageKey, expected ...string)
 	}
 	c.finishRefresh(key, started, listed, unseenHeads)
 
-	found, gone, err := c.client.confirm(ctx, missing, listed)
+	found, gone, err := c.porch.confirm(ctx, missing, listed)
 	c.finishRefresh(key, started, found, gone)
 	switch {
 	case err != nil || key.Package == "":
@@ -39,7 +44,7 @@ func (c *Cache) Refresh(ctx context.Context, key PackageKey, expected ...string)
 		// What else such a list lacks cannot be known.
 		err = fmt.Errorf("listing %s missed %s: %w", key, found[0].Name, ErrConflict)
 	default:
-		err = c.client.checkAllDiscovered(ctx, key, listed)
+		err = c.porch.checkAllDiscovered(ctx, key, listed)
 	}
 	return append(live, found...), err
 }

@@ -9,12 +9,13 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 )
 
-// Repositories tells a Client which API each repository is on.
+// Repositories tells a Store which API each repository is on, and whether it has synced.
 type Repositories interface {
 	// Repository returns nil if the repository is not registered.
 	Repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error)
@@ -22,54 +23,94 @@ type Repositories interface {
 	Repositories(ctx context.Context, namespace string) ([]porchapi.Repository, error)
 }
 
-// UseObjects lets the Client reach repositories on v1alpha2. Connect does so by itself. Call it before the first request.
-func (c *Client) UseObjects(objects ObjectAPI, repositories Repositories) {
-	c.objects, c.repositories = objects, repositories
+// UseObjects lets the Store reach repositories on v1alpha2. Connect does so by itself. Call it before the first request.
+func (s *Store) UseObjects(objects ObjectAPI, repositories Repositories) {
+	s.objects, s.repositories = objects, repositories
 }
 
-// UseRepositories has a Client from Connect ask a cache about Repositories. Call it before the first request.
-func (c *Client) UseRepositories(repositories Repositories) {
-	if c.objects != nil {
-		c.repositories = repositories
-	}
+// UseRepositories has the Store ask a cache about Repositories. Call it before the first request.
+func (s *Store) UseRepositories(repositories Repositories) {
+	s.repositories = repositories
 }
 
-// repository returns nil for one that is not registered, or if everything is on v1alpha1 anyway.
-func (c *Client) repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error) {
-	if c.repositories == nil {
+// Repository returns nil for one that is not registered, or that the Store may not read.
+func (s *Store) Repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error) {
+	if s.repositories == nil {
 		return nil, nil
 	}
-	repository, err := c.repositories.Repository(ctx, namespace, name)
+	repository, err := s.repositories.Repository(ctx, namespace, name)
 	if repository.OnV1Alpha2() {
-		c.noteObjectsInUse()
+		s.noteObjectsInUse()
+	}
+	if repository != nil && repository.Synced() {
+		s.syncedOnce.Store(repository.UID, true)
 	}
 	return repository, err
 }
 
-// repositoryOf is repository for the name of a revision.
-func (c *Client) repositoryOf(ctx context.Context, namespace, revision string) (*porchapi.Repository, error) {
+// Repositories returns those of a namespace. Callers must not change them.
+func (s *Store) Repositories(ctx context.Context, namespace string) ([]porchapi.Repository, error) {
+	if s.repositories == nil {
+		return nil, nil
+	}
+	return s.repositories.Repositories(ctx, namespace)
+}
+
+// CheckSynced fails for a registered repository that Porch has never read from git. Its packages look absent,
+// and a clone that is published then overwrites the tag v1.
+func (s *Store) CheckSynced(ctx context.Context, namespace, name string) error {
+	repository, err := s.Repository(ctx, namespace, name)
+	if repository == nil || repository.Synced() {
+		return err
+	}
+	// The status of v1.5.7 does not tell a later sync from the first.
+	if _, synced := s.syncedOnce.Load(repository.UID); synced && repository.UID != "" {
+		return nil
+	}
+	if ready := meta.FindStatusCondition(repository.Status.Conditions, readyCondition); ready != nil && !repository.Syncing() {
+		return fmt.Errorf("%w of the Repository %q, which is not ready: %s", ErrRepositoryNotSynced, name, ready.Message)
+	}
+	return fmt.Errorf("%w of the Repository %q", ErrRepositoryNotSynced, name)
+}
+
+// Served identifies the registration of a repository, which may be nil, and the way in which Porch serves it.
+// When that changes, its revisions must be read again.
+func Served(repository *porchapi.Repository) string {
+	if repository == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s %t", repository.UID, repository.OnV1Alpha2())
+}
+
+// Discovering reports whether Porch may be about to show revisions of a repository that it does not show yet.
+func Discovering(repository *porchapi.Repository) bool {
+	return repository != nil && (!repository.Synced() || repository.OnV1Alpha2() && repository.Syncing())
+}
+
+// repositoryOf is Repository for the name of a revision.
+func (s *Store) repositoryOf(ctx context.Context, namespace, revision string) (*porchapi.Repository, error) {
 	name, _, _ := strings.Cut(revision, ".")
-	return c.repository(ctx, namespace, name)
+	return s.Repository(ctx, namespace, name)
 }
 
 // onV1Alpha2 returns the Repositories on v1alpha2 that a key selects, by a key with no package.
-func (c *Client) onV1Alpha2(ctx context.Context, key PackageKey) (map[PackageKey]*porchapi.Repository, error) {
+func (s *Store) onV1Alpha2(ctx context.Context, key PackageKey) (map[PackageKey]*porchapi.Repository, error) {
 	chosen := map[PackageKey]*porchapi.Repository{}
-	if c.repositories == nil {
+	if s.repositories == nil {
 		return chosen, nil
 	}
 	if key.Namespace != "" && key.Repo != "" {
-		repository, err := c.repository(ctx, key.Namespace, key.Repo)
+		repository, err := s.Repository(ctx, key.Namespace, key.Repo)
 		if repository.OnV1Alpha2() {
 			chosen[key.repository()] = repository
 		}
 		return chosen, err
 	}
-	all, err := c.repositories.Repositories(ctx, key.Namespace)
+	all, err := s.repositories.Repositories(ctx, key.Namespace)
 	for i := range all {
 		if at := (PackageKey{Namespace: all[i].Namespace, Repo: all[i].Name}); all[i].OnV1Alpha2() && key.repository().selects(at) {
 			chosen[at] = &all[i]
-			c.noteObjectsInUse()
+			s.noteObjectsInUse()
 		}
 	}
 	return chosen, err
@@ -78,7 +119,7 @@ func (c *Client) onV1Alpha2(ctx context.Context, key PackageKey) (map[PackageKey
 // listedFor is how long a list of Repositories is used. A command reads each about once, and a server still notices a migration.
 const listedFor = 10 * time.Second
 
-// listedRepositories reads Repositories only in a cluster that serves v1alpha2, so that others need no right to them.
+// listedRepositories insists on the right to list Repositories only in a cluster that serves v1alpha2.
 type listedRepositories struct {
 	config, objects rest.Interface
 
@@ -105,15 +146,12 @@ func (l *listedRepositories) Repositories(ctx context.Context, namespace string)
 	if known, found := l.lists[namespace]; found && time.Since(known.at) < listedFor {
 		return known.items, nil
 	}
-	list := &porchapi.RepositoryList{}
-	err := l.objects.Get().Timeout(requestTimeout).Do(ctx).Error()
-	if err == nil {
-		list, err = send[porchapi.RepositoryList](ctx, l.config.Get().NamespaceIfScoped(namespace, namespace != "").Resource("repositories"))
-	} else if apierrors.IsNotFound(err) {
-		err = nil
+	list, err := send[porchapi.RepositoryList](ctx, l.config.Get().NamespaceIfScoped(namespace, namespace != "").Resource("repositories"))
+	if (apierrors.IsForbidden(err) || apierrors.IsNotFound(err)) && apierrors.IsNotFound(l.objects.Get().Timeout(requestTimeout).Do(ctx).Error()) {
+		list, err = &porchapi.RepositoryList{}, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("finding out which repositories are on v1alpha2: %w", err)
+		return nil, fmt.Errorf("listing Repositories: %w", err)
 	}
 	l.lists[namespace] = repositoryList{list.Items, time.Now()}
 	return list.Items, nil

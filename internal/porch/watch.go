@@ -21,17 +21,19 @@ func (c *Cache) Run(ctx context.Context, namespaces []string, resync time.Durati
 	if len(namespaces) == 0 {
 		namespaces = []string{""}
 	}
+	c.running.Store(true)
+	defer c.running.Store(false)
 	var followers sync.WaitGroup
 	for _, namespace := range namespaces {
 		// Lists outlive watches: a watch that keeps ending before a slow list does must not keep the cache empty.
 		opened := make(chan struct{}, 1)
 		followers.Go(func() { c.relist(ctx, namespace, resync, opened) })
-		followers.Go(func() { c.keepFollowing(ctx, namespace, c.client.api.WatchRevisions, opened) })
+		followers.Go(func() { c.keepFollowing(ctx, namespace, c.porch.api.WatchRevisions, opened) })
 		followers.Go(func() {
 			select {
 			case <-ctx.Done():
-			case <-c.client.objectsInUse:
-				c.keepFollowing(ctx, namespace, c.client.objects.WatchObjects, opened)
+			case <-c.porch.objectsInUse:
+				c.keepFollowing(ctx, namespace, c.porch.objects.WatchObjects, opened)
 			}
 		})
 	}
@@ -92,7 +94,7 @@ func (c *Cache) observeEvent(ctx context.Context, event watch.Event) error {
 	case *porchapi.RevisionObject:
 		return c.ObserveObject(ctx, object, event.Type == watch.Deleted)
 	case *porchapi.PackageRevision:
-		repository, err := c.client.repository(ctx, object.Namespace, object.Spec.Repository)
+		repository, err := c.porch.Repository(ctx, object.Namespace, object.Spec.Repository)
 		if err != nil || repository.OnV1Alpha2() {
 			return err
 		}

@@ -30,7 +30,7 @@ func (slowLists) ListRevisions(ctx context.Context, _ porch.PackageKey) ([]porch
 
 func TestTheCacheSyncsThoughEveryWatchEndsBeforeTheList(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		cache := porch.NewCache(porch.NewClient(slowLists{}))
+		cache := porch.NewStore(slowLists{}).Cache
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 		defer cancel()
 		cache.Run(ctx, nil, time.Hour)

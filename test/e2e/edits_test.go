@@ -61,7 +61,7 @@ func TestDeletesTheScratchDraftOfACrash(t *testing.T) {
 	s := env.Alone(t)
 	s.Begin(nil)
 	variant := s.CreateVariant("pv", Spec{Annotations: data{"approval.nephio.org/policy": "always"}, Labels: data{"team": "a"}})
-	left := plan.NewScratch(variant)
+	left := plan.WithoutReadyVariant(plan.NewScratch(variant, "edge"))
 	s.Create(left)
 	assert.False(t, testenv.Publishable(s.Revision(left.Name)))
 	assert.NotContains(t, left.Annotations, "approval.nephio.org/policy")

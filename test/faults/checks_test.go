@@ -45,7 +45,7 @@ func (w *world) checkMayWrite(name string) {
 	require.False(w, strings.Contains(name, ".person-") && !w.published[name], "the controller touched %s", name)
 	if r, err := w.people.Get(w.Context(), namespace, name); err == nil {
 		owner := metav1.GetControllerOf(r)
-		require.True(w, owner == nil || owner.UID == w.served.UID, "%s touched %s, which is another variant's", w.name, name)
+		require.True(w, owner == nil || plan.OwnedBy(r, w.served.UID), "%s touched %s, which is another variant's", w.name, name)
 	}
 }
 
@@ -105,10 +105,10 @@ func (w *world) checkConverged() {
 	if plan.Creator(current) == w.variant.UID {
 		require.Equal(w, "red", current.Labels["team"])
 	}
-	w.checkHoldings(current)
+	w.checkOwners(current)
 }
 
-func (w *world) checkHoldings(current *porchapi.PackageRevision) {
+func (w *world) checkOwners(current *porchapi.PackageRevision) {
 	for _, target := range targets {
 		for _, r := range w.revisions(target) {
 			owned := plan.OwnedBy(&r, w.variant.UID)

@@ -33,13 +33,6 @@ func (c cluster) Variant(context.Context, types.NamespacedName) (*v1alpha1.Packa
 	return c.served.DeepCopy(), nil
 }
 
-func (c cluster) Repository(_ context.Context, _, name string) (*porchapi.Repository, error) {
-	if c.unregistered {
-		return nil, nil
-	}
-	return c.repository(name), nil
-}
-
 func (c cluster) SetFinalizer(_ context.Context, read *v1alpha1.PackageVariant, present bool) error {
 	return c.perform("finalizer", func() error {
 		if c.variant == nil || c.variant.UID != read.UID || c.variant.Generation != read.Generation {

@@ -6,11 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
 
-func TestAnEmptyFirstDraftIsFilledAfterAMigrationAndAHold(t *testing.T) {
+func TestAnEmptyFirstDraftIsFilledAfterAMigrationAndAGate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorldOn(t, 0, setting{version: porchdouble.June2026})
 		w.faulty = false
@@ -30,7 +29,7 @@ func TestAnEmptyFirstDraftIsFilledAfterAMigrationAndAHold(t *testing.T) {
 		w.sync()
 		w.store.Settle()
 		draft = &w.revisions(target)[0]
-		_, err := w.people.Update(t.Context(), draft, plan.Held(draft, nil))
+		_, err := w.people.Update(t.Context(), draft, gatedForWrite(draft))
 		require.NoError(t, err)
 		w.calmDown()
 		w.checkConverged()

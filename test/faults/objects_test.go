@@ -12,7 +12,6 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/porch"
-	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
@@ -120,7 +119,7 @@ func (w *world) letPorchWork() (worked bool) {
 func (w *world) checkDrafts() {
 	for _, o := range w.store.ListObjects(porchdouble.Filter{}) {
 		gated := &porchapi.PackageRevision{Spec: porchapi.RevisionSpec{ReadinessGates: o.Spec.ReadinessGates}, Status: porchapi.RevisionStatus{Conditions: o.Status.PackageConditions}}
-		ours := o.Annotations[v1alpha1.MarkerAnnotation] != "" || o.Annotations[v1alpha1.HeldAnnotation] != ""
+		ours := o.Annotations[v1alpha1.MarkerAnnotation] != "" || o.Annotations[v1alpha1.WritingAnnotation] != ""
 		if ours && w.migrated[o.Spec.Repository] && !w.unregistered && o.Spec.Lifecycle == porchapi.Draft && o.DeletionTimestamp == nil && publishable(gated) {
 			w.checkPublishable(o.Name)
 		}
@@ -133,15 +132,18 @@ func (w *world) checkPublishable(name string) {
 	files := stored.Spec.Resources
 	require.NotEqual(w, w.unrendered[name], stored.ResourceVersion, "%s passes its gates before its render", name)
 	require.NotContains(w, files[krm.KptfileName], "image: "+brokenImage, "%s passes its gates though its render failed", name)
-	require.False(w, plan.IsBlank(files), "%s passes its gates before it is written", name)
+	require.Contains(w, files, "app.yaml", "%s passes its gates before it is written", name)
 	require.NotContains(w, w.checkWhole(files).Gates, v1alpha1.PendingGate)
 }
 
 // registry tells a client which API each repository is on.
 type registry struct{ *world }
 
-func (r registry) Repository(ctx context.Context, namespace, name string) (*porchapi.Repository, error) {
-	return cluster(r).Repository(ctx, namespace, name)
+func (r registry) Repository(_ context.Context, _, name string) (*porchapi.Repository, error) {
+	if r.unregistered {
+		return nil, nil
+	}
+	return r.repository(name), nil
 }
 
 func (r registry) Repositories(context.Context, string) (all []porchapi.Repository, _ error) {
@@ -162,7 +164,7 @@ func (w *world) migrate() {
 	w.store.Settle()
 	// The gate that holds a draft on v1alpha2 is not in its Kptfile, so docs/migrating.md has people wait before they go back.
 	if slices.ContainsFunc(w.store.ListObjects(porchdouble.Filter{Repository: name}), func(o porchapi.RevisionObject) bool {
-		return o.Annotations[v1alpha1.HeldAnnotation] != ""
+		return o.Annotations[v1alpha1.WritingAnnotation] != ""
 	}) {
 		return
 	}

@@ -109,7 +109,7 @@ func (w *world) openDraft(from *porchapi.PackageRevision) *porchapi.PackageRevis
 		Tasks: []porchapi.Task{{Type: porchapi.TaskEdit, Edit: &porchapi.EditTask{Source: &porchapi.RevisionRef{Name: from.Name}}}},
 	}}
 	request.Namespace = namespace
-	draft, err := w.people.StartCreate(w.Context(), request)
+	draft, err := w.people.Create(w.Context(), request)
 	require.NoError(w, err)
 	w.store.Settle()
 	return draft

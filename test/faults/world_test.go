@@ -52,7 +52,7 @@ type world struct {
 	store  *porchdouble.Store
 	diary  []string
 	// people is Porch's client for people and checks.
-	people *porch.Client
+	people *porch.Store
 
 	version      porchdouble.Version
 	migrated     map[string]bool // the repositories on v1alpha2
@@ -111,6 +111,7 @@ func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 		w.random.Shuffle(len(w.toMigrate), func(i, j int) { w.toMigrate[i], w.toMigrate[j] = w.toMigrate[j], w.toMigrate[i] })
 	}
 	w.people = w.connect(plainAPI{w.store})
+	w.people.OnWait(w.store.Settle)
 	for number := 1; number <= upstreamRevisions; number++ {
 		_, err := w.store.Push(namespace, "bp", "app", fmt.Sprint("v", number), blueprint(number))
 		require.NoError(t, err)
@@ -127,22 +128,35 @@ func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 	return w
 }
 
-func (w *world) connect(api interface {
+type bothAPIs interface {
 	porch.API
 	porch.ObjectAPI
-}) *porch.Client {
-	client := porch.NewClient(api)
+}
+
+func (w *world) connect(api bothAPIs) *porch.Store {
+	store := porch.NewStore(api)
+	store.UseRepositories(registry{w})
 	if w.version > porchdouble.V157 {
-		client.UseObjects(api, registry{w})
+		store.UseObjects(api, registry{w})
 	}
-	return client
+	return store
+}
+
+// whileTheControllerWaits lets Porch's controller, people and the watch go on. Sometimes the wait outlasts its time limit.
+func (w *world) whileTheControllerWaits() {
+	faultyAPI{w}.race()
+	if w.chance(3) {
+		w.note("  Porch takes its time")
+		time.Sleep(time.Hour)
+	}
+	w.deliverEvents()
 }
 
 func (w *world) repository(name string) *porchapi.Repository {
 	return &porchapi.Repository{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: map[string]string{porchapi.MigrationAnnotation: fmt.Sprint(w.migrated[name])}},
 		Spec:       porchapi.RepositorySpec{Deployment: name != "bp", Git: &porchapi.GitRepository{Repo: "https://git.example.com/" + name + ".git", Branch: "main"}},
-		Status:     porchapi.RepositoryStatus{ObservedGeneration: int64(w.version)},
+		Status:     porchapi.RepositoryStatus{ObservedGeneration: int64(w.version), Conditions: []metav1.Condition{{Type: "Ready", Status: metav1.ConditionTrue}}},
 	}
 }
 
@@ -197,14 +211,19 @@ func (w *world) step() {
 
 func (w *world) restart() {
 	w.note("restart")
-	client := w.connect(faultyAPI{w})
+	w.restartOn(faultyAPI{w})
+}
+
+func (w *world) restartOn(api bothAPIs) {
+	store := w.connect(api)
+	store.OnWait(w.whileTheControllerWaits)
 	w.crashed, w.events, w.objectEvents, w.lagging = false, nil, nil, nil
-	w.control = &variant.Reconciler{Cluster: cluster{w}, Surroundings: surroundings{w}, Objects: objects{w}, Porch: client, Revisions: porch.NewCache(client), AllowPublish: true}
+	w.control = &variant.Reconciler{Cluster: cluster{w}, Surroundings: surroundings{w}, Objects: objects{w}, Store: store, AllowPublish: true}
 	w.resync()
 }
 
 func (w *world) resync() {
-	if _, err := w.control.Revisions.Refresh(w.Context(), porch.PackageKey{}); err != nil {
+	if _, err := w.control.Store.Cache.Refresh(w.Context(), porch.PackageKey{}); err != nil {
 		w.note("resync: %v", err)
 	}
 }
@@ -238,13 +257,13 @@ func (w *world) reconcile() {
 func (w *world) deliverEvents() {
 	for len(w.events) > 0 && !w.chance(15) {
 		if event := w.events[0]; !w.chance(10) {
-			w.control.Revisions.Observe(event.Revision, event.Type == watch.Deleted)
+			w.control.Store.Cache.Observe(event.Revision, event.Type == watch.Deleted)
 		}
 		w.events = w.events[1:]
 	}
 	for len(w.objectEvents) > 0 && !w.chance(5) {
 		if event := w.objectEvents[0]; !w.chance(2) {
-			require.NoError(w, w.control.Revisions.ObserveObject(w.Context(), event.Object, event.Type == watch.Deleted))
+			require.NoError(w, w.control.Store.Cache.ObserveObject(w.Context(), event.Object, event.Type == watch.Deleted))
 		}
 		w.objectEvents = w.objectEvents[1:]
 	}

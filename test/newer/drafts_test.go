@@ -26,7 +26,7 @@ func TestAReadyDraftIsRenderedOnceAndHasOnlyItsOwnGates(t *testing.T) {
 	assert.Equal(t, "app", s.Doc("package-context.yaml").GetDataMap()["package-path"])
 	assert.Equal(t, []porch.ReadinessGate{{ConditionType: "config.injection.ConfigMap.site"}}, s.Newest().Spec.ReadinessGates)
 	assert.True(t, testenv.Publishable(s.Newest()))
-	assert.NotContains(t, s.Object(firstDraft).Annotations, v1alpha1.HeldAnnotation)
+	assert.NotContains(t, s.Object(firstDraft).Annotations, v1alpha1.WritingAnnotation)
 	s.Still("pv")
 }
 

@@ -57,7 +57,7 @@ type Env struct {
 	porchPort      int
 	servesV1Alpha2 bool
 	// bothAPIs is set if Porch serves v1alpha2.
-	bothAPIs *porchclient.Client
+	bothAPIs *porchclient.Store
 
 	// ctx ends when the Env stops.
 	ctx context.Context

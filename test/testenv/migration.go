@@ -59,7 +59,7 @@ func (s *Space) DeleteRevision(name string) {
 }
 
 // connectToBothAPIs returns the client behind a Space's verbs where v1alpha2 is served.
-func (e *Env) connectToBothAPIs() (*porchclient.Client, error) {
+func (e *Env) connectToBothAPIs() (*porchclient.Store, error) {
 	both, err := porchclient.Connect(e.Config)
 	if err == nil {
 		both.UseRepositories(liveRepositories{e.Client})

@@ -22,7 +22,7 @@ const concurrentRequests = 8
 // Cluster is a connection to a cluster with Porch.
 type Cluster struct {
 	kube  client.WithWatch
-	porch *porch.Client
+	porch *porch.Store
 }
 
 // Connect returns a Cluster. It sends no request.

@@ -27,7 +27,7 @@ import (
 type apiServer struct {
 	inputs     *manifests.Inputs
 	reader     client.Reader
-	porch      *porchclient.Client
+	porch      *porchclient.Store
 	namespaces map[string]*snapshot
 	objects    once.Map[objectKey, *yaml.RNode]
 }

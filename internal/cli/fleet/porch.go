@@ -117,17 +117,14 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 		return nil, err
 	}
 	variant, revisions := j.variant.PackageVariant, slices.Clone(p.namespaces[at.Namespace].revisions[at])
-	// A draft on v1alpha2 that has never been written holds nothing of the package yet.
-	revisions = slices.DeleteFunc(revisions, func(r porch.PackageRevision) bool {
-		return plan.AwaitsWrite(&r) && !r.Status.Async.Discovered && plan.Creator(&r) != "" && (r.Status.UpstreamLock == nil || r.Status.UpstreamLock.Git == nil)
-	})
+	revisions = slices.DeleteFunc(revisions, func(r porch.PackageRevision) bool { return porchclient.IsEmptyDraft(&r) })
 	claims, err := plan.Claim(variant, revisions)
 	if err != nil {
 		return nil, err
 	}
 	for _, claim := range claims {
 		*claim.Read = *claim.Wanted
-		variant.Status.Adopted = variant.Status.Adopted || plan.Adopts(claim)
+		variant.Status.Adopted = variant.Status.Adopted || claim.Kind == plan.Adopt
 	}
 	t := &target{request: engine.Request{Variant: variant, Deployment: repo.Spec.Deployment}}
 	err = t.request.SetPackages(revisions, func(revision *porch.PackageRevision) (krm.Files, error) {
@@ -158,7 +155,7 @@ func (p *porchStore) confirmAbsent(ctx context.Context, at packageRef, listed []
 	}
 	first, err := p.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
 	switch {
-	case err == nil && plan.AwaitsWrite(first):
+	case err == nil && porchclient.IsEmptyDraft(first):
 		return nil
 	case err == nil:
 		return errors.New("the package was created just now; try again")

@@ -18,10 +18,37 @@ var (
 	ErrForeignPackage = errors.New("the downstream package exists already")
 )
 
+// ChangeKind is what a Change does.
+type ChangeKind int
+
+// The kinds of Change.
+const (
+	// Adopt takes over a revision that somebody else made.
+	Adopt ChangeKind = iota
+	// ClaimRollback takes the copy that pkgvar rollback published.
+	ClaimRollback
+	// Reclaim takes back what the variant or its set released.
+	Reclaim
+	// Mend restores the owner or the metadata that Porch has lost.
+	Mend
+	Relabel
+	Anchor
+	Orphan
+	ProposeDeletion
+	Delete
+)
+
+// String is the verb for events, in the past tense.
+func (k ChangeKind) String() string {
+	return [...]string{
+		Adopt: "adopted", ClaimRollback: "claimed", Reclaim: "reclaimed", Mend: "mended", Relabel: "relabelled", Anchor: "anchored",
+		Orphan: "orphaned", ProposeDeletion: "proposed deleting", Delete: "deleted",
+	}[k]
+}
+
 // Change is one write to a revision's metadata or lifecycle.
 type Change struct {
-	// Verb says what the change does, in the past tense.
-	Verb string
+	Kind ChangeKind
 	// Read is the revision as it is.
 	Read *porch.PackageRevision
 	// Wanted is the revision as it should be, or nil to delete it.
@@ -45,15 +72,15 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 		case hasOtherController(variant, r):
 			rival = r
 		case established && IsPublished(r) && r.Annotations[v1alpha1.RollbackAnnotation] != "" && r.Spec.Lifecycle != porch.DeletionProposed:
-			changes = append(changes, Change{"claimed", r, claimed(variant, r)})
+			changes = append(changes, Change{ClaimRollback, r, claimed(variant, r)})
 		case wasReleased(variant, r):
-			changes = append(changes, Change{"reclaimed", r, withAnchor(claimed(variant, r))})
+			changes = append(changes, Change{Reclaim, r, withAnchor(claimed(variant, r))})
 			established = true
 		case isRecorded(variant, r):
-			changes = append(changes, Change{"reclaimed", r, claimed(variant, r)})
+			changes = append(changes, Change{Reclaim, r, claimed(variant, r)})
 			established = true
 		case Creator(r) == variant.UID:
-			changes = append(changes, Change{"mended", r, withOwner(variant, withMetadata(variant, r, false))})
+			changes = append(changes, Change{Mend, r, withOwner(variant, withMetadata(variant, r, false))})
 			established = true
 		default:
 			strangers = append(strangers, r)
@@ -80,14 +107,14 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 func mend(variant *v1alpha1.PackageVariant, r *porch.PackageRevision, seen Package) []Change {
 	if r == seen.Open {
 		if wanted, had := withoutFormerMetadata(variant, r); had {
-			return []Change{{"relabelled", r, withAnchor(withMetadata(variant, wanted, false))}}
+			return []Change{{Relabel, r, withAnchor(withMetadata(variant, wanted, false))}}
 		}
 	}
 	switch {
 	case r == seen.Current() && Creator(r) == variant.UID && LacksMetadata(variant, r):
-		return []Change{{"mended", r, withAnchor(withMetadata(variant, r, false))}}
+		return []Change{{Mend, r, withAnchor(withMetadata(variant, r, false))}}
 	case needsAnchor(variant, r):
-		return []Change{{"anchored", r, withAnchor(r.DeepCopy())}}
+		return []Change{{Anchor, r, withAnchor(r.DeepCopy())}}
 	}
 	return nil
 }
@@ -106,7 +133,7 @@ func reclaimHead(variant *v1alpha1.PackageVariant, seen Package, changes []Chang
 	wanted := head.DeepCopy()
 	wanted.Spec.Lifecycle = porch.Published
 	delete(wanted.Annotations, v1alpha1.ReleasedByAnnotation)
-	return []Change{{"reclaimed", head, wanted}}
+	return []Change{{Reclaim, head, wanted}}
 }
 
 func checkVacant(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision, seen Package) error {
@@ -150,14 +177,14 @@ func adopt(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision,
 	var changes []Change
 	for _, r := range strangers {
 		if IsPublished(r) {
-			changes = append(changes, Change{"adopted", r, claimed(variant, r)})
+			changes = append(changes, Change{Adopt, r, claimed(variant, r)})
 		}
 	}
 	if established || seen.Latest != nil || seen.Head != nil || len(strangers) == 0 {
 		return changes
 	}
 	first := slices.MinFunc(strangers, func(a, b *porch.PackageRevision) int { return strings.Compare(a.Name, b.Name) })
-	return []Change{{"adopted", first, claimed(variant, first)}}
+	return []Change{{Adopt, first, claimed(variant, first)}}
 }
 
 // wasReleased reports whether the variant, or an earlier child of its set, gave up an ownerless revision.

@@ -45,6 +45,3 @@ func markedDraft(variant *v1alpha1.PackageVariant, target v1alpha1.Downstream, w
 		},
 	}
 }
-
-// Adopts reports whether a change of Claim takes over a revision that somebody else made.
-func Adopts(change Change) bool { return change.Verb == "adopted" }

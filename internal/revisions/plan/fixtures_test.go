@@ -79,7 +79,7 @@ func gated(gate, status string) trait {
 func describe(changes []plan.Change) []string {
 	var lines []string
 	for _, change := range changes {
-		line := change.Verb + " " + change.Read.Spec.WorkspaceName
+		line := change.Kind.String() + " " + change.Read.Spec.WorkspaceName
 		if change.Wanted != nil {
 			line += fmt.Sprintf(": %s, owned %t", change.Wanted.Spec.Lifecycle, plan.OwnedBy(change.Wanted, ours))
 		}

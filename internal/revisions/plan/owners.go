@@ -19,19 +19,20 @@ import (
 // as the deletion of one that is terminating, and it would destroy them all along with that owner.
 const anchorKind = "PackageVariantAnchor"
 
-func isAnchor(owner metav1.OwnerReference) bool { return owner.Kind == anchorKind }
+// IsAnchor reports whether an owner is the anchor.
+func IsAnchor(owner metav1.OwnerReference) bool { return owner.Kind == anchorKind }
 
 // Anchored reports whether a revision is out of the garbage collector's reach.
 func Anchored(r *porch.PackageRevision) bool {
-	return slices.ContainsFunc(r.OwnerReferences, isAnchor)
+	return slices.ContainsFunc(r.OwnerReferences, IsAnchor)
 }
 
 // needsAnchor reports whether a revision that the variant owns is worth a write to anchor it.
 // A draft is not, since Porch would render it again. Nor is the work of others under the policy
 // delete, so that taking it over writes nothing: Porch's webhook guards what is published.
-// On v1alpha2 the collector would instead remove the owner, and the policy would then be skipped.
+// On v1alpha2 the collector would instead remove the owner, and the policy would then be skipped; nor is a draft rendered there.
 func needsAnchor(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
-	return !Anchored(r) && IsPublished(r) && (!deletes(variant) || Creator(r) == variant.UID || r.Status.Async != nil)
+	return !Anchored(r) && (r.Status.Async != nil || IsPublished(r) && (!deletes(variant) || Creator(r) == variant.UID))
 }
 
 func withAnchor(r *porch.PackageRevision) *porch.PackageRevision {
@@ -59,7 +60,7 @@ func withController(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) 
 
 func withoutOwner(r *porch.PackageRevision, uid types.UID) *porch.PackageRevision {
 	wanted := r.DeepCopy()
-	wanted.OwnerReferences = slices.DeleteFunc(wanted.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == uid || isAnchor(owner) })
+	wanted.OwnerReferences = slices.DeleteFunc(wanted.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == uid || IsAnchor(owner) })
 	return wanted
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
 
-// Release returns the writes that end a variant's hold on a package, by its deletion policy.
+// Release returns the writes that end a variant's ownership of a package, by its deletion policy.
 // A published revision is never deleted, and loses its owner in the same write that proposes
 // its deletion: the garbage collector would destroy it otherwise.
 func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) []Change {
@@ -25,14 +25,14 @@ func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision
 		case len(changes) > 0 && changes[0].Read == r:
 		case !ours && Anchored(r) && metav1.GetControllerOfNoCopy(r) == nil:
 			// For kubectl delete --cascade=orphan, the collector has removed the variant alone.
-			changes = append(changes, Change{"orphaned", r, released(variant, r)})
+			changes = append(changes, Change{Orphan, r, released(variant, r)})
 		case !ours:
 		case !deleting || r.Spec.Revision == porch.BranchHead:
-			changes = append(changes, Change{"orphaned", r, released(variant, r)})
+			changes = append(changes, Change{Orphan, r, released(variant, r)})
 		case IsPublished(r):
 			changes = append(changes, proposeDeleting(variant, r))
 		default:
-			changes = append(changes, Change{"deleted", r, nil})
+			changes = append(changes, Change{Delete, r, nil})
 		}
 	}
 	return changes
@@ -68,7 +68,7 @@ func proposeDeleting(variant *v1alpha1.PackageVariant, r *porch.PackageRevision)
 		// The head has no owner to lose, so only this tells the proposal from a person's if the release is cut short.
 		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, v1alpha1.ReleasedByAnnotation, string(variant.UID))
 	}
-	return Change{"proposed deleting", r, wanted}
+	return Change{ProposeDeletion, r, wanted}
 }
 
 // released returns a copy of r that the variant does not own, and that its set can recognise later.

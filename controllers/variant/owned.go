@@ -40,7 +40,7 @@ func (p *pass) recordClaim() {
 	p.status.DraftMetadata = plan.DraftMetadata(p.variant, p.status.DraftMetadata)
 }
 
-// remember sets the names that a list in status holds for a package.
+// remember sets the names that a list in status has for a package.
 func remember(list *[]v1alpha1.PackageRevisions, target v1alpha1.Downstream, names []string) {
 	entry := v1alpha1.PackageRevisions{Downstream: target, Names: slices.Compact(slices.Sorted(slices.Values(names)))}
 	if at := indexOf(*list, target); at >= 0 {

@@ -12,6 +12,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
@@ -21,7 +22,7 @@ var (
 	minimal = krm.Files{krm.KptfileName: "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n"}
 )
 
-func connect(t *testing.T, handler http.Handler) *porch.Client {
+func connect(t *testing.T, handler http.Handler) *porch.Store {
 	withoutObjects := http.NewServeMux()
 	withoutObjects.Handle("/apis/"+porchapi.GroupVersion.String()+"/", handler)
 	server := httptest.NewServer(withoutObjects)
@@ -32,7 +33,7 @@ func connect(t *testing.T, handler http.Handler) *porch.Client {
 }
 
 // newPorch has edge.app.v1 and edge.team.app.v1.
-func newPorch(t *testing.T) (*porchdouble.Store, *porch.Client) {
+func newPorch(t *testing.T) (*porchdouble.Store, *porch.Store) {
 	store := porchdouble.New(porchdouble.Options{})
 	repository := &porchapi.Repository{Spec: porchapi.RepositorySpec{Git: &porchapi.GitRepository{Repo: "https://git.example.com/edge.git", Branch: "main"}}}
 	repository.Namespace, repository.Name = "default", "edge"
@@ -70,13 +71,13 @@ func TestFailuresAreToldApart(t *testing.T) {
 
 	draft, err := client.Create(ctx, newDraft("next"))
 	require.NoError(t, err)
-	read, err := client.Read(ctx, "default", draft.Name)
+	read, err := client.Live().Current(ctx, plan.Package{Open: draft})
 	require.NoError(t, err)
-	_, err = client.Write(ctx, read, krm.Files{krm.KptfileName: minimal[krm.KptfileName], "logo.png": "\x89PNG"})
+	stale := *read
+	err = client.Write(ctx, read, krm.Files{krm.KptfileName: minimal[krm.KptfileName], "logo.png": "\x89PNG"})
 	require.ErrorIs(t, err, porch.ErrNotText)
-	_, err = client.Write(ctx, read, minimal)
-	require.NoError(t, err)
-	_, err = client.Write(ctx, read, minimal)
+	require.NoError(t, client.Write(ctx, read, minimal))
+	err = client.Write(ctx, &stale, minimal)
 	require.ErrorIs(t, err, porch.ErrConflict)
 }
 

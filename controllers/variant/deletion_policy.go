@@ -1,7 +1,6 @@
 package variant
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
@@ -31,10 +29,10 @@ var (
 // finalize lets go of every package, and only then of the variant.
 func (p *pass) finalize(ctx context.Context) error {
 	// Only the cache knows of a package that the variant left before status recorded it.
-	if _, err := p.Revisions.Package(p.variant.Namespace, "", ""); err != nil {
-		return err
+	if !p.Store.Cache.Synced(p.variant.Namespace) {
+		return porch.ErrNotSynced
 	}
-	if err := p.deleteLeftScratch(ctx); err != nil {
+	if err := p.Store.DeleteLeftScratch(ctx, p.variant); err != nil {
 		return err
 	}
 	if err := p.releaseFormerTargets(ctx); err != nil {
@@ -56,12 +54,11 @@ func (p *pass) hasUsableTarget() bool {
 	if p.variant.Spec.Downstream == nil {
 		return false
 	}
-	cached, _ := p.cached(p.variant.Spec.Downstream)
-	return len(cached) > 0 || indexOf(p.status.Owned, p.target()) >= 0 ||
+	return len(p.knownRevisions()) > 0 || indexOf(p.status.Owned, p.target()) >= 0 ||
 		!slices.ContainsFunc(mutate.Validate(p.variant), func(mistake *field.Error) bool { return strings.HasPrefix(mistake.Field, "spec.downstream") })
 }
 
-// formerTargets returns the packages other than spec.downstream that the variant still holds.
+// formerTargets returns the packages other than spec.downstream that the variant still owns.
 func (p *pass) formerTargets() []v1alpha1.Downstream {
 	var targets []v1alpha1.Downstream
 	isNew := func(target v1alpha1.Downstream) bool {
@@ -72,12 +69,12 @@ func (p *pass) formerTargets() []v1alpha1.Downstream {
 			targets = append(targets, entry.Downstream)
 		}
 	}
-	for _, key := range p.Revisions.ClaimedBy(p.variant.UID) {
+	for _, key := range p.Store.Cache.ClaimedBy(p.variant.UID) {
 		target := v1alpha1.Downstream{Repo: key.Repo, Package: key.Package}
 		if !isNew(target) || plan.IsScratch(key.Package) {
 			continue
 		}
-		if cached, _ := p.cached(&target); len(plan.Release(p.withStatus(), cached)) > 0 {
+		if len(plan.Release(p.withStatus(), p.Store.Cache.Known(key))) > 0 {
 			targets = append(targets, target)
 		}
 	}
@@ -94,7 +91,7 @@ func (p *pass) releaseFormerTargets(ctx context.Context) error {
 }
 
 // release treats one package by the deletion policy, and records what is left of it.
-// The variant holds the package until a later look finds no owner to remove.
+// The package stays in status.owned until a later look finds no owner to remove.
 func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 	began := time.Now()
 	if p.memory.recheckReleaseAt.After(began) {
@@ -102,7 +99,7 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 	}
 	owned := plan.Remembered(p.status.Owned, target)
 	released := slices.Clone(plan.Remembered(p.status.Released, target))
-	repository, err := p.Cluster.Repository(ctx, p.variant.Namespace, target.Repo)
+	repository, err := p.Store.Repository(ctx, p.variant.Namespace, target.Repo)
 	if err != nil {
 		return err
 	}
@@ -114,7 +111,8 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 		released = append(released, owned...)
 	} else {
 		left, err := p.releaseRevisions(ctx, target, owned)
-		if err != nil {
+		// Nothing is written to a package before status lists it, so no sync could show anything to release.
+		if err != nil && (!errors.Is(err, porch.ErrRepositoryNotSynced) || indexOf(p.status.Owned, target) >= 0) {
 			return err
 		}
 		released = append(released, left...)
@@ -135,27 +133,25 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 
 // releaseRevisions returns the names of the variant's revisions that remain, with no owner.
 func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream, owned []string) ([]string, error) {
-	revisions, err := p.refresh(ctx, target, owned...)
+	key := p.key(target)
+	revisions, err := p.Store.Revisions(ctx, p.variant, key, owned...)
 	if err != nil {
 		return nil, err
 	}
 	if len(revisions) == 0 {
 		// An empty list may be an outage. After a get has succeeded, a second one is believed.
-		if err := p.probe(ctx, target, plan.Package{}); err != nil {
+		if err := p.Store.CheckNoFirstDraft(ctx, key); err != nil {
 			return nil, err
 		}
 		var unrecorded []string
 		if len(owned) == 0 && indexOf(p.status.Owned, target) >= 0 {
-			unrecorded = []string{plan.RevisionName(target.Repo, target.Package, plan.Package{}.NextWorkspace(0))}
+			unrecorded = []string{porch.FirstDraftName(key)}
 		}
-		if revisions, err = p.refresh(ctx, target, unrecorded...); err != nil {
+		if revisions, err = p.Store.Revisions(ctx, p.variant, key, unrecorded...); err != nil {
 			return nil, err
 		}
 	}
-	if err := p.deleteUnlistedScratch(ctx, target.Repo); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(p.awaitNumbers(ctx, revisions), awaitDeletions(p.variant.UID, revisions)); err != nil {
+	if err := p.Store.DeleteUnlistedScratch(ctx, p.variant, target.Repo); err != nil {
 		return nil, err
 	}
 	var left []string
@@ -168,21 +164,18 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 	if err := p.checkNotTerminating(ctx, changes); err != nil {
 		return nil, err
 	}
-	var deletion error
 	for _, change := range changes {
 		// Recorded first, so that a failure half-way leaves every name in status.
 		owned = append(slices.Clone(owned), change.Read.Name)
 		remember(&p.status.Owned, target, owned)
-		_, err := p.apply(ctx, change)
+		err := p.releaseRevision(ctx, change)
 		if change.Wanted != nil {
 			p.memory.recheckReleaseAt = time.Now().Add(releaseRecheckDelay)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if change.Wanted == nil && change.Read.Status.Async != nil {
-			deletion = waitFor(change.Read, deleting)
-		} else if err := p.confirmReleased(ctx, change); err != nil {
+		if err := p.confirmReleased(ctx, change); err != nil {
 			return nil, err
 		}
 		left = slices.DeleteFunc(left, func(name string) bool { return name == change.Read.Name })
@@ -190,7 +183,7 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 			left = append(left, change.Read.Name)
 		}
 	}
-	return left, deletion
+	return left, nil
 }
 
 // checkNotTerminating keeps a release from helping Kubernetes to destroy revisions. While it empties a
@@ -213,7 +206,7 @@ func (p *pass) checkNotTerminating(ctx context.Context, changes []plan.Change) e
 }
 
 func (p *pass) confirmReleased(ctx context.Context, change plan.Change) error {
-	live, err := p.Porch.Get(ctx, p.variant.Namespace, change.Read.Name)
+	live, err := p.Store.Get(ctx, p.variant.Namespace, change.Read.Name)
 	switch {
 	case errors.Is(err, porch.ErrNotFound):
 		return nil
@@ -225,29 +218,30 @@ func (p *pass) confirmReleased(ctx context.Context, change plan.Change) error {
 	return nil
 }
 
-// apply makes one change, and returns the revision that results, if any.
-func (p *pass) apply(ctx context.Context, change plan.Change) (*porchapi.PackageRevision, error) {
-	var result *porchapi.PackageRevision
-	var err error
+func (p *pass) releaseRevision(ctx context.Context, change plan.Change) (err error) {
 	if change.Wanted == nil {
-		err = p.deleteUnchanged(ctx, change.Read)
+		err = p.Store.DeleteUnchanged(ctx, change.Read)
 	} else {
-		result, err = p.Porch.Update(ctx, change.Read, change.Wanted)
+		_, err = p.Store.Update(ctx, change.Read, change.Wanted)
 	}
 	if err == nil {
-		p.did("%s %s", change.Verb, change.Read.Name)
+		p.did("%s %s", change.Kind, change.Read.Name)
 	}
-	return result, err
+	return err
 }
 
-// deleteUnchanged stands in for the precondition that v1alpha1 ignores: the draft may have been published since.
-func (p *pass) deleteUnchanged(ctx context.Context, read *porchapi.PackageRevision) error {
-	live, err := p.Porch.Get(ctx, read.Namespace, read.Name)
+// releaseAbandoned takes the variant off the revisions that have outlived their Repository, so that Kubernetes can collect them.
+func (p *pass) releaseAbandoned(ctx context.Context, target v1alpha1.Downstream) error {
+	revisions, err := p.Store.Abandoned(ctx, p.key(target))
 	if err != nil {
 		return err
 	}
-	if live.ResourceVersion != read.ResourceVersion || live.Spec.Lifecycle != read.Spec.Lifecycle {
-		return fmt.Errorf("deleting %s: %w", read.Name, porch.ErrConflict)
+	orphaning := p.withStatus()
+	orphaning.Spec.DeletionPolicy = v1alpha1.DeletionOrphan
+	for _, change := range plan.Release(orphaning, revisions) {
+		if err := p.releaseRevision(ctx, change); err != nil && !errors.Is(err, porch.ErrNotFound) && !errors.Is(err, porch.ErrTerminating) {
+			return err
+		}
 	}
-	return p.Porch.Delete(ctx, live)
+	return nil
 }

@@ -2,15 +2,16 @@ package faults
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
@@ -45,6 +46,16 @@ func TestTheRenderOfEarlierGatedFilesDoesNotVouchForAWrite(t *testing.T) {
 	})
 }
 
+// gatedForWrite is a draft on v1alpha2 as a process leaves it that crashes just before its write.
+func gatedForWrite(draft *porchapi.PackageRevision) *porchapi.PackageRevision {
+	gated := draft.DeepCopy()
+	metav1.SetMetaDataAnnotation(&gated.ObjectMeta, v1alpha1.WritingAnnotation, "after:"+draft.Annotations[porchapi.RenderRequestAnnotation])
+	if gate := (porchapi.ReadinessGate{ConditionType: v1alpha1.PendingGate}); !slices.Contains(gated.Spec.ReadinessGates, gate) {
+		gated.Spec.ReadinessGates = append(gated.Spec.ReadinessGates, gate)
+	}
+	return gated
+}
+
 // beforeReads is Porch with something that happens just before the controller reads files.
 type beforeReads struct {
 	faultyAPI
@@ -56,7 +67,7 @@ func (a beforeReads) GetResources(ctx context.Context, namespace, name string) (
 	return a.faultyAPI.GetResources(ctx, namespace, name)
 }
 
-func TestADraftIsHeldAgainIfAnEditHasTakenItsHoldOff(t *testing.T) {
+func TestADraftIsGatedAgainIfAnEditHasTakenItsGateOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorldOn(t, 0, setting{version: porchdouble.June2026, onV1Alpha2: true})
 		w.faulty = false
@@ -64,14 +75,13 @@ func TestADraftIsHeldAgainIfAnEditHasTakenItsHoldOff(t *testing.T) {
 			spec.ApprovalPolicy, spec.Annotations = v1alpha1.ApprovalManual, nil
 		})
 		w.reconcile()
-		// An earlier process held the draft, and crashed before its write.
+		// An earlier process gated the draft, and crashed before its write.
 		draft, _ := w.newest(*w.variant.Spec.Downstream)
-		_, err := w.people.Update(t.Context(), draft, plan.Held(draft, nil))
+		_, err := w.people.Update(t.Context(), draft, gatedForWrite(draft))
 		require.NoError(t, err)
 		w.store.Settle()
-		w.restart()
 
-		w.control.Porch = w.connect(beforeReads{faultyAPI{w}, sync.OnceFunc(func() {
+		w.restartOn(beforeReads{faultyAPI{w}, sync.OnceFunc(func() {
 			w.addKey(draft)
 			w.store.Settle()
 		})})

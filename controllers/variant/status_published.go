@@ -21,7 +21,7 @@ func (p *pass) describePublished(failed *failure) {
 	}
 	if last := p.status.Published; last != nil && last.Name == published.Name && (published.Revision > 0 || last.Commit == published.Commit) {
 		published.SpecDigest, published.BranchCommit, published.Time = last.SpecDigest, last.BranchCommit, last.Time
-	} else if last != nil || p.wrote || meta.IsStatusConditionFalse(p.variant.Status.Conditions, v1alpha1.ConditionPublished) {
+	} else if last != nil || p.notice != nil || meta.IsStatusConditionFalse(p.variant.Status.Conditions, v1alpha1.ConditionPublished) {
 		// Until its next sync Porch gives the time at which the draft was made, and health from then must not count.
 		published.Time = metav1.Now().Rfc3339Copy()
 	}
