@@ -130,12 +130,12 @@ func TestAPackageIsNotNestedWithAnother(t *testing.T) {
 }
 
 // It has a controller of its own, and ends before the parallel tests start theirs.
-func TestAWaitForPorchHoldsNoWorkerAndSurvivesARestart(t *testing.T) {
+func TestAWaitForPorchDelaysNoOtherRepositoryAndSurvivesARestart(t *testing.T) {
 	needsTheDouble(t)
 	s, other := env.NewSpace(t).OnV1Alpha2(), env.NewSpace(t).OnV1Alpha2()
 	s.Begin(nil)
 	other.Begin(nil)
-	controller := env.RunController(t, "--workers=1")
+	controller := env.RunController(t, "--workers=2")
 	env.Double.PauseController(s.Namespace, true)
 	s.CreateVariant("pv", Spec{Pipeline: suffixing})
 	testenv.Expect(s, lifecycles{porch.Draft}, (*Space).Lifecycles)
