@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
@@ -37,6 +38,26 @@ func (p *pass) claim(ctx context.Context) error {
 	}
 	p.recordClaim()
 	return nil
+}
+
+// checkUnshared fails if the package is, in git, that of a variant that reaches it through another Repository.
+func (p *pass) checkUnshared(ctx context.Context) error {
+	others, err := p.otherClaimants(ctx, p.target())
+	if err == nil {
+		err = plan.CheckUnshared(p.withStatus(), others, plan.Builder{})
+	}
+	if err != nil {
+		p.setRevisions(nil)
+	}
+	return err
+}
+
+func (p *pass) otherClaimants(ctx context.Context, target v1alpha1.Downstream) ([]plan.Claimant, error) {
+	repository, err := p.Store.Repository(ctx, p.variant.Namespace, target.Repo)
+	if repository == nil || p.Surroundings == nil {
+		return nil, err
+	}
+	return p.Surroundings.Claimants(ctx, repository, target.Package)
 }
 
 func publishedFirst(a, b plan.Change) int {

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
@@ -160,7 +161,10 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 			left = append(left, r.Name)
 		}
 	}
-	changes := plan.Release(p.withStatus(), revisions)
+	changes, err := p.planRelease(ctx, target, revisions)
+	if err != nil {
+		return nil, err
+	}
 	if err := p.checkNotTerminating(ctx, changes); err != nil {
 		return nil, err
 	}
@@ -184,6 +188,19 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 		}
 	}
 	return left, nil
+}
+
+// planRelease follows the deletion policy, except where that would destroy what is somebody else's.
+func (p *pass) planRelease(ctx context.Context, target v1alpha1.Downstream, revisions []porchapi.PackageRevision) ([]plan.Change, error) {
+	others, err := p.otherClaimants(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	variant := p.withStatus()
+	if plan.StaysInUse(variant, others) {
+		variant.Spec.DeletionPolicy = v1alpha1.DeletionOrphan
+	}
+	return plan.Release(variant, revisions), nil
 }
 
 // checkNotTerminating keeps a release from helping Kubernetes to destroy revisions. While it empties a

@@ -4,11 +4,23 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/porch"
 )
 
 // referencesIndex finds the variants that refer to something, so that a change wakes them and no others.
 const referencesIndex = "references"
+
+// placeIndex finds the Repositories that are registered at a folder in git.
+const placeIndex = "place"
+
+func placeKeys(repository *porchapi.Repository) []string {
+	if place, inGit := porch.PlaceOf(repository, ""); inGit {
+		return []string{place.Key()}
+	}
+	return nil
+}
 
 func packageReference(repo, name string) string { return "package " + repo + " " + name }
 

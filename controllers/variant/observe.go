@@ -27,6 +27,9 @@ func (p *pass) observe(ctx context.Context) error {
 	}
 	p.current = nil
 	p.setRevisions(revisions)
+	if err := p.checkUnshared(ctx); err != nil {
+		return err
+	}
 	if len(revisions)+len(expected) > 0 {
 		if err := p.claim(ctx); err != nil {
 			return err

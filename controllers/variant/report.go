@@ -17,7 +17,6 @@ import (
 	"github.com/pkgvar/pkgvar/internal/controller/metrics"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
 	"github.com/pkgvar/pkgvar/internal/porch"
-	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 const (
@@ -38,7 +37,7 @@ func (p *pass) report(ctx context.Context, began glance, err error) (reconcile.R
 	}
 	p.fillStatus(began, failed, result.IsZero())
 	p.memory.reported = true
-	p.announce(ctx, failed)
+	p.announce(ctx, failed, began.nephioWarning)
 	if p.memory.finalized == p.variant.UID || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
 		return result, nil
 	}
@@ -79,7 +78,7 @@ func (p *pass) retryDelay(began glance, failed *failure) time.Duration {
 	return 0
 }
 
-func (p *pass) announce(ctx context.Context, failed *failure) {
+func (p *pass) announce(ctx context.Context, failed *failure, warning string) {
 	var summaries, told []string
 	for _, done := range p.actions {
 		summaries, told = append(summaries, done.summary), append(told, strings.TrimSuffix(done.summary+": "+done.details, ": "))
@@ -94,7 +93,7 @@ func (p *pass) announce(ctx context.Context, failed *failure) {
 		// Messages can quote a package's values, so they stay in status and events.
 		log.FromContext(ctx).Info("Not ready", "reason", failed.reason)
 	}
-	switch warning := plan.NephioWarning(p.variant); {
+	switch {
 	case isNews && failed.class != waiting && failed.class != paused:
 		p.Cluster.Event(p.variant, corev1.EventTypeWarning, failed.reason, reporting.Truncate(strings.TrimPrefix(message+"; "+failed.Error(), "; "), reporting.MaxEventBytes))
 	case failed == nil && warning != "" && (before == nil || !strings.Contains(before.Message, warning)):

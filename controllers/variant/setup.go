@@ -37,6 +37,10 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 	if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.PackageVariant{}, referencesIndex, index); err != nil {
 		return fmt.Errorf("indexing PackageVariants (are the CRDs installed?): %w", err)
 	}
+	byPlace := func(object client.Object) []string { return placeKeys(object.(*porchapi.Repository)) }
+	if err := mgr.GetFieldIndexer().IndexField(ctx, &porchapi.Repository{}, placeIndex, byPlace); err != nil {
+		return fmt.Errorf("indexing Repositories (is Porch installed?): %w", err)
+	}
 	cluster := &kubeCluster{client: mgr.GetCache(), writer: mgr.GetClient(), recorder: mgr.GetEventRecorder(v1alpha1.FieldManager)}
 	o.Store.UseRepositories(cluster)
 	w := newWaker(ctx, mgr.GetCache(), o.Store.Cache, o.Workers)

@@ -33,6 +33,7 @@ type glance struct {
 	// inputs is the inputsDigest, and obstacles one of whatever else can end a failure.
 	inputs, obstacles string
 	inCycle           bool
+	nephioWarning     string
 }
 
 func (p *pass) glance(ctx context.Context) (glance, error) {
@@ -44,6 +45,9 @@ func (p *pass) glance(ctx context.Context) (glance, error) {
 			return g, err
 		}
 		g.repositories, discovering = append(g.repositories, repository), append(discovering, porch.Discovering(repository))
+	}
+	if len(g.repositories) > 0 {
+		g.nephioWarning = plan.NephioWarning(p.variant, g.repositories[0])
 	}
 	cycle := p.checkCycle(ctx)
 	if g.inCycle = errors.Is(cycle, errUpstreamCycle); cycle != nil && !g.inCycle {

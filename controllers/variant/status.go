@@ -35,7 +35,7 @@ func (p *pass) fillStatus(began glance, failed *failure, conclusive bool) {
 		p.describePublished(failed)
 	}
 
-	conditions := []metav1.Condition{p.readyCondition(failed), stalledCondition(failed), p.publishedCondition(failed)}
+	conditions := []metav1.Condition{p.readyCondition(failed, began.nephioWarning), stalledCondition(failed), p.publishedCondition(failed)}
 	// As kstatus advises, Reconciling is there only while it is True. Stalled stays for the clients of Porch's own controller.
 	if failed != nil && failed.class != terminal && failed.class != paused {
 		conditions = append(conditions, condition(v1alpha1.ConditionReconciling, metav1.ConditionTrue, failed.reason, failed.Error()))
@@ -66,7 +66,7 @@ func condition(conditionType string, status metav1.ConditionStatus, reason, mess
 	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: message}
 }
 
-func (p *pass) readyCondition(failed *failure) metav1.Condition {
+func (p *pass) readyCondition(failed *failure, warning string) metav1.Condition {
 	if failed != nil {
 		return condition(v1alpha1.ConditionReady, metav1.ConditionFalse, failed.reason, failed.Error())
 	}
@@ -78,7 +78,7 @@ func (p *pass) readyCondition(failed *failure) metav1.Condition {
 		}
 		notes = append([]string{current.Name + state}, p.inputs.sources.refused...)
 	}
-	if warning := plan.NephioWarning(p.variant); warning != "" {
+	if warning != "" {
 		notes = append(notes, warning)
 	}
 	return condition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonNoErrors, strings.Join(notes, "; "))

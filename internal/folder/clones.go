@@ -8,16 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/transport"
+	"github.com/pkgvar/pkgvar/internal/git"
 )
-
-// AddressKey returns what the ways of writing one git address have in common: the host and the path.
-func AddressKey(address string) string {
-	if endpoint, err := transport.NewEndpoint(address); err == nil {
-		address = strings.ToLower(endpoint.Host) + "/" + strings.Trim(endpoint.Path, "/")
-	}
-	return strings.TrimSuffix(address, ".git")
-}
 
 // NoteAddress says that a folder, if it is a clone, is one of this address whatever its remotes say.
 // Call it before the first call of Repository.
@@ -29,7 +21,7 @@ func (r *Repos) findClones() map[string]string {
 	names, _ := r.Names() // A folder that cannot be read fails when it is used.
 	for _, name := range names {
 		for _, address := range r.addressesOf(name) {
-			key := AddressKey(address)
+			key := git.AddressKey(address)
 			clones[key] = cmp.Or(clones[key], name)
 		}
 	}

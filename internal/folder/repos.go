@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/git"
 	"github.com/pkgvar/pkgvar/internal/once"
 )
 
@@ -89,13 +90,13 @@ func (r *Repos) Repository(name string, object *porch.Repository) (*Repository, 
 		return repo, nil
 	}
 	repo.Deployment = object.Spec.Deployment
-	if git := object.Spec.Git; git != nil {
-		repo.URL, repo.Branch = cmp.Or(git.Repo, name), cmp.Or(git.Branch, porch.DefaultBranch)
-		repo.inGit, repo.namesBranch = true, git.Branch != ""
-		if git.Repo != "" && !exists(r.root, name) {
-			repo.Folder = cmp.Or(r.clones()[AddressKey(git.Repo)], name)
+	if spec := object.Spec.Git; spec != nil {
+		repo.URL, repo.Branch = cmp.Or(spec.Repo, name), cmp.Or(spec.Branch, porch.DefaultBranch)
+		repo.inGit, repo.namesBranch = true, spec.Branch != ""
+		if spec.Repo != "" && !exists(r.root, name) {
+			repo.Folder = cmp.Or(r.clones()[git.AddressKey(spec.Repo)], name)
 		}
-		if directory := path.Clean(strings.Trim(git.Directory, "/")); directory != "." {
+		if directory := path.Clean(strings.Trim(spec.Directory, "/")); directory != "." {
 			if err := checkPath(directory); err != nil {
 				return nil, fmt.Errorf("repository %q: spec.git.directory: %w", name, err)
 			}

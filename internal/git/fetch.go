@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/pkgvar/pkgvar/internal/folder"
 )
 
 // Action is what happened to a clone.
@@ -112,7 +110,7 @@ func (g Client) update(ctx context.Context, dir string, from Source) error {
 func (g Client) remoteOf(ctx context.Context, dir, address string) (remote, source string, err error) {
 	names, err := g.run(ctx, dir, "remote")
 	for name := range strings.FieldsSeq(names) {
-		if url, _ := g.run(ctx, dir, "config", "--get", "remote."+name+".url"); folder.AddressKey(url) == folder.AddressKey(address) {
+		if url, _ := g.run(ctx, dir, "config", "--get", "remote."+name+".url"); AddressKey(url) == AddressKey(address) {
 			return name, name, nil
 		}
 	}

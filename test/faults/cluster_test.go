@@ -70,6 +70,10 @@ func (surroundings) Writers(context.Context, string, v1alpha1.Downstream) ([]v1a
 	return nil, nil
 }
 
+func (surroundings) Claimants(context.Context, *porchapi.Repository, string) ([]plan.Claimant, error) {
+	return nil, nil
+}
+
 func (surroundings) Tracks(context.Context, *v1alpha1.PackageVariant) (bool, error) {
 	return false, nil
 }

@@ -98,7 +98,7 @@ func planClones(repos *folder.Repos, inputs *manifests.Inputs, upstreams []*porc
 	for _, object := range inputs.Repositories() {
 		if taken[object.Name] = true; object.Spec.Git != nil {
 			repos.NoteAddress(object.Name, object.Spec.Git.Repo)
-			sharers[folder.AddressKey(object.Spec.Git.Repo)]++
+			sharers[git.AddressKey(object.Spec.Git.Repo)]++
 		}
 	}
 	var clones []*Clone
@@ -108,7 +108,7 @@ func planClones(repos *folder.Repos, inputs *manifests.Inputs, upstreams []*porc
 		if err != nil {
 			return nil, err
 		}
-		name, key := repo.Folder, folder.AddressKey(repo.URL)
+		name, key := repo.Folder, git.AddressKey(repo.URL)
 		if !exists(filepath.Join(dir, name)) {
 			// A clone that several share is named as git would name it.
 			if shared := path.Base(key); newFolders[key] == "" && sharers[key] > 1 && isFree(repos, shared, taken, dir) {
@@ -121,7 +121,7 @@ func planClones(repos *folder.Repos, inputs *manifests.Inputs, upstreams []*porc
 		if at < 0 {
 			at, clones = len(clones), append(clones, &Clone{Folder: name, source: git.Source{Address: repo.URL}})
 		}
-		if folder.AddressKey(clones[at].source.Address) != key {
+		if git.AddressKey(clones[at].source.Address) != key {
 			return nil, fmt.Errorf("two Repositories named %s have different addresses, and a folder holds only one", name)
 		}
 		if !slices.Contains(clones[at].source.Branches, repo.Branch) {

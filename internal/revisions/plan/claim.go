@@ -147,7 +147,7 @@ func checkVacant(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRev
 	if len(strangers) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w: %s is in the way; set spec.adoptionPolicy to adoptExisting, choose another spec.downstream, or delete the package",
+	return fmt.Errorf("%w: %s is in the way, and has no record of this variant; to take it over with its edits, set spec.adoptionPolicy to adoptExisting; or choose another spec.downstream",
 		ErrForeignPackage, strangers[0].Name)
 }
 

@@ -88,10 +88,15 @@ func ApprovedByMachine(r *porch.PackageRevision) bool {
 }
 
 // NephioWarning says why Nephio's approver would ignore a variant that asks for it, or returns "".
-func NephioWarning(variant *v1alpha1.PackageVariant) string {
-	upstream := variant.Spec.Upstream
-	if _, asks := variant.Spec.Annotations[nephioPolicyAnnotation]; !asks || upstream == nil || upstream.Revision == nil || upstream.Revision.IsInteger {
-		return ""
+// The Repository is that of the downstream, and may be nil.
+func NephioWarning(variant *v1alpha1.PackageVariant, repository *porch.Repository) string {
+	_, asks := variant.Spec.Annotations[nephioPolicyAnnotation]
+	switch upstream := variant.Spec.Upstream; {
+	case !asks:
+	case repository.OnV1Alpha2():
+		return "Nephio's approver does not watch Porch's v1alpha2, which the Repository " + repository.Name + " is on; use approvalPolicy or pkgvar approve"
+	case upstream != nil && upstream.Revision != nil && !upstream.Revision.IsInteger:
+		return "Nephio's approver skips a variant whose spec.upstream.revision is a string; give an integer or a workspaceName"
 	}
-	return "Nephio's approver skips a variant whose spec.upstream.revision is a string; give an integer or a workspaceName"
+	return ""
 }
