@@ -1,6 +1,6 @@
 package v1alpha1
 
-// DerivedRevision is what the variant remembers of a revision that it wrote.
+// DerivedRevision is what format version 2 remembered of a revision that it wrote.
 type DerivedRevision struct {
 	// Name of the PackageRevision.
 	Name string `json:"name"`
@@ -8,7 +8,7 @@ type DerivedRevision struct {
 	Derivation `json:",inline"`
 }
 
-// Derivation describes a package as the variant left it. Losing it costs renders, and never an edit.
+// Derivation describes a package as the variant left it.
 type Derivation struct {
 	// Digest identifies the files. While it matches, nobody has touched them since.
 	Digest string `json:"digest"`
@@ -17,7 +17,7 @@ type Derivation struct {
 	// Reworked is true if a draft held work that the published revision and the spec do not give.
 	Reworked bool `json:"reworked,omitempty"`
 	// Replaced names the context keys, and as "<namespace>:<key>" the labels, whose upstream
-	// values the variant has ever replaced. Those values do not come back with an upgrade.
+	// values the variant has ever replaced.
 	Replaced []string `json:"replaced,omitempty"`
 }
 

@@ -4,7 +4,7 @@ package v1alpha1
 type PackageContext struct {
 	// Data are keys to set. The keys name and package-path are reserved.
 	Data map[string]string `json:"data,omitempty"`
-	// RemoveKeys are keys to remove. A key that only leaves data stays in the package.
+	// RemoveKeys are keys to remove. A key that leaves data goes back to the upstream's value, if it has one.
 	RemoveKeys []string `json:"removeKeys,omitempty"`
 }
 

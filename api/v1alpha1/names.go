@@ -24,6 +24,8 @@ const (
 	// MarkerAnnotation says which variant created a revision: "<variant UID>/<revision name>",
 	// or "<variant UID>/<set UID>/<revision name>" for a set's child.
 	MarkerAnnotation = "config.porch.kpt.dev/variant"
+	// RecordAnnotation holds the package's record: which variant wrote it, and what that applied.
+	RecordAnnotation = "config.porch.kpt.dev/record"
 	// RebasedAnnotation says which published revision a draft started from, or last merged in:
 	// "<draft name>/<published name>".
 	RebasedAnnotation = "config.porch.kpt.dev/rebased-on"

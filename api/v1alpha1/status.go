@@ -21,7 +21,7 @@ type PackageVariantStatus struct {
 	// Rollback is what pkgvar rollback last published, until the variant publishes again.
 	Rollback *Rollback `json:"rollback,omitempty"`
 	// ClonedFrom is the path in git of the package that Porch cloned. Porch's own lock leaves out the
-	// Repository's directory, and so cannot tell two packages of one name apart.
+	// Repository's directory, and so cannot tell two packages of one name apart. A package's record has it too.
 	ClonedFrom string `json:"clonedFrom,omitempty"`
 	// Resources counts, per kind, what spec.resources asks for and what the package has.
 	Resources []ResourceCount `json:"resources,omitempty"`
@@ -39,18 +39,33 @@ type PackageVariantStatus struct {
 	// Checked is a digest of the spec, the upstream commit, the sources and the package's revisions
 	// at the last complete check. It lets the controller skip a package while none of them changes.
 	Checked string `json:"checked,omitempty"`
-	// Overridden is a digest of the changes that the pipeline undoes on every render,
-	// so that they are not written again and again.
+	// Seen caches what is known of the open and the published revision. Erasing it costs renders.
+	Seen []SeenRevision `json:"seen,omitempty"`
+	// Overridden is from format version 2, and is only read: a digest of the changes that the pipeline undid.
 	Overridden string `json:"overridden,omitempty"`
-	// Derived describes the open and the published revision as the variant left them.
+	// Derived is from format version 2, and is only read. Both go once the published package has a record.
 	Derived []DerivedRevision `json:"derived,omitempty"`
-	// Adopted is true once the variant has adopted a revision of its package.
+	// Adopted is true if the variant has adopted its package, until that has a record.
 	Adopted bool `json:"adopted,omitempty"`
 	// LastHandledReconcileAt is the last value of the annotation
 	// reconcile.porch.kpt.dev/requestedAt that led to a full check.
 	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
-	// Takeover is set while a package that the variant found stays on the base that it had.
+	// Takeover is set while a package that the variant found stays on the base that it had. A package's record has it too.
 	Takeover *Takeover `json:"takeover,omitempty"`
+}
+
+// SeenRevision is what the variant has found out about a revision's files.
+type SeenRevision struct {
+	// Name of the PackageRevision.
+	Name string `json:"name"`
+	// Digest identifies the files. The rest holds while it matches.
+	Digest string `json:"digest"`
+	// Edited is true unless they are known to hold nobody's edits.
+	Edited bool `json:"edited,omitempty"`
+	// Reworked is true unless a draft is known to hold only what the published revision and the spec give.
+	Reworked bool `json:"reworked,omitempty"`
+	// ContextKeys are those that the spec set or removed, in a package that has no record.
+	ContextKeys []string `json:"contextKeys,omitempty"`
 }
 
 // BranchStatus tells a push to a package's branch from what a deleted revision left there, and from a head that Porch has yet to move.

@@ -3,17 +3,15 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
+	"github.com/pkgvar/pkgvar/internal/engine/clone"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
 // Cloner reaches the commits that no revision shows. All that it can get is a clone, after its render.
@@ -23,45 +21,33 @@ type Cloner interface {
 	Clone(lock kptfile.Lock) (krm.Files, error)
 }
 
-// recovered is an upstream that was worked out from its rendered clone.
-type recovered struct {
-	upstream
+// recovery describes an upstream that was worked out from its rendered clone.
+type recovery struct {
 	// verified is true if the files render to that clone. Otherwise they are the clone itself.
 	verified bool
 	// erases is true if the package is of a kind from which a clone erases something for good.
 	erases bool
 }
 
-func (d *derivation) baseByAddress(lock kptfile.Lock) (*upstream, error) {
-	base, err := d.recoverUpstream(lock)
-	if err != nil {
-		return nil, err
-	}
-	if note := "the base could only be read after its render, so what functions wrote may have been taken for edits"; !base.verified && !slices.Contains(d.notes, note) {
-		d.notes = append(d.notes, note)
-	}
-	return &base.upstream, nil
-}
-
-// pinnedByAddress is stricter than baseByAddress, because every byte of a target is written.
+// pinnedByAddress is stricter than byAddress, because every byte of a target is written.
 func (d *derivation) pinnedByAddress(lock kptfile.Lock) (krm.Files, error) {
 	const advice = "no revision shows it, and Porch's clone of it %s; tag the commit as <path>/<version>"
-	pinned, err := d.recoverUpstream(lock)
+	pinned, err := d.byAddress(lock)
 	switch {
 	case err != nil:
 		return nil, err
-	case pinned.erases:
+	case pinned.recovered.erases:
 		return nil, fmt.Errorf("%w: "+advice, ErrBaseNotFound, "would lack the package's readiness gates or context keys")
-	case !pinned.verified:
+	case !pinned.recovered.verified:
 		return nil, fmt.Errorf("%w: "+advice, ErrBaseNotFound, "has been rendered in a way that cannot be undone")
 	}
 	return pinned.files, nil
 }
 
-func (d *derivation) recoverUpstream(lock kptfile.Lock) (*recovered, error) {
+func (d *derivation) byAddress(lock kptfile.Lock) (*upstream, error) {
 	cloned, err := d.Cloner.Clone(lock)
 	if err == nil {
-		cloned, err = withoutBookkeeping(cloned)
+		cloned, err = record.Content(cloned)
 	}
 	if err != nil {
 		return nil, err
@@ -76,8 +62,8 @@ func (d *derivation) recoverUpstream(lock kptfile.Lock) (*recovered, error) {
 	if lock.Commit == "" {
 		lock = *parsed.Lock
 	}
-	r := &recovered{upstream: upstream{name: lock.Ref, lock: lock, files: cloned}}
-	if err := d.unrenderClone(r, upgrade.CloneOptions{Package: parsed.Name, Lock: *parsed.Lock, Deployment: d.Deployment}); err != nil {
+	r := &upstream{name: lock.Ref, lock: lock, files: cloned, recovered: &recovery{}}
+	if err := d.unrenderClone(r, clone.Options{Package: parsed.Name, Lock: *parsed.Lock, Deployment: d.Deployment}); err != nil {
 		return nil, err
 	}
 	for name, text := range r.files {
@@ -88,7 +74,7 @@ func (d *derivation) recoverUpstream(lock kptfile.Lock) (*recovered, error) {
 
 // unrenderClone takes the pipeline's output out of a clone. Another version of the package, which can be read as it is,
 // shows what that output is; the rest of what differs between the two renders is carried back to its source.
-func (d *derivation) unrenderClone(r *recovered, options upgrade.CloneOptions) error {
+func (d *derivation) unrenderClone(r *upstream, options clone.Options) error {
 	cloned := r.files
 	guide, err := d.otherVersion(r.lock)
 	if err != nil {
@@ -97,11 +83,11 @@ func (d *derivation) unrenderClone(r *recovered, options upgrade.CloneOptions) e
 	var source krm.Files
 	if guide != nil {
 		// A version that cannot be cloned is no guide.
-		if source, err = upgrade.Clone(guide, options); err == nil {
-			r.erases = cloneErases(source, guide, d.Deployment)
+		if source, err = clone.AsPorch(guide, options); err == nil {
+			r.recovered.erases = cloneErases(guide, d.Deployment)
 		}
 	}
-	if r.verified = !hasMutators(cloned); r.verified {
+	if r.recovered.verified = !hasMutators(cloned); r.recovered.verified {
 		return nil
 	}
 	candidates := []krm.Files{cloned}
@@ -114,9 +100,9 @@ func (d *derivation) unrenderClone(r *recovered, options upgrade.CloneOptions) e
 		}
 	}
 	for _, candidate := range candidates {
-		rendered, err := d.renderBare(candidate)
-		if r.verified = err == nil && same(rendered, cloned); r.verified {
-			r.files = candidate
+		rendered, err := d.renderOnce(candidate)
+		if r.recovered.verified = err == nil && same(rendered, cloned); r.recovered.verified {
+			r.files = candidate.Clone()
 			return nil
 		}
 		if err := ignoring(err, ErrPipeline); err != nil {
@@ -127,24 +113,15 @@ func (d *derivation) unrenderClone(r *recovered, options upgrade.CloneOptions) e
 }
 
 func (d *derivation) estimateSource(guide, cloned krm.Files) (krm.Files, error) {
-	guide, err := withoutBookkeeping(guide)
+	guide, err := record.Content(guide)
 	if err != nil {
 		return nil, err
 	}
-	rendered, err := d.renderBare(guide)
+	rendered, err := d.renderOnce(guide)
 	if err != nil {
 		return nil, err
 	}
 	return merge.Unrender(guide, rendered, cloned, merge.BesideOutput)
-}
-
-// renderBare renders files without the variant's changes, as Porch renders a clone.
-func (d *derivation) renderBare(files krm.Files) (krm.Files, error) {
-	rendered, err := d.renderOnce(files)
-	if err != nil {
-		return nil, err
-	}
-	return withoutBookkeeping(rendered)
 }
 
 // otherVersion returns the files of the newest published revision of a lock's package, or nil.
@@ -169,16 +146,7 @@ func (d *derivation) otherVersion(lock kptfile.Lock) (krm.Files, error) {
 }
 
 // cloneErases reports whether a gated clone of upstream lacks something: its own gates, or keys of its context.
-func cloneErases(cloned, upstream krm.Files, deployment bool) bool {
-	if parsed, err := kptfile.Of(upstream); err != nil || len(parsed.Gates) > 0 {
-		return true
-	}
-	_, restored, err := mutate.RestoreContext(cloned, upstream)
-	return deployment && (err != nil || len(restored)+len(contextsThatSubpackagesRead(upstream)) > 0)
-}
-
-func hasMutators(files krm.Files) bool {
-	return slices.ContainsFunc(files.Paths(), func(name string) bool {
-		return path.Base(name) == krm.KptfileName && strings.Contains(files[name], "mutators")
-	})
+func cloneErases(upstream krm.Files, deployment bool) bool {
+	parsed, err := kptfile.Of(upstream)
+	return err != nil || len(parsed.Gates) > 0 || deployment && len(clone.Defaults(upstream))+len(clone.SubpackageContexts(upstream)) > 0
 }

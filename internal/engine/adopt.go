@@ -41,27 +41,23 @@ func (d *derivation) withoutFormerNames(files krm.Files) (krm.Files, error) {
 	return files, nil
 }
 
-// findFormerNames finds the variants that wrote an adopted package before this one did.
+// findFormerNames finds the variants that wrote an adopted package which has no record.
 // A name that the package's upstream has too belongs to a variant further up, and stays.
-func (d *derivation) findFormerNames(current *stored) error {
-	if d.FormerName != "" && d.FormerName != d.Variant.Name {
-		d.formerNames = []string{d.FormerName}
+func (d *derivation) findFormerNames(found *stored) error {
+	if found.record.Applied != nil {
+		return nil
 	}
-	found := current
-	if d.Published != nil {
-		var err error
-		if found, err = d.open(d.Published); err != nil {
-			return err
-		}
+	if name := found.record.Format2.Variant; name != "" && name != d.Variant.Name {
+		d.formerNames = []string{name}
 	}
 	if !d.mayBeAnothersWork(found) {
 		return nil
 	}
-	names := variantsIn(found.Files)
+	names := variantsIn(found.content)
 	if delete(names, d.Variant.Name); len(names) == 0 {
 		return nil
 	}
-	base, err := d.base(found.kptfile.Lock)
+	base, err := d.base(found)
 	if err != nil {
 		// Without the base, a former name cannot be told from one further up.
 		return ignoring(err, ErrBaseNotFound)
@@ -77,6 +73,9 @@ func (d *derivation) findFormerNames(current *stored) error {
 // that a set took back, which another variant may have held meanwhile.
 func (d *derivation) mayBeAnothersWork(pkg *stored) bool {
 	uid, marker := string(d.Variant.UID), pkg.kptfile.Annotations[v1alpha1.MarkerAnnotation]
+	if d.InFolder {
+		return pkg.record.Path == ""
+	}
 	if uid == "" || marker == "" {
 		return d.Variant.Status.Adopted
 	}
@@ -96,7 +95,7 @@ func variantsIn(files krm.Files) map[string]bool {
 		}
 	}
 	for file := range files {
-		for _, doc := range documentsNaming(files, file, v1alpha1.GroupVersion.Group+"/") {
+		for _, doc := range document.Naming(files, file, v1alpha1.GroupVersion.Group+"/") {
 			name, _, templated := strings.Cut(doc.Annotation(v1alpha1.TemplateAnnotation), "/")
 			names[name] = names[name] || templated
 			for name := range labelOwners(doc) {

@@ -12,12 +12,38 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
-// base returns the upstream that a package was made from. It never guesses.
-func (d *derivation) base(lock *kptfile.Lock) (*upstream, error) {
-	locked, err := d.lockedUpstream(lock)
-	if errors.Is(err, ErrBaseNotFound) && lock != nil && d.Cloner != nil {
-		locked, err = d.baseByAddress(*lock)
+// shownBase returns the upstream of a package's lock, if it can be read as it is.
+func (d *derivation) shownBase(pkg *stored) (*upstream, error) {
+	lock := pkg.kptfile.Lock
+	if lock == nil {
+		return nil, fmt.Errorf("%w: the Kptfile has no upstreamLock", ErrBaseNotFound)
 	}
+	// The head of a branch moves with every other package in it.
+	if digest := d.lastTaken(pkg).Digest; digest != "" && !d.InFolder {
+		if wanted, err := d.Upstreams.Wanted(false); err == nil && plan.IsBranchHead(wanted) {
+			head, err := d.read(wanted)
+			if err != nil || UpstreamDigest(lock.Commit, head.files) == digest {
+				return &upstream{name: lock.Ref, lock: *lock, files: head.files}, err
+			}
+		}
+	}
+	files, err := d.Upstreams.ReadLocked(*lock)
+	return &upstream{name: lock.Ref, lock: *lock, files: files}, err
+}
+
+// lockedBase is shownBase, or else what Porch's clone tells of the lock's commit.
+func (d *derivation) lockedBase(pkg *stored) (*upstream, error) {
+	base, err := d.shownBase(pkg)
+	if errors.Is(err, ErrBaseNotFound) && pkg.kptfile.Lock != nil && d.Cloner != nil {
+		return d.byAddress(*pkg.kptfile.Lock)
+	}
+	return base, err
+}
+
+// base returns the upstream that a package was made from. It never guesses.
+func (d *derivation) base(pkg *stored) (*upstream, error) {
+	lock := pkg.kptfile.Lock
+	locked, err := d.lockedBase(pkg)
 	if !errors.Is(err, ErrBaseNotFound) {
 		return locked, err
 	}
@@ -55,7 +81,7 @@ func (d *derivation) namedBase(name *v1alpha1.Revision, lock *kptfile.Lock, want
 	}
 	if d.Cloner != nil && !name.IsInteger {
 		within.Ref, within.Commit = name.Text, ""
-		if base, err := d.baseByAddress(within); err == nil {
+		if base, err := d.byAddress(within); err == nil {
 			branch := *wanted
 			branch.Name, branch.Spec.WorkspaceName, branch.Spec.Revision = name.Text, name.Text, porchapi.BranchHead
 			branch.Status.SelfLock = &porchapi.Lock{Git: new(porchapi.GitLock(base.lock))}

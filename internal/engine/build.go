@@ -2,28 +2,26 @@ package engine
 
 import (
 	"maps"
-	"slices"
+	"reflect"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine/conflicts"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
-	"github.com/pkgvar/pkgvar/internal/merge"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 // Result is a derived package, for a caller whose store does not render.
 type Result struct {
 	*Step
-	Outcome
-	// Files is the package to store.
-	Files krm.Files
-	// Unrendered is true if it has a change that no render has seen.
-	Unrendered bool
-	// EditedSource has the edited files as they were before the render, if that cannot be worked out from Files.
-	// Passing it back keeps a later edit of them exact.
-	EditedSource krm.Files
-	// Undone are the changes of the variant that the pipeline undoes.
-	Undone []string
+	// Files is the package to store, once it has been given Record. Record is nil if Files is stored as it is.
+	Files  krm.Files
+	Record *record.Record
+	// Source is what was rendered.
+	Source krm.Files
+	// Overwrites is true if some of a person's work is no longer in the package.
+	Overwrites bool
+	// Unsettled is true if the next derivation needs the package as it was before this change, as its Published.
+	// OverPublished is true if that is the one which this derivation was given.
+	Unsettled, OverPublished bool
 }
 
 // Build plans a step and renders it.
@@ -32,103 +30,83 @@ func Build(r Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case step.RolledBack:
-		step.Action = Stay
-		step.attempt.notes = []string{"rolled back: " + RollbackMessage(r.Rollback)}
-		return unchanged(step, r.Current), nil
-	case step.Interim:
-		return buildAfter(step, r)
-	case step.Action == Stay:
-		return unchanged(step, r.Current), nil
-	case step.Action == Revert:
-		return unchanged(step, r.Published), nil
-	}
 	d, a := step.derivation, step.attempt
-	result := &Result{Step: step, Files: step.Files, Unrendered: r.Renderer == nil}
-	for write := step.Files; write != nil; write = result.Again {
-		if r.Renderer != nil {
-			if result.Files, err = d.renderToStore(write, a); err != nil {
-				return nil, err
-			}
-		}
-		if result.Files, step.Conflicts, _, err = upgrade.Settle(result.Files); err != nil {
-			return nil, err
-		}
-		if r.Current != nil && !a.inPlace && !d.isReplaced(a) {
-			result.Files = keepingBytesOf(r.Current.Files, result.Files)
-		}
-		if result.Outcome, err = step.Finish(result.Files); err != nil {
-			return nil, err
-		}
+	if step.RolledBack {
+		step.Action, step.Notes = Stay, []string{"rolled back: " + RollbackMessage(r.Rollback)}
+		return &Result{Step: step, Files: r.Current.Files}, nil
 	}
-	result.Undone = result.Outcome.Undone
-	if a.inPlace || needsSource(a.editedSource, step.Files, a, result.Files) {
-		result.EditedSource = a.editedSource
+	if step.Action == Stay || step.Action == Revert {
+		return step.unchanged()
 	}
-	return result, nil
-}
-
-// buildAfter builds from the draft that an interim step would leave.
-func buildAfter(interim *Step, r Request) (*Result, error) {
-	files, err := Marked(interim.Files, map[string]string{v1alpha1.MergedAnnotation: interim.Merged})
-	if err != nil {
+	result := &Result{Step: step, Record: step.record(), Overwrites: a.overwrites, OverPublished: a.overPublished}
+	result.Unsettled = len(a.open) > 0 || a.plain && r.Renderer == nil && step.Lock != nil
+	if result.Source, err = d.withGenerated(a.version); err != nil {
 		return nil, err
 	}
-	if !r.Current.Draft {
-		r.Published = r.Current
-	}
-	r.Current = &Package{Files: files, Draft: true}
-	result, err := Build(r)
-	if err == nil {
-		result.Changes = append(interim.Changes, result.Changes...)
-	}
-	return result, err
-}
-
-func unchanged(step *Step, pkg *Package) *Result {
-	result := &Result{Step: step, Files: pkg.Files, Unrendered: pkg.Unrendered, EditedSource: pkg.EditedSource, Undone: step.Undone}
-	result.Notes = step.attempt.notes
-	if len(step.Undone) > 0 {
-		result.Overridden = step.derivation.Variant.Status.Overridden
-	}
-	if pkg.Derivation != nil {
-		result.Derivation = *pkg.Derivation
-	}
-	return result
-}
-
-// isReplaced reports whether an attempt is a new upstream's files alone, whose formatting then comes down too.
-func (d *derivation) isReplaced(a *attempt) bool {
-	return a.action == Upgrade && len(a.edits) == 0
-}
-
-// renderToStore renders a write. A folder can also hold what Porch cannot: a value that the pipeline
-// would change anew on every run stays as the site has it.
-func (d *derivation) renderToStore(write krm.Files, a *attempt) (krm.Files, error) {
-	rendered, err := d.renderOnce(write)
-	if err != nil || !d.InFolder || a.exact == nil {
-		return rendered, err
-	}
-	once, err := withoutBookkeeping(rendered)
-	if err != nil || same(a.exact, once) {
-		return rendered, err
-	}
-	kept := a.exact.Clone()
-	if !a.exactOnly {
-		twice, err := d.render(once)
-		if err != nil || same(once, twice) {
-			return rendered, ignoring(err, ErrPipeline)
+	content := a.rendered
+	if content == nil {
+		if content, err = d.renderIfAsked(a.version); err != nil {
+			return nil, err
 		}
-		stable, err := merge.Unrender(twice, once, a.exact, merge.BesideOutput)
+	}
+	// The formatting of a new upstream comes down too, unless the site has edits.
+	if r.Current != nil && (step.Action != Upgrade || a.edited) {
+		content = keepingBytesOf(step.current.content, content)
+	}
+	if result.Files, err = step.withGates(content); err != nil {
+		return nil, err
+	}
+	digest := d.digest(content, len(a.open) > 0)
+	if !maps.Equal(content, a.source) || a.edited {
+		stored := &stored{kptfile: &kptfile.Kptfile{}}
+		d.setContent(stored, content)
+		if err := step.noteResult(stored, a.edited); err != nil {
+			return nil, err
+		}
+	}
+	result.Record.Unrendered = r.Renderer == nil
+	return result, result.noteDigest(digest)
+}
+
+// noteDigest gives the record the digest of the clean package, so that it is the same whatever a site has edited.
+func (r *Result) noteDigest(digest string) error {
+	d, a := r.derivation, r.attempt
+	if r.Record.Digest, r.Record.Edited = digest, a.plain; a.plain || !a.edited && len(a.open) == 0 {
+		return nil
+	}
+	clean, err := d.renderIfAsked(a.clean)
+	// A clean package that does not render has a digest that no package has.
+	r.Record.Digest = d.digest(clean, false)
+	return ignoring(err, ErrPipeline)
+}
+
+func (d *derivation) renderIfAsked(v version) (krm.Files, error) {
+	if d.Renderer == nil {
+		return v.source, nil
+	}
+	return d.render(v)
+}
+
+// unchanged returns a package that keeps its content. Its record changes only with its owner.
+func (s *Step) unchanged() (*Result, error) {
+	d, result := s.derivation, &Result{Step: s, Files: s.Files}
+	if !d.InFolder || s.Action == Revert {
+		return result, nil
+	}
+	pkg := s.current
+	r := pkg.record
+	if reflect.DeepEqual(r.Owner, d.Owner) && r.Found == s.found() {
+		return result, nil
+	}
+	if r.Path == "" {
+		applied, _, err := d.lastApplied(pkg, nil)
 		if err != nil {
 			return nil, err
 		}
-		if kept, err = merge.Unrender(twice, stable, a.exact, merge.OverOutput); err != nil {
-			return nil, err
-		}
+		r = record.Record{Commit: pkg.commit(), Applied: &applied, Plain: true, Digest: pkg.digest, Edited: true}
 	}
-	return kept, conflicts.Write(kept, a.open)
+	r.Owner, r.Found, result.Record = d.Owner, s.found(), &r
+	return result, nil
 }
 
 // keepingBytesOf gives each file that means what it did its old bytes.
@@ -144,22 +122,16 @@ func keepingBytesOf(old, files krm.Files) krm.Files {
 	return kept
 }
 
-// needsSource reports whether a later derivation would misread the edits without their source: an input has
-// output that goes stale with its next edit, and an edit that the render changed would be changed again.
-func needsSource(edited, written krm.Files, a *attempt, rendered krm.Files) bool {
-	if len(edited) == 0 || maps.Equal(written, rendered) {
-		return false
+// NeedsPrevious reports whether a package that Build left Unsettled is so still.
+func NeedsPrevious(files krm.Files) (bool, error) {
+	parsed, err := kptfile.Of(files)
+	if err != nil {
+		return false, err
 	}
-	if slices.ContainsFunc(edited.Paths(), isInput(written)) {
-		return true
+	found, err := record.Of(parsed.Annotations)
+	if err != nil || found != nil && found.Plain && found.Unrendered {
+		return err == nil, err
 	}
-	for _, set := range a.edits {
-		edits := merge.Differences(set.edited, set.clean)
-		if slices.ContainsFunc(merge.Differences(set.edited, rendered), func(change merge.Difference) bool {
-			return slices.ContainsFunc(edits, func(edit merge.Difference) bool { return overlap(change, edit) })
-		}) {
-			return true
-		}
-	}
-	return false
+	open, err := record.OpenConflicts(files)
+	return len(open) > 0, err
 }

@@ -1,13 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
-	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/engine/clone"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -19,146 +19,121 @@ import (
 // Clones holds the part of a clean package that does not depend on the variant. Its zero value is ready to use.
 type Clones struct {
 	// Stamps, if set, is shared with the Clones of other package names.
-	Stamps *upgrade.Stamps
-	byKey  once.Map[cloneKey, clone]
+	Stamps    *clone.Stamps
+	byOptions once.Map[clone.Options, cloned]
 }
 
-type cloneKey struct {
-	lock       kptfile.Lock
-	deployment bool
-}
-
-type clone struct {
+type cloned struct {
 	files krm.Files
 	// asPorch is true if Porch's clone task gives the same.
 	asPorch bool
 }
 
-// cleanSource returns the clean package of an upstream before its render: cloned, with what the
-// variant has left in pkg for good, and with the variant's changes. pkg is nil for a first revision.
-func (d *derivation) cleanSource(from *upstream, pkg *stored) (*attempt, error) {
-	cloned, err := d.cloneFor(from, pkg)
+// clean returns the clean package of a clone, before its render. With no applied, it has the variant's
+// present changes, and what earlier injected from sources that have gone since.
+func (d *derivation) clean(files krm.Files, applied *mutate.Applied, earlier mutate.Applied) (*attempt, error) {
+	if applied != nil {
+		v, err := versionOf(files, *applied)
+		return &attempt{version: v, clean: v}, err
+	}
+	result, err := mutate.Apply(files, d.Variant, d.Sources)
 	if err != nil {
 		return nil, err
 	}
-	mutated, err := mutate.Apply(cloned, d.Variant, d.Sources)
-	if err != nil {
+	v := version{source: result.WithBookkeeping}
+	if v.applied, err = d.withObjectsOf(result.Applied, earlier); err != nil {
 		return nil, err
 	}
-	a := &attempt{files: mutated.WithBookkeeping, changes: mutated.Changes, resources: mutated.Resources}
-	a.derivation = v1alpha1.Derivation{Edits: v1alpha1.EditsNone, Replaced: d.replaced(pkg, cloned, a.files)}
-	return a, nil
-}
-
-// baseSource is cleanSource for an upstream that today's spec may not have been written for.
-// Changes that do not fit it are left out; the package's own inputs then stand in for them.
-func (d *derivation) baseSource(from *upstream, pkg *stored) (krm.Files, error) {
-	cloned, err := d.cloneFor(from, pkg)
-	if err != nil {
-		return nil, err
-	}
-	withoutFunctions := *d.Variant
-	withoutFunctions.Spec.Pipeline = nil
-	for _, variant := range []*v1alpha1.PackageVariant{d.Variant, &withoutFunctions} {
-		mutated, err := mutate.Apply(cloned, variant, d.Sources)
-		if err == nil || isUnreadSource(err) {
-			return mutated.WithBookkeeping, err
+	v.applied.Objects = slices.DeleteFunc(v.applied.Objects, func(o mutate.Object) bool { return !o.Gone && !slices.Contains(result.Applied.Objects, o) })
+	if slices.ContainsFunc(v.applied.Objects, func(o mutate.Object) bool { return o.Gone }) {
+		if v, err = versionOf(files, v.applied); err != nil {
+			return nil, err
 		}
 	}
-	return cloned, nil
+	if v.applied, err = d.withGeneratedPoints(v); err != nil {
+		return nil, err
+	}
+	return &attempt{version: v, clean: v, changes: result.Changes}, nil
 }
 
-func (d *derivation) cloneFor(from *upstream, pkg *stored) (krm.Files, error) {
-	cloned, err := d.clone(from, d.isDeployed(pkg))
-	if err != nil || pkg == nil {
-		return cloned.files, err
+// cloneAsWritten returns the clone that a package was made from.
+func (d *derivation) cloneAsWritten(base *upstream, pkg *stored) (krm.Files, error) {
+	c, err := d.clone(base, d.nameOf(pkg), d.isDeployed(pkg))
+	return c.files, err
+}
+
+// cloneFor returns the clone that a package is to be made from. pkg is nil for a first revision.
+func (d *derivation) cloneFor(from *upstream, pkg *stored) (cloned, error) {
+	deployment := d.Deployment
+	if d.Moved == nil && pkg != nil {
+		deployment = d.isDeployed(pkg)
 	}
-	return d.withLeftovers(cloned.files, pkg)
+	return d.clone(from, d.Variant.Spec.Downstream.Package, deployment)
+}
+
+func (d *derivation) nameOf(pkg *stored) string {
+	return cmp.Or(pkg.record.Package, pkg.Name, d.Variant.Spec.Downstream.Package)
 }
 
 // isDeployed reports whether a package has a context of its own. The repository tells only for a first revision:
 // it may have changed since, and other tools clone without making one.
 func (d *derivation) isDeployed(pkg *stored) bool {
-	if pkg == nil {
-		return d.Deployment
-	}
-	packagePath := yamlnode.Text(contextOf(pkg.Files), "data", kpt.ContextPathKey)
-	return packagePath != "" && (d.Deployment || packagePath == d.Variant.Spec.Downstream.Package)
+	packagePath := yamlnode.Text(clone.Context(pkg.content).Root(), "data", kpt.ContextPathKey)
+	return packagePath != "" && (d.Deployment || packagePath == d.nameOf(pkg))
 }
 
-func (d *derivation) clone(from *upstream, deployment bool) (clone, error) {
-	load := func() (clone, error) { return cloneWithContexts(from, d.cloneOptions(from, deployment)) }
-	if d.Clones == nil {
-		return load()
+// clone is Porch's clone, less the upstream's bookkeeping and plus the contexts that it erases.
+func (d *derivation) clone(from *upstream, name string, deployment bool) (cloned, error) {
+	options := clone.Options{Package: name, Lock: from.lock, Deployment: deployment, Stamps: d.Clones.Stamps}
+	load := func() (cloned, error) { return cloneWithContexts(from.files, options) }
+	if from.recovered != nil {
+		return load() // It is one variant's estimate.
 	}
-	return d.Clones.byKey.Get(cloneKey{from.lock, deployment}, load)
+	return d.Clones.byOptions.Get(options, load)
 }
 
-func (d *derivation) cloneOptions(from *upstream, deployment bool) upgrade.CloneOptions {
-	options := upgrade.CloneOptions{Package: d.Variant.Spec.Downstream.Package, Lock: from.lock, Deployment: deployment}
-	if d.Clones != nil {
-		options.Stamps = d.Clones.Stamps
+func cloneWithContexts(upstream krm.Files, options clone.Options) (cloned, error) {
+	files, err := clone.AsPorch(upstream, options)
+	if err == nil {
+		files, err = record.Content(files)
 	}
-	return options
-}
-
-// cloneWithContexts is Porch's clone, less the upstream's bookkeeping and plus the contexts that it erases.
-func cloneWithContexts(from *upstream, options upgrade.CloneOptions) (clone, error) {
-	asPorch, err := upgrade.Clone(from.files, options)
-	if err != nil {
-		return clone{}, err
+	c := cloned{files: files, asPorch: !record.OutlastsClone(upstream)}
+	if err != nil || !options.Deployment {
+		return c, err
 	}
-	files, err := withoutBookkeeping(asPorch)
-	if err != nil {
-		return clone{}, err
+	if c.files, err = clone.RestoreDefaults(files, upstream); err != nil {
+		return c, err
 	}
-	// Porch's create replaces the markers, but not a gate.
-	text, gateMarks := from.files[krm.KptfileName], []string{v1alpha1.MergeConflictGate, v1alpha1.PendingGate, v1alpha1.GatesAnnotation}
-	c := clone{files: files, asPorch: !slices.ContainsFunc(gateMarks, func(mark string) bool { return strings.Contains(text, mark) })}
-	if !options.Deployment {
-		return c, nil
-	}
-	var restored []string
-	if c.files, restored, err = mutate.RestoreContext(files, from.files); err != nil {
-		return clone{}, err
-	}
-	needed := contextsThatSubpackagesRead(from.files)
-	if c.asPorch = c.asPorch && len(restored)+len(needed) == 0; len(needed) == 0 {
+	needed := clone.SubpackageContexts(upstream)
+	if c.asPorch = c.asPorch && len(clone.Defaults(upstream))+len(needed) == 0; len(needed) == 0 {
 		return c, nil
 	}
 	options.Deployment = false
-	whole, err := upgrade.Clone(from.files, options)
+	whole, err := clone.AsPorch(upstream, options)
 	for _, name := range needed {
 		c.files[name] = whole[name]
 	}
 	return c, err
 }
 
-// contextsThatSubpackagesRead returns the files with a subpackage's context that something else in it names.
-// Any other stays deleted, as after Porch's clone: a function of the root that looks for the context would find two.
-func contextsThatSubpackagesRead(files krm.Files) (needed []string) {
-	for _, name := range files.Paths() {
-		scope := kpt.Scope(files, name)
-		if scope == "." || !slices.ContainsFunc(documentsNaming(files, name, kpt.ContextName), (*document.Document).IsContext) {
-			continue
-		}
-		for other, text := range files {
-			if other != name && kpt.IsYAML(other) && kpt.Scope(files, other) == scope &&
-				(strings.Contains(text, path.Base(name)) || strings.Contains(text, kpt.ContextName)) {
-				needed = append(needed, name)
-				break
+// kptfilesOf returns the Kptfiles of a package and its subpackages that can be read, by their folders.
+func kptfilesOf(files krm.Files) map[string]*kptfile.Kptfile {
+	parsed := map[string]*kptfile.Kptfile{}
+	for name, text := range files {
+		if path.Base(name) == krm.KptfileName && strings.Contains(text, "pipeline") {
+			if k, err := kptfile.Parse(text); err == nil {
+				parsed[path.Dir(name)] = k
 			}
 		}
 	}
-	return needed
+	return parsed
 }
 
-// documentsNaming parses a file only if it holds the text.
-func documentsNaming(files krm.Files, name, text string) []*document.Document {
-	if strings.Contains(files[name], text) {
-		if file, ok := document.Parse(name, files[name]); ok {
-			return file.Documents
+func hasMutators(files krm.Files) bool {
+	for _, parsed := range kptfilesOf(files) {
+		if len(parsed.Mutators) > 0 {
+			return true
 		}
 	}
-	return nil
+	return false
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/internal/engine"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -26,19 +25,19 @@ func conflicted(t *testing.T) *site {
 
 func TestTakingAnUpgradeBackGivesThePublishedPackage(t *testing.T) {
 	s := conflicted(t)
-	published := s.published.Files
+	published := s.porch().published()
 	assert.Equal(t, engine.Revert, s.upgrade(1).Action)
-	assert.Equal(t, published, s.current.Files)
+	assert.Equal(t, published, s.files())
 }
 
 func TestTakingAnUpgradeBackKeepsWhatPeopleDidToTheDraft(t *testing.T) {
 	s := conflicted(t)
-	s.store(with(s.current.Files, "mine.yaml", configMap("mine", "a: b")))
+	s.write(with(s.files(), "mine.yaml", configMap("mine", "a: b")))
 	result := s.upgrade(1)
 	assert.Empty(t, result.Conflicts)
-	assert.True(t, s.current.Draft)
-	assert.Contains(t, s.current.Files["app.yaml"], "v: one\n  size: site\n")
-	assert.Contains(t, s.current.Files, "mine.yaml")
+	assert.NotNil(t, s.porch().survey().Open)
+	assert.Contains(t, s.files()["app.yaml"], "v: one\n  size: site\n")
+	assert.Contains(t, s.files(), "mine.yaml")
 
 	s.setSpec(pipeline(label) + "packageContext: {data: {zone: north}}")
 	s.build()
@@ -70,9 +69,9 @@ func TestOnConflictSettlesOpenConflicts(t *testing.T) {
 				}
 				s.setSpec(pipeline(label) + "upgrade: {onConflict: " + policy + "}")
 				assert.Empty(t, s.build().Conflicts)
-				assert.Equal(t, want, [2]string{s.value("app.yaml", "data", "size"), s.current.Files["notes.txt"]})
+				assert.Equal(t, want, [2]string{s.value("app.yaml", "data", "size"), s.files()["notes.txt"]})
 				assert.Equal(t, touched, s.value("app.yaml", "data", "v") == "mine")
-				assert.NotContains(t, s.current.Files[krm.KptfileName], "conflict")
+				assert.NotContains(t, s.files()[krm.KptfileName], "conflict")
 			})
 		}
 	}
@@ -80,7 +79,7 @@ func TestOnConflictSettlesOpenConflicts(t *testing.T) {
 
 func TestAReviewedConflictIsNotRaisedAgain(t *testing.T) {
 	s := conflicted(t)
-	s.edit(krm.KptfileName, `status: "False"`, `status: "True"`)
+	s.review()
 	s.edit("app.yaml", "size: large", "size: agreed")
 	s.setSpec(pipeline(label) + "packageContext: {data: {zone: north}}")
 	assert.Empty(t, s.build().Conflicts)
@@ -94,7 +93,7 @@ func TestADraftsOwnValueComesBackFromItsRecord(t *testing.T) {
 	require.Len(t, s.upgrade(2).Conflicts, 1)
 	s.setSpec("upgrade: {onConflict: local}")
 	assert.Empty(t, s.build().Conflicts)
-	assert.Contains(t, s.current.Files["app.yaml"], "size: '007'")
+	assert.Contains(t, s.files()["app.yaml"], "size: '007'")
 }
 
 func TestADraftsOwnSecretIsNeverOverwritten(t *testing.T) {
@@ -105,7 +104,62 @@ func TestADraftsOwnSecretIsNeverOverwritten(t *testing.T) {
 	s.build()
 	s.edit("secret.yaml", "key: one", "key: hunter2")
 	s.wanted = 2
-	_, err := engine.Build(s.request())
-	require.ErrorIs(t, err, upgrade.ErrLocalChanges)
+	_, err := engine.Plan(s.request())
+	require.ErrorIs(t, err, engine.ErrLocalChanges)
 	assert.NotContains(t, err.Error(), "hunter2")
+}
+
+// Each case starts from an open conflict over size, between upstream's large and the site's own value.
+func TestConflictsAreWorkedOutFromTheLatestValues(t *testing.T) {
+	version := func(v, size string) krm.Files { return app("v: "+v, "size: "+size) }
+	for reason, c := range map[string]struct {
+		edit, to string
+		then     func(*site) *engine.Step
+		v, size  string
+		conflict string
+	}{
+		"another edit outlasts taking the upgrade back": {"v: two", "v: mine", func(s *site) *engine.Step { return s.upgrade(1) }, "mine", "site", ""},
+		"so does a newer value of the same field":       {"size: large", "size: newer", func(s *site) *engine.Step { return s.upgrade(1) }, "one", "newer", ""},
+		"onConflict: local keeps the newer value":       {"size: large", "size: newer", func(s *site) *engine.Step { return s.change("upgrade: {onConflict: local}") }, "two", "newer", ""},
+		"the next upgrade has one conflict for it":      {"size: large", "size: newer", func(s *site) *engine.Step { return s.upgrade(3) }, "three", "huge", "upstream has huge, local had newer"},
+		"which onConflict: local then settles": {"size: large", "size: newer", func(s *site) *engine.Step {
+			s.upgrade(3)
+			return s.change("upgrade: {onConflict: local}")
+		}, "three", "newer", ""},
+		"the local value, put back, ends it": {"size: large", "size: site", (*site).build, "two", "site", ""},
+		"an accepted value is no edit any more": {"v: two", "v: two", func(s *site) *engine.Step {
+			s.review()
+			return s.upgrade(3)
+		}, "three", "huge", ""},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			inBothShells(t, func(t *testing.T, inFolder bool) {
+				s := newSite(t, inFolder, "", version("one", "small"), version("two", "large"), version("three", "huge"))
+				s.build()
+				s.edit("app.yaml", "size: small", "size: site")
+				s.publish()
+				require.Len(t, s.upgrade(2).Conflicts, 1)
+				s.edit("app.yaml", c.edit, c.to)
+				s.build()
+
+				conflicts := c.then(s).Conflicts
+
+				assert.Equal(t, []string{c.v, c.size}, []string{s.value("app.yaml", "data", "v"), s.value("app.yaml", "data", "size")})
+				if c.conflict == "" {
+					assert.Empty(t, conflicts)
+				} else if assert.Len(t, conflicts, 1) {
+					assert.Contains(t, conflicts[0], c.conflict)
+				}
+			})
+		})
+	}
+}
+
+func TestAFirstDraftsValueComesBackWithItsUpstream(t *testing.T) {
+	s := newSite(t, false, "", app("size: small"), app("size: large"))
+	s.build()
+	s.edit("app.yaml", "size: small", "size: site")
+	require.Len(t, s.upgrade(2).Conflicts, 1)
+	assert.Empty(t, s.upgrade(1).Conflicts)
+	assert.Equal(t, "site", s.value("app.yaml", "data", "size"))
 }

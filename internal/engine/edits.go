@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -47,12 +46,9 @@ func (e Edit) Place() string {
 	return strings.Join(slices.DeleteFunc([]string{e.File, e.Resource, e.Field}, func(part string) bool { return part == "" }), ": ")
 }
 
-func (e Edit) before() string { return brief(e.Clean) }
-func (e Edit) after() string  { return brief(e.Local) }
-
-func brief(value string) string {
-	if runes := []rune(value); len(runes) > maxNoteRunes {
-		value = string(runes[:maxNoteRunes]) + "…"
+func brief(value string, limit int) string {
+	if runes := []rune(value); len(runes) > limit {
+		value = string(runes[:limit]) + "…"
 	}
 	return escape.Line(cmp.Or(value, "absent"))
 }
@@ -70,16 +66,40 @@ func Edits(r Request) ([]Edit, error) {
 	if err := d.findFormerNames(pkg); err != nil {
 		return nil, err
 	}
-	inSource, inOutput, err := d.editSets(pkg)
+	return d.edits(pkg)
+}
+
+func (d *derivation) edits(pkg *stored) ([]Edit, error) {
+	base, err := d.base(pkg)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkStillResources(inSource.clean, pkg.content); err != nil {
+	applied, _, err := d.lastApplied(pkg, base.files)
+	if err != nil {
+		return nil, err
+	}
+	clean, err := d.asWritten(pkg, base, applied)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkStillResources(clean.source, pkg.content); err != nil {
+		return nil, err
+	}
+	e, err := d.explain(pkg, clean, base, nil)
+	if err != nil {
+		return nil, err
+	}
+	// What the variant puts back is no edit.
+	edited, err := d.withoutFormerNames(e.source)
+	if err == nil {
+		edited, _, err = enforce(edited, clean.applied)
+	}
+	if err != nil {
 		return nil, err
 	}
 	var edits []Edit
-	texts := secrets.Of(pkg.content, inSource.clean, inSource.edited, inOutput.clean)
-	for _, change := range slices.Concat(merge.Differences(inSource.clean, inSource.edited), merge.Differences(inOutput.clean, inOutput.edited)) {
+	texts := secrets.Of(pkg.content, clean.source, edited, e.rendered)
+	for _, change := range slices.Concat(merge.Differences(clean.source, edited), merge.Differences(e.rendered, e.edited)) {
 		isLock := change.Document.IsKptfile() && len(change.Path) > 0 && strings.HasPrefix(change.Path[0], "upstream") && change.File == krm.KptfileName
 		if !isLock {
 			edits = append(edits, describe(change, texts))
@@ -87,28 +107,6 @@ func Edits(r Request) ([]Edit, error) {
 	}
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.File, b.File) })
 	return edits, nil
-}
-
-// editSets returns the edits of a package's source, and those of what its pipeline writes.
-func (d *derivation) editSets(pkg *stored) (inSource, inOutput editSet, err error) {
-	base, err := d.base(pkg.kptfile.Lock)
-	if err != nil {
-		return inSource, inOutput, err
-	}
-	clean, err := d.baseSource(base, pkg)
-	if err != nil {
-		return inSource, inOutput, err
-	}
-	e, err := d.explain(pkg, clean, base)
-	if err != nil {
-		return inSource, inOutput, err
-	}
-	// What today's spec would change is the variant's, not a person's.
-	mutated, err := d.mutate(e.source)
-	if err != nil {
-		return inSource, inOutput, errors.Join(errors.New("the spec does not fit the package"), err)
-	}
-	return editSet{clean, mutated.WithBookkeeping}, editSet{e.rendered, e.edited}, nil
 }
 
 func describe(change merge.Difference, texts secrets.Texts) Edit {

@@ -1,14 +1,14 @@
 package engine
 
 import (
-	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
 // madeByInit are the files that Porch's init task puts in a draft.
@@ -16,69 +16,70 @@ var madeByInit = []string{krm.KptfileName, "README.md", kpt.ContextFile}
 
 // first derives a package's first revision, on which the pipeline then runs once.
 func (d *derivation) first() (*Step, error) {
-	from, err := d.wantedUpstream()
-	if err != nil {
-		return nil, err
-	}
-	if d.Clones == nil {
-		d.Clones = &Clones{}
-	}
-	a, err := d.cleanSource(from, nil)
+	a, asPorch, err := d.firstAttempt()
 	if err != nil {
 		return nil, err
 	}
 	a.action = Create
 	step, err := d.step(nil, a)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		step.CloneSuffices = asPorch && len(a.changes)+len(d.declaredGates()) == 0 && !mayChangeGenerated(a.version) && !record.HasFiles(step.Files)
 	}
-	cloned, err := d.clone(from, d.Deployment)
-	step.CloneSuffices = cloned.asPorch && len(a.changes)+len(d.declaredGates()) == 0 && !step.MayWriteTwice
 	return step, err
 }
 
-// finishFirst derives a first revision again for a draft that was created and never written.
-// What a person has done to the draft meanwhile is kept.
-func (d *derivation) finishFirst(draft *stored) (*Step, error) {
+// firstAttempt also reports whether Porch's clone task gives the package that the attempt starts from.
+func (d *derivation) firstAttempt() (a *attempt, asPorch bool, err error) {
+	if d.Moved != nil {
+		a, err = d.fromMoved()
+		return a, false, err
+	}
 	from, err := d.wantedUpstream()
+	if err != nil {
+		return nil, false, err
+	}
+	cloned, err := d.cloneFor(from, nil)
+	if err != nil {
+		return nil, false, err
+	}
+	if a, err = d.clean(cloned.files, nil, mutate.Applied{}); err == nil {
+		a.base = from
+	}
+	return a, cloned.asPorch, err
+}
+
+// fromMoved carries the edits over from where the package was.
+func (d *derivation) fromMoved() (*attempt, error) {
+	moved, err := d.open(d.Moved)
 	if err != nil {
 		return nil, err
 	}
-	a, err := d.cleanSource(from, nil)
-	switch {
-	case err != nil:
-		return nil, err
-	case draft.unedited():
-	case draft.kptfile.Lock == nil:
-		added := draft.Files.Clone()
-		maps.DeleteFunc(added, func(name, _ string) bool { return slices.Contains(madeByInit, name) })
-		if maps.Copy(a.files, added); len(added) > 0 {
-			a.derivation.Edits = v1alpha1.EditsSome
-		}
-	default:
-		if a, err = d.overPorchsClone(draft, a, from); err != nil {
+	want := declaration{policy: upgradePolicy(d.Variant)}
+	if moved.kptfile.Lock != nil {
+		if want.to, err = d.upgradeFor(moved); err != nil {
 			return nil, err
 		}
 	}
-	a.action = Update
-	return d.step(draft, a)
+	a, err := d.advance(moved, want)
+	if err != nil {
+		return nil, fmt.Errorf("carrying over the edits of %s: %w", d.nameOf(moved), err)
+	}
+	a.unchanged, a.reworked = false, a.edited
+	return a, nil
 }
 
-func (d *derivation) overPorchsClone(draft *stored, clean *attempt, to *upstream) (*attempt, error) {
-	cloned, err := d.lockedUpstream(draft.kptfile.Lock)
+// fillEmptyDraft derives a first revision again for a draft that was created empty and never written.
+// The files that a person has added meanwhile are kept.
+func (d *derivation) fillEmptyDraft(draft *stored) (*Step, error) {
+	a, _, err := d.firstAttempt()
 	if err != nil {
 		return nil, err
 	}
-	created, err := upgrade.Clone(cloned.files, d.cloneOptions(cloned, d.Deployment))
-	if err == nil {
-		created, err = withoutBookkeeping(created)
+	added := draft.content.Clone()
+	maps.DeleteFunc(added, func(name, _ string) bool { return slices.Contains(madeByInit, name) })
+	if a.action = Update; len(added) > 0 {
+		a.source, a.rendered, a.edited, a.reworked = a.source.Clone(), nil, true, true
+		maps.Copy(a.source, added)
 	}
-	if err != nil {
-		return nil, err
-	}
-	a, err := d.carry(draft, created, nil, clean, to.lock, merging(d.Variant))
-	if errors.Is(err, errNoBaseRender) {
-		err = errors.Join(ErrBaseNotFound, err)
-	}
-	return a, err
+	return d.step(draft, a)
 }

@@ -22,8 +22,8 @@ func TestTheContextComesDownWithItsCommentsButNotItsNamespace(t *testing.T) {
 	context := configMap("kptfile.kpt.dev", "name: example", "namespace: theirs", "# Where the store is", "zone: north", "brand: 7 # a number")
 	s := newSite(t, true, "", with(app("a: b"), "package-context.yaml", context))
 	s.build()
-	assert.Contains(t, s.current.Files["package-context.yaml"], "  package-path: site\n  # Where the store is\n  zone: north\n  brand: \"7\" # a number\n")
-	assert.NotContains(t, s.current.Files["package-context.yaml"], "theirs")
+	assert.Contains(t, s.files()["package-context.yaml"], "  package-path: site\n  # Where the store is\n  zone: north\n  brand: \"7\" # a number\n")
+	assert.NotContains(t, s.files()["package-context.yaml"], "theirs")
 }
 
 func TestASubpackageKeepsOnlyAContextThatItReads(t *testing.T) {
@@ -36,33 +36,23 @@ func TestASubpackageKeepsOnlyAContextThatItReads(t *testing.T) {
 	s := newSite(t, true, "", files)
 	s.build()
 	assert.Equal(t, "reads", s.value("reads/map.yaml", "metadata", "namespace"))
-	assert.NotContains(t, s.current.Files, "ignores/package-context.yaml")
+	assert.NotContains(t, s.files(), "ignores/package-context.yaml")
 }
 
 func TestTheVariantChangesWhatOnlyTheRenderMakes(t *testing.T) {
 	makeNamespace := script("if not [i for i in items if i['kind'] == 'Namespace']: items.append({'apiVersion': 'v1', 'kind': 'Namespace', 'metadata': {'name': 'made'}})")
 	version := func(v string) krm.Files {
-		return with(app("v: "+v, "size: small"), krm.KptfileName, kptfileWith(makeNamespace))
+		return with(app("v: "+v, "size: small"), krm.KptfileName, kptfileWith(prefix, makeNamespace))
 	}
 	s := newSite(t, false, "namespaceLabels: [{labels: {team: red}}]", version("one"), version("two"))
 	first := s.build()
-	assert.True(t, first.MayWriteTwice)
+	assert.Equal(t, 1, s.porch().writes)
 	assert.False(t, first.CloneSuffices)
+	assert.Equal(t, "acme-app", s.value("app.yaml", "metadata", "name"), "the pipeline ran once")
 	assert.Equal(t, "red", s.value("namespace_made.yaml", "metadata", "labels", "team"))
 
 	s.edit("app.yaml", "size: small", "size: mine")
 	edits, err := engine.Edits(s.request())
 	require.NoError(t, err)
 	assert.Equal(t, []engine.Edit{{Kind: engine.Changed, File: "app.yaml", Resource: "ConfigMap base/app", Field: "data.size", Clean: "small", Local: "mine"}}, edits)
-}
-
-func TestRemovingAFunctionSaysThatItsOutputStays(t *testing.T) {
-	s := newSite(t, true, pipeline(label), app("v: one"), app("v: two"))
-	s.build()
-	s.setSpec("")
-	notes := s.build().Notes
-	require.Len(t, notes, 1)
-	assert.Contains(t, notes[0], "the function starlark is removed, but what it wrote stays")
-	assert.Contains(t, s.current.Files["app.yaml"], "team: red")
-	assert.NotContains(t, s.upgrade(2).Files["app.yaml"], "team: red")
 }

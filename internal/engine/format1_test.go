@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -44,7 +46,7 @@ func (f storedFleet) Read(r *porchapi.PackageRevision) (krm.Files, error) {
 }
 
 func (f storedFleet) ReadLocked(lock kptfile.Lock) (krm.Files, error) {
-	return f.Read(plan.AtCommit(lock, f.All))
+	return f.Read(origin.AtCommit(lock.Commit, f.All))
 }
 
 func (storedFleet) Get(v1alpha1.ObjectReference) (*yaml.RNode, error) {

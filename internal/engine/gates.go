@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -23,14 +24,9 @@ func (d *derivation) declaredGates() (gates []string) {
 	return gates
 }
 
-// addedGates returns the gates that a package has only because a spec declared them.
-func addedGates(parsed *kptfile.Kptfile) []string {
-	return strings.Fields(parsed.Annotations[v1alpha1.GatesAnnotation])
-}
-
 // OwnGates returns the gates that a package would have without spec.readinessGates.
 func OwnGates(parsed *kptfile.Kptfile) []string {
-	return without(parsed.Gates, addedGates(parsed))
+	return without(parsed.Gates, record.DeclaredGates(parsed))
 }
 
 func without(gates, unwanted []string) []string {
@@ -40,38 +36,22 @@ func without(gates, unwanted []string) []string {
 // hasDeclaredGates reports whether a draft has every declared gate, and none that has left the spec.
 func (d *derivation) hasDeclaredGates(draft *stored) bool {
 	declared := d.declaredGates()
-	return d.InFolder || len(without(declared, draft.kptfile.Gates))+len(without(addedGates(draft.kptfile), declared)) == 0
-}
-
-// withoutAddedGates is a kptfile.Change.
-func withoutAddedGates(text string) (string, error) {
-	if !strings.Contains(text, v1alpha1.GatesAnnotation) {
-		return text, nil
-	}
-	parsed, err := kptfile.Parse(text)
-	if err != nil {
-		return "", err
-	}
-	added := addedGates(parsed)
-	if text, err = (kptfile.Readiness{RemoveGates: added, RemoveConditions: added}).Apply(text); err != nil {
-		return "", err
-	}
-	return kptfile.RemoveAnnotation(text, v1alpha1.GatesAnnotation)
+	return d.InFolder || len(without(declared, draft.kptfile.Gates))+len(without(record.DeclaredGates(draft.kptfile), declared)) == 0
 }
 
 // declareGates puts the declared gates into files, which replace current. What a check has said of
 // a draft holds only while the draft's content stays the same.
-func (d *derivation) declareGates(files krm.Files, current *stored) error {
+func (d *derivation) declareGates(files krm.Files, current *stored, unchanged bool) error {
 	declared := d.declaredGates()
-	if err := kptfile.EditIn(files, withoutAddedGates); err != nil || len(declared) == 0 {
-		return err
+	if len(declared) == 0 {
+		return nil
 	}
 	parsed, err := kptfile.Of(files)
 	if err != nil {
 		return err
 	}
 	readiness := kptfile.Readiness{AddGates: declared}
-	checked := current != nil && current.Draft && !current.isPending() && sameContent(current.Files, files)
+	checked := current != nil && current.Draft && !current.isPending() && unchanged
 	for _, gate := range declared {
 		// False, and not removed, because v1alpha2 goes on showing the conditions of a Kptfile that has none left.
 		condition := kptfile.Condition{Type: gate, Status: "False", Reason: v1alpha1.ReasonGated, Message: "this version of the package has yet to be checked"}

@@ -14,22 +14,6 @@ import (
 
 // In a folder nothing checks an edit as it is made, and no earlier revision keeps one that a build overwrites.
 
-func (d *derivation) isEditedSinceBuild(pkg *stored) bool {
-	return d.InFolder && pkg.Derivation != nil && !pkg.untouched()
-}
-
-// guardHandEdits has a change that is made in place report the edits that its render overwrites.
-func (d *derivation) guardHandEdits(pkg *stored, a *attempt) error {
-	if !d.InFolder || a.action != Update || !a.inPlace || len(a.edits) > 0 || pkg.Derivation == nil || pkg.unedited() {
-		return nil
-	}
-	inSource, inOutput, err := d.editSets(pkg)
-	if a.edits = []editSet{inSource}; inOutput.edited != nil {
-		a.edits = append(a.edits, inOutput)
-	}
-	return ignoring(err, ErrBaseNotFound, errNoBaseRender)
-}
-
 // checkStillResources refuses a file that an edit has broken so badly that only its clean version shows what it was.
 // It would pass for plain text, which no function sees and no upgrade merges by fields.
 func checkStillResources(clean, edited krm.Files) error {

@@ -2,21 +2,21 @@ package engine_test
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"testing"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
+
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-	k8syaml "sigs.k8s.io/yaml"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
-	"github.com/pkgvar/pkgvar/internal/render"
-	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 const kptfileHead = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n  annotations:\n    config.kubernetes.io/local-config: \"true\"\n"
@@ -25,6 +25,8 @@ const kptfileHead = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: a
 type catalog struct {
 	versions []krm.Files
 	wanted   int
+	// lost makes every base unreadable.
+	lost bool
 }
 
 func (c *catalog) revision(n int) *porchapi.PackageRevision {
@@ -51,132 +53,16 @@ func (c *catalog) Read(r *porchapi.PackageRevision) (krm.Files, error) {
 
 func (c *catalog) ReadLocked(lock kptfile.Lock) (krm.Files, error) {
 	all, _ := c.Revisions(lock)
-	if found := plan.AtCommit(lock, all); found != nil {
+	if found := origin.AtCommit(lock.Commit, all); found != nil && !c.lost {
 		return c.Read(found)
 	}
 	return nil, engine.ErrBaseNotFound
 }
 
-// site keeps one package as a folder does or, unless inFolder, as Porch does.
-type site struct {
-	*testing.T
-	catalog
-	inFolder bool
-	sources  mutate.Sources
-	variant  *v1alpha1.PackageVariant
-	// published is set while current is a draft over it.
-	current, published *engine.Package
-	renders            int
-}
-
-var renderer = render.New(render.Options{})
-
-func newSite(t *testing.T, inFolder bool, spec string, versions ...krm.Files) *site {
-	s := &site{T: t, catalog: catalog{versions: versions, wanted: 1}, inFolder: inFolder}
-	s.setSpec(spec)
-	return s
-}
-
-// inBothShells runs a test on a folder and as on Porch.
-func inBothShells(t *testing.T, test func(t *testing.T, inFolder bool)) {
-	t.Parallel()
-	t.Run("folder", func(t *testing.T) { test(t, true) })
-	t.Run("porch", func(t *testing.T) { test(t, false) })
-}
-
-func (s *site) setSpec(spec string) {
-	variant := &v1alpha1.PackageVariant{}
-	if s.variant != nil {
-		variant.Status = s.variant.Status
-	}
-	require.NoError(s, k8syaml.UnmarshalStrict([]byte(spec), &variant.Spec))
-	variant.Name = "v"
-	variant.Spec.Upstream = &v1alpha1.Upstream{Repo: "bp", Package: "app"}
-	variant.Spec.Downstream = &v1alpha1.Downstream{Repo: "edge", Package: "site"}
-	s.variant = variant
-}
-
-func (s *site) Render(files krm.Files) (krm.Files, error) {
-	s.renders++
-	rendered, err := renderer.Render(s.Context(), files)
-	if err != nil {
-		return nil, engine.PipelineError(err)
-	}
-	return rendered, nil
-}
-
-func (s *site) request() engine.Request {
-	return engine.Request{
-		Variant: s.variant, Sources: s.sources, Upstreams: &s.catalog, Renderer: s, Deployment: true, InFolder: s.inFolder, Current: s.current, Published: s.published,
-	}
-}
-
-// build derives the package until it stays, and returns the first result.
-func (s *site) build() *engine.Result {
-	s.Helper()
-	first := s.buildOnce()
-	again := s.buildOnce()
-	require.Equal(s, engine.Stay, again.Action, "a second run: %v", again.Changes)
-	return first
-}
-
-func (s *site) buildOnce() *engine.Result {
-	s.Helper()
-	result, err := engine.Build(s.request())
-	require.NoError(s, err)
-	s.variant.Status.Overridden = result.Overridden
-	switch {
-	case result.Action == engine.Stay:
-		return result
-	case result.Action == engine.Revert:
-		s.current, s.published = s.published, nil
-		return result
-	case s.current != nil && !s.current.Draft:
-		s.published = s.current
-	}
-	s.current = &engine.Package{Files: result.Files, Derivation: &result.Derivation, Draft: true}
-	if s.inFolder {
-		s.current.EditedSource = result.EditedSource
-	}
-	return result
-}
-
-// publish renders once more, as Porch does when a draft is proposed.
-func (s *site) publish() {
-	if s.published = nil; !s.inFolder {
-		s.store(s.current.Files)
-		s.current.Draft = false
-	}
-}
-
-// store is a person's write, which Porch renders.
-func (s *site) store(files krm.Files) {
-	s.Helper()
-	var err error
-	if !s.inFolder {
-		files, err = renderer.Render(s.Context(), files)
-		require.NoError(s, err)
-	}
-	changed := *s.current
-	changed.Files = files
-	s.current = &changed
-}
-
-func (s *site) edit(name, old, replacement string) {
-	s.Helper()
-	s.store(replaced(s.T, s.current.Files, name, old, replacement))
-}
-
-func (s *site) upgrade(to int) *engine.Result {
-	s.Helper()
-	s.wanted = to
-	return s.build()
-}
-
 // value returns the text at a path of a file's first document.
 func (s *site) value(name string, path ...string) string {
 	s.Helper()
-	node, err := yaml.MustParse(s.current.Files[name]).Pipe(yaml.Lookup(path...))
+	node, err := yaml.MustParse(s.files()[name]).Pipe(yaml.Lookup(path...))
 	require.NoError(s, err)
 	return yaml.GetValue(node)
 }
@@ -220,4 +106,27 @@ func pipeline(mutators ...string) string {
 
 func app(data ...string) krm.Files {
 	return krm.Files{krm.KptfileName: kptfileHead, "app.yaml": configMap("app", data...)}
+}
+
+func content(t *testing.T, files krm.Files) krm.Files {
+	t.Helper()
+	files, err := record.Content(files)
+	require.NoError(t, err)
+	return files
+}
+
+// point is an injection point named site.
+func point(data ...string) string {
+	return strings.Replace(configMap("site", data...), "\ndata:", "\n  annotations: {kpt.dev/config-injection: optional}\ndata:", 1)
+}
+
+func template(text string) string {
+	return fmt.Sprintf("resources: [{name: extra, template: %q}]\n", text)
+}
+
+// The property tests read the same few texts for every seed, and keep next to nothing.
+func TestMain(m *testing.M) {
+	yamledit.Remember(1 << 20)
+	debug.SetGCPercent(800)
+	m.Run()
 }

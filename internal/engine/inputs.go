@@ -3,10 +3,9 @@ package engine
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
@@ -17,10 +16,8 @@ const localConfigAnnotation = "config.kubernetes.io/local-config"
 // then what the variant fills in, then the functions' config.
 func inputKinds(source, stored krm.Files) []func(name string) bool {
 	configs := slices.Concat(configPaths(source), configPaths(stored))
-	mentions := func(name string, texts ...string) bool {
-		return kpt.IsYAML(name) && slices.ContainsFunc(texts, func(text string) bool {
-			return strings.Contains(source[name], text) || strings.Contains(stored[name], text)
-		})
+	holds := func(name, word string, is func(*document.Document) bool) bool {
+		return slices.ContainsFunc(document.Naming(source, name, word), is) || slices.ContainsFunc(document.Naming(stored, name, word), is)
 	}
 	return []func(string) bool{
 		func(name string) bool {
@@ -28,11 +25,32 @@ func inputKinds(source, stored krm.Files) []func(name string) bool {
 			return path.Base(name) == krm.KptfileName || (!inSource && slices.Contains(configs, name))
 		},
 		func(name string) bool {
-			return mentions(name, "name: "+kpt.ContextName, v1alpha1.InjectionAnnotation, v1alpha1.TemplateAnnotation) && !slices.Contains(configs, name) ||
-				path.Base(name) == kpt.ContextFile
+			return path.Base(name) == kpt.ContextFile || path.Base(name) == krm.KptfileName ||
+				!slices.Contains(configs, name) && (holds(name, kpt.ContextName, (*document.Document).IsContext) || holds(name, v1alpha1.InjectionAnnotation, isPoint))
 		},
-		func(name string) bool { return slices.Contains(configs, name) || mentions(name, localConfigAnnotation) },
+		func(name string) bool {
+			return slices.Contains(configs, name) || holds(name, localConfigAnnotation, func(doc *document.Document) bool { return doc.Annotation(localConfigAnnotation) != "" })
+		},
 	}
+}
+
+// withOnlyPipelinesOf returns edited with the Kptfiles of files, apart from their pipelines. A function may have written the rest.
+func withOnlyPipelinesOf(edited, files krm.Files) (result krm.Files, err error) {
+	result = edited.Clone()
+	for name, text := range edited {
+		if path.Base(name) != krm.KptfileName || files[name] == text {
+			continue
+		}
+		file, fileOK := document.Parse(name, files[name])
+		theirs, theirsOK := document.Parse(name, text)
+		if fileOK && theirsOK && len(file.Documents) == 1 && len(theirs.Documents) == 1 {
+			file.Documents[0].Take(theirs.Documents[0], "pipeline")
+			if result[name], err = file.String(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return result, nil
 }
 
 func isInput(source krm.Files) func(name string) bool {
@@ -43,15 +61,10 @@ func isInput(source krm.Files) func(name string) bool {
 }
 
 func configPaths(files krm.Files) (names []string) {
-	for name, text := range files {
-		if path.Base(name) != krm.KptfileName {
-			continue
-		}
-		if parsed, err := kptfile.Parse(text); err == nil {
-			for _, function := range slices.Concat(parsed.Mutators, parsed.Validators) {
-				if function.ConfigPath != "" {
-					names = append(names, path.Join(path.Dir(name), function.ConfigPath))
-				}
+	for dir, parsed := range kptfilesOf(files) {
+		for _, function := range slices.Concat(parsed.Mutators, parsed.Validators) {
+			if function.ConfigPath != "" {
+				names = append(names, path.Join(dir, function.ConfigPath))
 			}
 		}
 	}
@@ -72,30 +85,4 @@ func withFilesOf(files, other krm.Files, chosen func(name string) bool) krm.File
 		}
 	}
 	return result
-}
-
-// withVariantFunctionsOf gives source the variant's functions as pkg has them, if the spec's have changed
-// since. Today's functions never ran on pkg, so a render with them would explain nothing.
-func withVariantFunctionsOf(pkg *stored, source krm.Files, variant *v1alpha1.PackageVariant) (krm.Files, error) {
-	text := pkg.content[krm.KptfileName]
-	if current, err := kptfile.SetPipeline(text, variant.Name, variant.Spec.Pipeline); err != nil || current == text {
-		return source, err
-	}
-	var was v1alpha1.Pipeline
-	own := func(functions []v1alpha1.Function) (owned []v1alpha1.Function) {
-		for i, function := range functions {
-			if !kptfile.OwnedBy(function.Name, variant.Name) {
-				continue
-			}
-			if i > len(owned) {
-				was.Position = v1alpha1.Append
-			}
-			parts := strings.Split(function.Name, ".")
-			function.Name = parts[len(parts)-2]
-			owned = append(owned, function)
-		}
-		return owned
-	}
-	was.Mutators, was.Validators = own(pkg.kptfile.Mutators), own(pkg.kptfile.Validators)
-	return source, kptfile.EditIn(source, func(text string) (string, error) { return kptfile.SetPipeline(text, variant.Name, &was) })
 }

@@ -8,33 +8,183 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// editSet is a package with and without some edits. With no clean version, every value may be an edit.
-type editSet struct{ clean, edited krm.Files }
-
-// overwrittenEdits names the edits that are not in rendered.
-func overwrittenEdits(sets []editSet, rendered krm.Files) (notes []string) {
-	for _, set := range sets {
-		texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(set.edited, rendered) })
-		// Both lists start from the edited package, so that they name its items alike.
-		var edits []merge.Difference
-		if set.clean != nil {
-			edits = merge.Differences(set.edited, set.clean)
+// renderEdited renders an attempt that has edits, and makes a conflict of each that the pipeline overwrites.
+// onto is the attempt without them, and e says which were edits of what the pipeline writes.
+func (d *derivation) renderEdited(pkg *stored, m move, onto, a *attempt, e explanation) (err error) {
+	merged := a.source
+	if a.rendered, err = d.render(a.version); err != nil {
+		return err
+	}
+	if !a.reworked && !onto.edited || !hasMutators(merged) {
+		a.open = record.Unsettled(a.rendered, a.open)
+		return d.gateTwins(pkg, onto, a)
+	}
+	unedited, err := d.render(onto.version)
+	if err := ignoring(err, ErrPipeline); err != nil {
+		return err
+	}
+	lost, changed := lostInRender(onto.source, merged, a.rendered, unedited, pkg.content)
+	if e.edited != nil {
+		lostOutput, err := d.carryOntoOutput(pkg, m, a, e)
+		if err != nil {
+			return err
 		}
-		for _, change := range merge.Differences(set.edited, rendered) {
-			overwrites := func(edit merge.Difference) bool { return overwrites(change, edit) }
-			if change.Aspect == merge.OfValue && (slices.ContainsFunc(edits, overwrites) || (set.clean == nil && change.Before != nil)) {
-				edit := describe(change, texts())
-				notes = append(notes, fmt.Sprintf("the pipeline overwrites an edit: %s: it was %s, and is now %s", edit.Place(), edit.before(), edit.after()))
-			}
+		lost = append(lost, lostOutput...)
+	}
+	texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(merged, a.rendered, pkg.content) })
+	a.open = record.Unsettled(a.rendered, a.open)
+	for _, change := range changed {
+		a.notes = append(a.notes, describeOverwrite("the pipeline changes an edit", change, texts()))
+	}
+	for _, change := range lost {
+		text := describeOverwrite("the pipeline overwrites an edit", change, texts())
+		if a.overwrites = true; m.policy.OnConflict == v1alpha1.ConflictUpstream {
+			a.notes = append(a.notes, text)
+		} else {
+			a.raise(record.Overwritten(text, change, change.Secret || texts().HasAny(change.Before) || texts().HideIn(change.Before) != change.Before))
 		}
 	}
-	slices.Sort(notes)
-	return slices.Compact(notes)
+	if a.sources, err = d.sourcesToKeep(a, merged, lost); err != nil {
+		return err
+	}
+	return d.gateTwins(pkg, onto, a)
+}
+
+// carryOntoOutput merges the edits of what the pipeline writes into its new output, and puts them in the source.
+// Whether they last is then up to the functions. It returns the changes by which they do not.
+func (d *derivation) carryOntoOutput(pkg *stored, m move, a *attempt, e explanation) ([]merge.Difference, error) {
+	output := a.rendered
+	wanted, err := d.merge(pkg, m, a, merge.Request{Base: e.rendered, Upstream: output, Local: e.edited})
+	if err != nil {
+		return nil, err
+	}
+	source, err := merge.Unrender(a.source, output, wanted, merge.OverOutput)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := d.render(version{source, a.applied})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(merge.Twins(rendered)) <= len(merge.Twins(wanted)):
+		a.source, a.rendered = source, rendered
+	// A function that generates whether or not its output is there would make a second copy. Only a folder can do without a source.
+	case d.InFolder:
+		a.rendered = wanted
+	}
+	edits := merge.Differences(wanted, output)
+	return slices.DeleteFunc(merge.Differences(wanted, a.rendered), func(change merge.Difference) bool {
+		return !slices.ContainsFunc(edits, func(edit merge.Difference) bool { return overwrites(change, edit) })
+	}), nil
+}
+
+// lostInRender returns the changes by which a render undoes the edits that turned clean into edited, and those by
+// which it only works on one, as a registry's mirror does on an image. unedited is the render of clean, or nil.
+func lostInRender(clean, edited, rendered, unedited, stored krm.Files) (lost, changed []merge.Difference) {
+	// Every list starts from the edited package, so that they name its items alike.
+	edits := merge.Differences(edited, clean)
+	isEdited := func(name string) bool {
+		return slices.ContainsFunc(edits, func(edit merge.Difference) bool { return edit.File == name })
+	}
+	towards := func(other krm.Files) func() []merge.Difference {
+		return sync.OnceValue(func() []merge.Difference { return merge.Differences(edited, withFilesOf(edited, other, isEdited)) })
+	}
+	inStored, withoutEdits := towards(stored), towards(unedited)
+	for _, change := range merge.Differences(edited, rendered) {
+		alike := func(other merge.Difference) bool { return isAlike(change, other) }
+		at := slices.IndexFunc(edits, func(edit merge.Difference) bool { return overlap(change, edit) })
+		if at < 0 || slices.ContainsFunc(inStored(), alike) {
+			continue
+		}
+		isWord := change.Before != nil && change.After != nil && change.Before.ShortTag() == yaml.NodeTagString && !isText(change.Before)
+		switch inside := len(change.Path) > len(edits[at].Path); {
+		case inside && (change.Before == nil || change.Path[0] == "metadata"):
+			// The pipeline is meant to name and label what a site adds, and to add to it.
+		case inside, isWord && unedited != nil && !slices.ContainsFunc(withoutEdits(), alike):
+			changed = append(changed, change)
+		case overwrites(change, edits[at]):
+			lost = append(lost, change)
+		}
+	}
+	return lost, changed
+}
+
+// overwritten names the values that a render changes, for a package in which any may be an edit.
+func overwritten(stored, rendered krm.Files) (notes []string) {
+	texts := secrets.Of(stored, rendered)
+	for _, change := range merge.Differences(stored, rendered) {
+		if change.Aspect == merge.OfValue && change.Before != nil && !change.Document.IsKptfile() {
+			notes = append(notes, describeOverwrite("changed what may be an edit", change, texts))
+		}
+	}
+	return notes
+}
+
+func describeOverwrite(what string, change merge.Difference, texts secrets.Texts) string {
+	edit := describe(change, texts)
+	return fmt.Sprintf("%s: %s: it was %s, and is now %s", what, edit.Place(), brief(edit.Clean, maxNoteRunes), brief(edit.Local, maxNoteRunes))
+}
+
+// gateTwins holds a package in which an edit and the render together give something the name of something else.
+func (d *derivation) gateTwins(pkg *stored, onto, a *attempt) error {
+	twins := merge.Twins(a.rendered)
+	if !a.reworked || len(twins) == 0 {
+		return nil
+	}
+	unedited, err := d.render(onto.version)
+	known := slices.Concat(merge.Twins(pkg.content), merge.Twins(unedited))
+	for _, twin := range without(twins, known) {
+		a.raise(record.Conflict{Text: twin + ": there are two after the render; remove or rename one", Manual: true})
+	}
+	return ignoring(err, ErrPipeline)
+}
+
+// sourcesToKeep returns the edited files of merged that a later derivation would misread from the render's result. What a function
+// has added to an edit must leave with the function, and in a folder the output of an edited input goes stale with its next edit.
+func (d *derivation) sourcesToKeep(a *attempt, merged krm.Files, lost []merge.Difference) (krm.Files, error) {
+	clean, err := d.render(a.clean)
+	if err != nil || a.plain {
+		return nil, ignoring(err, ErrPipeline)
+	}
+	expected, err := merge.Unrender(clean, a.clean.source, merged, merge.OverOutput)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := d.render(version{merged, a.applied})
+	if err != nil {
+		return nil, err
+	}
+	affected, edited := filesOf(merge.Differences(expected, rendered)), merge.Differences(a.clean.source, merged)
+	if len(affected) == 0 {
+		return nil, nil
+	}
+	needed := slices.Clone(affected)
+	if d.InFolder {
+		isInput := isInput(merged)
+		inputs := filesOf(slices.DeleteFunc(slices.Clone(edited), func(edit merge.Difference) bool {
+			return !isInput(edit.File) || edit.Document.IsKptfile() && (len(edit.Path) == 0 || edit.Path[0] != "pipeline")
+		}))
+		if needed = append(needed, inputs...); len(inputs) == 0 && len(without(affected, filesOf(edited))) > 0 {
+			needed = filesOf(edited) // A function reads one of them.
+		}
+	}
+	needed = without(needed, filesOf(lost))
+	return withFilesOf(nil, merged, func(name string) bool { return slices.Contains(needed, name) && slices.Contains(filesOf(edited), name) }), nil
+}
+
+func filesOf(differences []merge.Difference) (names []string) {
+	for _, difference := range differences {
+		names = append(names, difference.File)
+	}
+	return slices.Compact(names)
 }
 
 // overwrites reports whether a change by the render undoes an edit. Before is the edited value in both.
@@ -50,6 +200,11 @@ func overwrites(change, edit merge.Difference) bool {
 			slices.ContainsFunc(linesOnlyIn(edit.After, edit.Before), func(line string) bool { return slices.Contains(linesOnlyIn(change.After, change.Before), line) })
 	}
 	return true
+}
+
+// isAlike reports whether two changes of one package put one value in one place.
+func isAlike(a, b merge.Difference) bool {
+	return overlap(a, b) && len(a.Path) == len(b.Path) && yamlnode.StrictEqual(a.After, b.After)
 }
 
 // overlap reports whether one difference is at or inside the place of the other.

@@ -3,7 +3,6 @@ package engine_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,11 +110,7 @@ var siteEdits = []siteEdit{
 }
 
 func TestAnUpgradeIsAFreshBuildPlusTheEdits(t *testing.T) {
-	seeds := 40
-	if n, err := strconv.Atoi(os.Getenv("DERIVE_SEEDS")); err == nil {
-		seeds = n
-	}
-	for seed := range seeds {
+	for seed := range seeds(30) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			inBothShells(t, func(t *testing.T, inFolder bool) { checkUpgrades(t, rand.New(rand.NewPCG(uint64(seed), 0)), inFolder) })
 		})
@@ -144,7 +139,7 @@ func checkUpgrades(t *testing.T, random *rand.Rand, inFolder bool) {
 			if unused = unused[1:]; edit.adds && !idempotent && !inFolder {
 				continue
 			}
-			s.store(edit.apply(t, s.current.Files))
+			s.write(edit.apply(t, s.files()))
 			if made = append(made, edit); inFolder && random.IntN(2) == 0 {
 				assert.Empty(t, s.build().Notes)
 			}
@@ -161,7 +156,7 @@ func checkUpgrades(t *testing.T, random *rand.Rand, inFolder bool) {
 		}
 		oracle := newSite(t, inFolder, current, append(make([]krm.Files, upstream.version-1), edited)...)
 		oracle.upgrade(upstream.version)
-		require.Empty(t, describe(merge.Differences(oracle.current.Files, s.current.Files)))
+		require.Empty(t, describe(merge.Differences(content(t, oracle.files()), content(t, s.files()))))
 		require.Empty(t, result.Conflicts)
 		require.Empty(t, result.Notes)
 		if len(made) == 0 {

@@ -3,11 +3,12 @@ package engine
 import (
 	"crypto/sha256"
 	"fmt"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -15,7 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
-// renderOnce runs the pipeline, and returns the result with its bookkeeping.
+// renderOnce runs the pipeline, and returns the content that it leaves.
 func (d *derivation) renderOnce(files krm.Files) (krm.Files, error) {
 	hash := sha256.New()
 	for _, name := range files.Paths() {
@@ -24,6 +25,9 @@ func (d *derivation) renderOnce(files krm.Files) (krm.Files, error) {
 	key := string(hash.Sum(nil))
 	if d.renders[key] == nil {
 		rendered, err := d.Renderer.Render(files)
+		if err == nil {
+			rendered, err = record.Content(rendered)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -32,56 +36,79 @@ func (d *derivation) renderOnce(files krm.Files) (krm.Files, error) {
 	return d.renders[key], nil
 }
 
-// render returns the content that writing files would leave.
-func (d *derivation) render(files krm.Files) (krm.Files, error) {
-	rendered, err := d.renderOnce(files)
-	if err == nil && d.mayChangeGenerated(files) {
-		var mutated mutate.Result
-		if mutated, err = d.mutate(rendered); err != nil && !isUnreadSource(err) {
-			err = nil // Today's spec need not fit an old package.
-		} else if err == nil && changesGenerated(files, rendered, mutated) {
-			rendered, err = d.renderOnce(mutated.WithBookkeeping)
-		}
-	}
+// render returns the content that writing a version would leave.
+func (d *derivation) render(v version) (krm.Files, error) {
+	files, err := d.withGenerated(v)
 	if err != nil {
 		return nil, err
 	}
-	return withoutBookkeeping(rendered)
+	return d.renderOnce(files)
 }
 
-// mayChangeGenerated reports whether the pipeline may generate a Namespace to label or a point to inject into.
-func (d *derivation) mayChangeGenerated(files krm.Files) bool {
-	mutates, mentionsPoint := false, false
-	for name, text := range files {
-		mutates = mutates || (path.Base(name) == krm.KptfileName && strings.Contains(text, "mutators"))
-		points := slices.DeleteFunc(documentsNaming(files, name, v1alpha1.InjectionAnnotation), func(doc *document.Document) bool {
-			return doc.Annotation(v1alpha1.InjectionAnnotation) == ""
-		})
-		// A function's script or config can name the annotation without having it.
-		mentionsPoint = mentionsPoint || (kpt.IsYAML(name) && strings.Count(text, v1alpha1.InjectionAnnotation) > len(points))
+// withGenerated returns the files to write for a version. The variant's labels and injections also go to what the
+// pipeline generates, so such a resource is written beside the source. Nothing else passes through the pipeline twice.
+func (d *derivation) withGenerated(v version) (krm.Files, error) {
+	if d.Renderer == nil || !mayChangeGenerated(v) {
+		return v.source, nil
 	}
-	return mutates && (mentionsPoint || len(d.Variant.Spec.NamespaceLabels) > 0)
-}
-
-// changesGenerated reports whether the variant changes a resource that only the render made.
-// Any other change that is left after a render is one that the pipeline undoes.
-func changesGenerated(written, rendered krm.Files, mutated mutate.Result) bool {
-	if len(mutated.Changes) == 0 {
-		return false
+	rendered, err := d.renderOnce(v.source)
+	if err != nil {
+		return nil, err
 	}
-	generated := map[string]bool{}
-	for _, change := range merge.Differences(written, rendered) {
-		if isAddedResource(change) {
-			generated[change.File+change.Document.CurrentID()] = true
-			if change.Document.Annotation(v1alpha1.InjectionAnnotation) != "" {
-				return true // Even an unfilled point needs its condition and gate.
+	files := v.source.Clone()
+	for _, change := range merge.Differences(v.source, rendered) {
+		if !isAddedResource(change) || !isPoint(change.Document) && (change.Document.GroupKind() != "|Namespace" || len(v.applied.Labels) == 0) {
+			continue
+		}
+		if file, ok := document.Parse(change.File, files[change.File]); ok {
+			file.Documents = append(file.Documents, change.Document)
+			if files[change.File], err = file.String(); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return slices.ContainsFunc(merge.Differences(rendered, mutated.Files), func(change merge.Difference) bool {
-		return change.Document != nil && generated[change.File+change.Document.CurrentID()]
-	})
+	if maps.Equal(files, v.source) {
+		return v.source, nil
+	}
+	if files, _, err = enforce(files, v.applied); err != nil {
+		return nil, err
+	}
+	// A function that generates whether or not its output is there would make a second copy.
+	if again, err := d.renderOnce(files); err != nil || len(merge.Twins(again)) > len(merge.Twins(rendered)) {
+		return v.source, err
+	}
+	return files, nil
 }
+
+// withGeneratedPoints adds the objects for the injection points that a version's pipeline generates.
+func (d *derivation) withGeneratedPoints(v version) (mutate.Applied, error) {
+	if d.Renderer == nil || len(v.applied.Injectors) == 0 || !mayGeneratePoints(v.source) {
+		return v.applied, nil
+	}
+	rendered, err := d.renderOnce(v.source)
+	if err != nil {
+		return v.applied, err
+	}
+	found, err := d.resolve(rendered, v.applied)
+	v.applied.Objects = found.Objects
+	return v.applied, err
+}
+
+// mayChangeGenerated reports whether the pipeline may generate a Namespace to label or a point to inject into.
+// It only spares a render: what is generated decides.
+func mayChangeGenerated(v version) bool {
+	return len(v.applied.Labels) > 0 && hasMutators(v.source) || mayGeneratePoints(v.source)
+}
+
+func mayGeneratePoints(files krm.Files) bool {
+	return slices.ContainsFunc(files.Paths(), func(name string) bool {
+		points := slices.DeleteFunc(document.Naming(files, name, v1alpha1.InjectionAnnotation), func(doc *document.Document) bool { return !isPoint(doc) })
+		// A function's script or config can name the annotation without having it.
+		return kpt.IsYAML(name) && strings.Count(files[name], v1alpha1.InjectionAnnotation) > len(points)
+	}) && hasMutators(files)
+}
+
+func isPoint(doc *document.Document) bool { return doc.Annotation(v1alpha1.InjectionAnnotation) != "" }
 
 func isAddedResource(change merge.Difference) bool {
 	return change.Aspect == merge.OfValue && change.Document != nil && len(change.Path) == 0 && change.Before == nil

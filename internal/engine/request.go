@@ -5,6 +5,8 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -16,6 +18,8 @@ var (
 	ErrPipeline = errors.New("the pipeline failed")
 	// ErrBaseNotFound means that the upstream revision which the package was made from cannot be had.
 	ErrBaseNotFound = errors.New("no base to merge from")
+	// ErrLocalChanges means that the package has edits which the change may not overwrite.
+	ErrLocalChanges = merge.ErrLocalChanges
 )
 
 // PipelineError returns an error with the words of cause that also matches ErrPipeline.
@@ -27,7 +31,7 @@ func (e pipelineError) Unwrap() []error { return []error{ErrPipeline, e.error} }
 
 // Request is all that decides a package's files.
 type Request struct {
-	// Variant has the spec, and in its status what the last derivation left to remember.
+	// Variant has the spec, and in its status what is known of a package that has no record.
 	Variant *v1alpha1.PackageVariant
 	Sources mutate.Sources
 	// Upstreams is asked only for what the derivation needs.
@@ -51,8 +55,11 @@ type Request struct {
 	Overtaken   bool
 	StartedFrom *Package
 
-	// Strays are to be merged into the draft. SetPackages finds them.
-	Strays []Stray
+	// Moved is the package at the variant's former spec.downstream, whose edits a first revision gets. It may be nil.
+	Moved *Package
+
+	// Hotfixes are to be merged into the draft. SetPackages finds them.
+	Hotfixes []Hotfix
 	// BranchDiffers is true if the branch lacks the highest revision, or holds something else.
 	BranchDiffers bool
 	// Rollback is the package's last rollback, or nil.
@@ -60,8 +67,8 @@ type Request struct {
 	// copiedHead identifies the branch head of a package that has no revision.
 	copiedHead string
 
-	// FormerName is the name of the variant that made Current, if that is known and was another.
-	FormerName string
+	// Owner goes into the record. If it is empty, it is taken from the Variant.
+	Owner record.Owner
 	// Clones, if set, is shared by requests for one package name.
 	Clones *Clones
 }
@@ -69,16 +76,21 @@ type Request struct {
 // Package is a downstream package as it is stored.
 type Package struct {
 	Files krm.Files
-	// Derivation is what was remembered when the variant last wrote it, or nil.
-	Derivation *v1alpha1.Derivation
+	// Name is the package's name in its repository, if that is not the one in spec.downstream.
+	Name string
+	// Seen is what status caches of it, or nil.
+	Seen *v1alpha1.SeenRevision
 	// Draft is true for a package that may still be changed, and whose conflicts wait for a person.
 	Draft bool
 	// First is true for a draft that was not copied from an earlier revision.
 	First bool
-	// Unrendered is true if its last change was written with no render.
-	Unrendered bool
-	// EditedSource is the last Result's.
-	EditedSource krm.Files
+	// Unfinished is true for a draft that needs a write whatever it holds. Its last write may not have been rendered.
+	Unfinished bool
+
+	// The rest is for a package that has no record. ByStock is true if Porch's own controller wrote it.
+	ByStock bool
+	// Sources are those that format version 2 kept beside a package in a folder.
+	Sources krm.Files
 }
 
 // Upstreams is where upstream revisions are found. Their locks have the whole path in git.
@@ -96,8 +108,6 @@ type Upstreams interface {
 // Renderer runs a package's pipeline once.
 //
 // Any error but one that matches ErrPipeline ends the derivation, and is wrapped in its error.
-// A derivation asks for the same renders in the same order every time. So a renderer that takes
-// long can start the work, return an error, and give the result when the derivation is repeated.
 type Renderer interface {
 	Render(files krm.Files) (krm.Files, error)
 }

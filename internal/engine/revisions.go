@@ -5,8 +5,10 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/internal/revisions/rollback"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -18,14 +20,14 @@ func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*p
 		if revision == nil || err != nil {
 			return nil
 		}
-		pkg := &Package{Draft: revision == seen.Open, Derivation: derivationOf(revision, seen, r.Variant.Status.Derived)}
+		pkg := &Package{Draft: revision == seen.Open, Seen: seenOf(revision, seen, &r.Variant.Status), ByStock: plan.MadeByStock(revision)}
 		pkg.First = pkg.Draft && plan.StartedFrom(revision) == ""
 		pkg.Files, err = read(revision)
 		return pkg
 	}
 	r.Current = load(seen.Current())
 	if err == nil && r.Current != nil {
-		err = r.findStrays(revisions, seen, read)
+		err = r.findHotfixes(revisions, seen, read)
 	}
 	if seen.Open == nil {
 		return err
@@ -40,28 +42,70 @@ func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*p
 	return err
 }
 
-// derivationOf finds what is remembered of a revision. One that a person published is a copy of
-// the last that the variant did, and the digest tells whether they changed it.
-func derivationOf(revision *porchapi.PackageRevision, seen plan.Package, derived []v1alpha1.DerivedRevision) *v1alpha1.Derivation {
-	var found *v1alpha1.Derivation
-	for i, entry := range derived {
-		if entry.Name == revision.Name {
-			return &derived[i].Derivation
-		}
-		if revision != seen.Open && (seen.Open == nil || entry.Name != seen.Open.Name) {
-			found = &derived[i].Derivation
+// seenOf finds what status caches of a revision. One that a person published is a copy of
+// the last that the variant saw, and the digest tells whether they changed it.
+func seenOf(revision *porchapi.PackageRevision, pkg plan.Package, status *v1alpha1.PackageVariantStatus) (found *v1alpha1.SeenRevision) {
+	for _, entry := range slices.Concat(ofFormat2(status), status.Seen) {
+		switch {
+		case entry.Name == revision.Name:
+			found = &entry
+		case found != nil && found.Name == revision.Name:
+		case revision != pkg.Open && (pkg.Open == nil || entry.Name != pkg.Open.Name):
+			found = &entry
 		}
 	}
 	return found
 }
 
-// Remember records a draft's derivation in status, beside that of the revision before it.
-func Remember(status *v1alpha1.PackageVariantStatus, draft string, derivation v1alpha1.Derivation) {
-	Forget(status, draft)
-	status.Derived = append(status.Derived[max(0, len(status.Derived)-1):], v1alpha1.DerivedRevision{Name: draft, Derivation: derivation})
+func ofFormat2(status *v1alpha1.PackageVariantStatus) (seen []v1alpha1.SeenRevision) {
+	for _, entry := range status.Derived {
+		seen = append(seen, v1alpha1.SeenRevision{Name: entry.Name, Digest: entry.Digest, Edited: entry.Edits != v1alpha1.EditsNone, Reworked: entry.Reworked})
+	}
+	return seen
 }
 
-// Forget drops what status has about a draft.
-func Forget(status *v1alpha1.PackageVariantStatus, draft string) {
-	status.Derived = slices.DeleteFunc(slices.Clone(status.Derived), func(entry v1alpha1.DerivedRevision) bool { return entry.Name == draft })
+// Remember caches what is known of a revision in status, beside that of the revision before it.
+func Remember(status *v1alpha1.PackageVariantStatus, revision string, seen v1alpha1.SeenRevision) {
+	Forget(status, revision)
+	seen.Name = revision
+	status.Seen = append(status.Seen[max(0, len(status.Seen)-1):], seen)
+}
+
+// Forget drops what status caches of a revision.
+func Forget(status *v1alpha1.PackageVariantStatus, revision string) {
+	status.Seen = slices.DeleteFunc(slices.Clone(status.Seen), func(entry v1alpha1.SeenRevision) bool { return entry.Name == revision })
+}
+
+// RememberStay caches what a Step that writes nothing has found out about the current revision.
+// Once the published package has a record, it also drops what status had in place of one.
+func (s *Step) RememberStay(status *v1alpha1.PackageVariantStatus, revision string) {
+	pkg, a := s.current, s.attempt
+	if s.Action != Stay || s.RolledBack {
+		return
+	}
+	seen := v1alpha1.SeenRevision{Digest: pkg.digest, Edited: a.edited || a.source == nil, Reworked: a.reworked || a.source == nil}
+	if pkg.untouched() && a.source == nil {
+		seen = *pkg.Seen
+	}
+	if pkg.record.Applied == nil {
+		seen.ContextKeys = contextKeys(s.derivation.Variant.Spec.PackageContext)
+	} else if !pkg.Draft {
+		status.Derived, status.Overridden, status.Adopted = nil, "", false
+	}
+	Remember(status, revision, seen)
+}
+
+// HoldsOnlyOurWork reports whether a draft is known, from what status caches, to hold nobody's work but the variant's.
+func HoldsOnlyOurWork(variant *v1alpha1.PackageVariant, draft *porchapi.PackageRevision, files krm.Files) bool {
+	pkg, err := newDerivation(Request{Variant: variant}).open(&Package{Files: files, Draft: true, Seen: seenOf(draft, plan.Package{Open: draft}, &variant.Status)})
+	return err == nil && pkg.onlyOurs()
+}
+
+// ClonedFrom returns the path in git that Porch's own lock stands for, if a package of the variant's records it.
+func ClonedFrom(variant *v1alpha1.PackageVariant, parsed *kptfile.Kptfile) string {
+	found, _ := record.Of(parsed.Annotations) // The derivation reports a damaged one.
+	if found == nil || found.Path != record.OwnerOf(variant).Path {
+		return ""
+	}
+	return found.ClonedFrom
 }

@@ -10,6 +10,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/revisions/rollback"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -34,16 +35,16 @@ func (d *derivation) holdsRollback() (bool, error) {
 // underRollback leaves the published package alone. A draft would undo the rollback,
 // so it goes or, if somebody has worked on it, is gated.
 func (d *derivation) underRollback(current *stored) (*Step, error) {
-	a := &attempt{files: current.Files, derivation: current.remembered()}
-	step := &Step{Files: current.Files, Lock: current.kptfile.Lock, Resources: d.Variant.Status.Resources, RolledBack: true, derivation: d, attempt: a}
+	a := &attempt{edited: true, reworked: true}
+	step := &Step{Files: current.Files, Lock: current.kptfile.Lock, Resources: d.Variant.Status.Resources, RolledBack: true, derivation: d, attempt: a, current: current}
 	var err error
 	switch {
 	case !current.Draft:
 	case current.onlyOurs():
 		step.Action, step.Files = Revert, d.Published.Files
 	case !current.isPending():
-		step.Action, step.Interim, step.Changes = Update, true, []string{"gated, because it would undo the rollback"}
-		step.Files, err = Gated(current.Files, v1alpha1.ReasonRolledBack, "publishing this draft would undo "+d.Rollback.Name)
+		step.Action, step.Changes = Update, []string{"gated, because it would undo the rollback"}
+		step.Files, err = record.Gated(current.Files, v1alpha1.ReasonRolledBack, "publishing this draft would undo "+d.Rollback.Name)
 	}
 	return step, err
 }
@@ -51,8 +52,8 @@ func (d *derivation) underRollback(current *stored) (*Step, error) {
 // CheckExactCopy fails if Porch's render has made a copy differ from its source. It overlooks
 // the blank lines that every render adds to some folded strings, since no write could avoid them.
 func CheckExactCopy(source, copied krm.Files) error {
-	source, errSource := withoutBookkeeping(source)
-	copied, errCopy := withoutBookkeeping(copied)
+	source, errSource := record.Content(source)
+	copied, errCopy := record.Content(copied)
 	if err := errors.Join(errSource, errCopy); err != nil {
 		return err
 	}

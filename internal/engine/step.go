@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -12,7 +12,7 @@ import (
 // Action is what a Step does to the package.
 type Action int
 
-// The actions, each more than the one before.
+// The actions.
 const (
 	// Stay writes nothing.
 	Stay Action = iota
@@ -29,7 +29,7 @@ const (
 // Step is what to write next.
 type Step struct {
 	Action Action
-	// Files are to be written and rendered. They lack the markers of the revision that takes them.
+	// Files are to be written once, and rendered. They lack the markers of the revision that takes them.
 	Files krm.Files
 	// Lock is their lock, or nil.
 	Lock *kptfile.Lock
@@ -37,81 +37,140 @@ type Step struct {
 	Changes []string
 	// Conflicts wait for a person.
 	Conflicts []string
-	// Undone are the changes of the variant that the pipeline undoes, if the Action is Stay.
-	Undone []string
-	// Resources counts the templated resources.
+	// Notes say what is kept, dropped or overwritten.
+	Notes []string
+	// Undone are the changes of the variant that the pipeline undoes, and Resources counts
+	// the templated resources. After a write they are known once Finish has been called.
+	Undone    []string
 	Resources []v1alpha1.ResourceCount
 	// Mismatch is the reason why the package is left on a base other than spec.upstream, or "".
 	Mismatch string
-	// CloneSuffices is true if Porch's clone task makes Files by itself.
+	// CloneSuffices is true if Porch's clone task makes Files by itself, given the record in their Kptfile.
 	CloneSuffices bool
-	// MayWriteTwice is true if Finish may ask for another write, so that the first must leave a draft gated.
-	MayWriteTwice bool
-	// Interim is true if Files only take in strays. They are gated, and the next Step makes the variant's changes.
-	Interim bool
-	// RolledBack is true while the variant leaves the published package alone. The Step then only deals with a draft.
+	// HasHotfix is true if Files take in work that publishing the draft as it is would revert.
+	HasHotfix bool
+	// RolledBack is true while the variant leaves the published package alone. The Step then only gates or gives up a draft.
 	RolledBack bool
 	// Merged, if set, is the value of v1alpha1.MergedAnnotation for the revision that takes Files.
 	Merged string
 
 	derivation *derivation
 	attempt    *attempt
-	// askedAgain keeps a pipeline that generates ever more from being run for ever.
-	askedAgain bool
+	// current is nil before the first revision.
+	current *stored
 }
 
-// Outcome is what the render made of a Step.
-type Outcome struct {
-	// Again, if set, has the variant's changes to resources that only the render made. Write it, and call Finish again.
-	Again krm.Files
-	// Derivation and Overridden are to be remembered, the latter in the variant's status.
-	Derivation v1alpha1.Derivation
-	Overridden string
-	// Undone are the changes of the variant that the pipeline undid.
-	Undone []string
-	// Notes say what was kept, dropped or overwritten.
-	Notes []string
-	// Overwrites is true if some of a person's work is no longer in the package.
-	Overwrites bool
-}
-
-// Finish checks rendered, which is what was stored when Files were written.
-func (s *Step) Finish(rendered krm.Files) (Outcome, error) {
-	d, a := s.derivation, s.attempt
-	result, err := d.open(&Package{Files: rendered})
+// step closes an attempt.
+func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
+	s := &Step{Action: a.action, Changes: a.changes, Mismatch: a.mismatch, derivation: d, attempt: a, current: current}
+	if a.action == Stay || a.action == Revert {
+		s.Files, s.Lock, s.Notes = current.Files, current.kptfile.Lock, d.notes
+		if a.action == Revert {
+			published, err := kptfile.Of(d.Published.Files)
+			if err != nil {
+				return nil, err
+			}
+			s.Files, s.Lock = d.Published.Files, published.Lock
+			return s, nil
+		}
+		if current.Draft {
+			s.Conflicts = record.Texts(a.open)
+		}
+		return s, s.noteResult(current, !current.unedited())
+	}
+	layers, err := d.layerNotes(a)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
-	outcome := Outcome{Derivation: a.derivation}
-	outcome.Derivation.Digest = result.digest
-	lost := overwrittenEdits(a.edits, result.content)
-	outcome.Notes, outcome.Overwrites = slices.Concat(a.notes, lost), a.overwrites || len(lost) > 0
-	if s.Interim || maps.Equal(s.Files, rendered) {
-		return outcome, nil
+	s.Conflicts, s.Notes = record.Texts(a.open), slices.Concat(a.notes, layers, d.notes)
+	s.HasHotfix, s.Merged = len(d.Unmerged()) > 0, d.mergedIDs()
+	if s.Files, err = d.withGenerated(a.version); err != nil {
+		return nil, err
 	}
-	mutated, err := d.mutate(rendered)
-	switch {
-	case err != nil:
-		return Outcome{}, err
-	case len(mutated.Changes) == 0:
-	case !s.askedAgain && changesGenerated(s.Files, rendered, mutated):
-		outcome.Again, s.askedAgain = mutated.WithBookkeeping, true
-	default:
-		outcome.Undone, outcome.Overridden = mutated.Changes, krm.DigestOfChange(rendered, mutated.Files)
+	parsed, err := kptfile.Of(s.Files)
+	if err != nil {
+		return nil, err
 	}
-	s.Resources = mutated.Resources
-	return outcome, nil
+	if s.Lock = parsed.Lock; d.InFolder {
+		return s, nil // Build adds the bookkeeping after the render.
+	}
+	if s.Files, err = s.withGates(s.Files); err == nil {
+		s.Files, err = s.record().WriteTo(s.Files)
+	}
+	return s, err
 }
 
-// Unwritten returns what to remember of a draft that Porch has just created for the Step, should the write fail.
-func (s *Step) Unwritten(created krm.Files) (v1alpha1.Derivation, error) {
+// withGates gives content the gates of its conflicts and those that the spec declares.
+func (s *Step) withGates(content krm.Files) (krm.Files, error) {
+	files := content.Clone()
+	if err := record.WriteConflicts(files, s.attempt.open); err != nil {
+		return nil, err
+	}
+	return files, s.derivation.declareGates(files, s.current, s.attempt.unchanged)
+}
+
+// record returns the record of the Step's package.
+func (s *Step) record() *record.Record {
+	d, a := s.derivation, s.attempt
+	r := &record.Record{Owner: d.Owner, Package: d.Variant.Spec.Downstream.Package, Applied: &a.applied, Plain: a.plain, Sources: a.sources}
+	if r.Found = s.found(); s.Lock != nil {
+		r.Commit = s.Lock.Commit
+	}
+	if policy := d.Variant.Spec.Upgrade; policy != nil {
+		r.Upgrade = v1alpha1.Upgrade{Strategy: policy.Strategy, OnConflict: policy.OnConflict}
+	}
+	if d.InFolder {
+		return r
+	}
+	r.ClonedFrom = d.Variant.Status.ClonedFrom
+	if s.current != nil && sameLock(s.current.kptfile.Lock, s.Lock) {
+		r.Upstream, r.UpstreamDigest = d.lastTaken(s.current).Name, s.current.record.UpstreamDigest
+	} else if a.base != nil {
+		r.Upstream = a.base.name
+	}
+	if a.base != nil && a.base.recovered == nil {
+		r.UpstreamDigest = UpstreamDigest(r.Commit, a.base.files)
+	}
+	return r
+}
+
+func (s *Step) found() string {
+	if s.Mismatch == "" {
+		return ""
+	}
+	return digestOfSpec(s.derivation.Variant.Spec.Upstream)
+}
+
+// Finish checks rendered, which is what was stored when Files were written, and returns what status may cache of it.
+func (s *Step) Finish(rendered krm.Files) (v1alpha1.SeenRevision, error) {
+	a := s.attempt
+	result, err := s.derivation.open(&Package{Files: rendered})
+	if err != nil {
+		return v1alpha1.SeenRevision{}, err
+	}
+	seen := v1alpha1.SeenRevision{Digest: result.digest, Edited: a.edited || a.plain, Reworked: a.reworked}
+	if s.RolledBack {
+		return seen, nil
+	}
+	return seen, s.noteResult(result, a.edited)
+}
+
+// noteResult finds out what the pipeline has left of the variant's changes.
+func (s *Step) noteResult(pkg *stored, mayBeEdited bool) error {
+	live, err := pkg.live()
+	if s.Resources, s.Undone = live.Resources, live.Changes; err != nil || len(s.Undone) == 0 || !mayBeEdited || pkg.record.Applied == nil && s.Action == Stay {
+		return err
+	}
+	// A site may delete or keep a templated resource.
+	_, s.Undone, err = enforce(pkg.content, live.Applied)
+	return err
+}
+
+// Unwritten returns what status may cache of a draft that Porch has just created for the Step, should the write fail.
+func (s *Step) Unwritten(created krm.Files) (v1alpha1.SeenRevision, error) {
 	draft, err := s.derivation.open(&Package{Files: created})
 	if err != nil {
-		return v1alpha1.Derivation{}, err
+		return v1alpha1.SeenRevision{}, err
 	}
-	known := v1alpha1.Derivation{Digest: draft.digest, Edits: v1alpha1.EditsUnknown}
-	if s.Action == Create {
-		known.Edits = v1alpha1.EditsNone
-	}
-	return known, nil
+	return v1alpha1.SeenRevision{Digest: draft.digest, Edited: s.Action != Create}, nil
 }

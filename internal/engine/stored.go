@@ -1,33 +1,37 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"path"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
-	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine/conflicts"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/yamledit"
-	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
 // stored is a Package with what is read from it.
 type stored struct {
 	Package
 	kptfile *kptfile.Kptfile
-	// content is Files without the bookkeeping of one revision.
+	// content is Files without pkgvar's notes.
 	content krm.Files
+	// record is empty if the package has none of its own.
+	record record.Record
 	// open are its conflicts, less those of a draft whose local value is back. recorded counts them all.
-	open     []conflicts.Record
+	open     []record.Conflict
 	recorded int
 	digest   string
+	// live is the variant of today applied to the content. It tells what the spec and its sources are, and is never written.
+	live func() (mutate.Result, error)
 }
 
 func (d *derivation) open(pkg *Package) (*stored, error) {
@@ -36,47 +40,57 @@ func (d *derivation) open(pkg *Package) (*stored, error) {
 	if s.kptfile, err = kptfile.Of(pkg.Files); err != nil {
 		return nil, err
 	}
-	if s.content, err = withoutBookkeeping(pkg.Files); err != nil {
+	if s.open, err = record.OpenConflicts(pkg.Files); err != nil {
 		return nil, err
 	}
-	if s.open, err = conflicts.Open(pkg.Files); err != nil {
+	if s.recorded = len(s.open); pkg.Draft {
+		s.open = record.Unsettled(pkg.Files, s.open)
+	}
+	content, err := record.Content(pkg.Files)
+	if err != nil {
 		return nil, err
 	}
-	s.recorded = len(s.open)
-	if pkg.Draft {
-		s.open = conflicts.Unsettled(pkg.Files, s.open)
+	d.setContent(s, content)
+	found, err := record.Read(pkg.Files, s.kptfile, func() []mutate.Templated {
+		live, _ := s.live() // If that fails, the derivation says why.
+		return live.Applied.Resources
+	})
+	// A clone has the record of its upstream, with another path and another lock.
+	if found != nil && (found.Path == d.Owner.Path || found.Commit != "" && found.Commit == s.commit()) {
+		s.record = *found
 	}
-	s.digest = d.digest(s.content, s.recorded > 0)
-	return s, nil
+	if s.record.Digest != "" && s.Seen == nil {
+		s.Seen = &v1alpha1.SeenRevision{Digest: s.record.Digest, Edited: s.record.Edited, Reworked: true}
+	}
+	return s, err
 }
 
-// untouched reports whether the files are what the variant last left.
-func (s *stored) untouched() bool { return s.Derivation != nil && s.Derivation.Digest == s.digest }
+func (d *derivation) setContent(s *stored, content krm.Files) {
+	s.content, s.digest = content, d.digest(content, s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "")
+	s.live = sync.OnceValues(func() (mutate.Result, error) { return d.mutate(content) })
+}
+
+func (s *stored) commit() string { return cmp.Or(s.kptfile.Lock, &kptfile.Lock{}).Commit }
+
+// untouched reports whether the content is what was last seen.
+func (s *stored) untouched() bool { return s.Seen != nil && s.Seen.Digest == s.digest }
 
 // unedited reports whether the package is known to hold nobody's edits.
-func (s *stored) unedited() bool { return s.untouched() && s.Derivation.Edits == v1alpha1.EditsNone }
-
-// onlyOurs reports whether a draft is known to hold nothing but what the published revision and the spec give.
-func (s *stored) onlyOurs() bool { return s.untouched() && !s.Derivation.Reworked }
-
-// remembered returns what stays true of the package when it is changed in place.
-func (s *stored) remembered() v1alpha1.Derivation {
-	if s.Derivation == nil {
-		return v1alpha1.Derivation{Edits: v1alpha1.EditsUnknown, Reworked: s.Draft}
-	}
-	known := *s.Derivation
-	known.Reworked = s.Draft && !s.onlyOurs()
-	if !s.untouched() && known.Edits == v1alpha1.EditsNone {
-		known.Edits = v1alpha1.EditsSome
-	}
-	return known
+func (s *stored) unedited() bool {
+	return s.untouched() && !s.Seen.Edited && s.recorded == 0 && !s.keepsUpstreamsNamespace()
 }
 
-func (s *stored) isPending() bool { return IsPending(s.kptfile) }
+// onlyOurs reports whether a draft is known to hold nothing but what the published revision and the spec give.
+func (s *stored) onlyOurs() bool {
+	reviewed := s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "" && s.recorded == 0
+	return s.untouched() && !s.Seen.Reworked && !reviewed
+}
 
-func (s *stored) isUnwritten() bool { return s.Draft && IsUnwritten(s.kptfile) }
+func (s *stored) isPending() bool { return record.IsPending(s.kptfile) }
 
-// digest covers every byte that a person may have changed, and whether they have cleared the conflicts.
+func (s *stored) isUnwritten() bool { return s.Draft && record.IsUnwritten(s.kptfile) }
+
+// digest covers every byte that a person may have changed, and whether the package has had conflicts.
 // It overlooks the Kptfile's layout, which Porch changes, and in a folder line endings, which git does.
 func (d *derivation) digest(content krm.Files, conflicted bool) string {
 	hash := sha256.New()
@@ -105,55 +119,7 @@ func meaningAndComments(text string) string {
 	return krm.Digest(krm.Files{krm.KptfileName: text}) + strings.Join(comments, "\n")
 }
 
-// withoutBookkeeping removes what describes one revision and never passes to another:
-// the variant's markers and gates, the record of conflicts, and the last render's status.
-func withoutBookkeeping(files krm.Files) (krm.Files, error) {
-	files = files.Clone()
-	var changes []kptfile.Change
-	if strings.Contains(files[krm.KptfileName], v1alpha1.GatesAnnotation) {
-		changes = append(changes, withoutAddedGates)
-	}
-	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, v1alpha1.MergedAnnotation, v1alpha1.ConflictsAnnotation} {
-		if strings.Contains(files[krm.KptfileName], key) {
-			changes = append(changes, func(text string) (string, error) { return kptfile.RemoveAnnotation(text, key) })
-		}
-	}
-	for _, gate := range []string{v1alpha1.PendingGate, v1alpha1.MergeConflictGate} {
-		if strings.Contains(files[krm.KptfileName], gate) {
-			changes = append(changes, withoutGate(gate)...)
-		}
-	}
-	if err := kptfile.EditIn(files, changes...); err != nil {
-		return nil, err
-	}
-	for name, text := range files {
-		if path.Base(name) == krm.KptfileName && (strings.Contains(text, porchapi.RenderedCondition) || strings.Contains(text, "renderStatus")) {
-			var err error
-			if files[name], err = withoutRenderStatus(text); err != nil {
-				return nil, krm.InFile(name, err)
-			}
-		}
-	}
-	return files, nil
-}
-
-func withoutRenderStatus(text string) (string, error) {
-	text, err := kptfile.RemoveCondition(text, porchapi.RenderedCondition)
-	if err != nil {
-		return "", err
-	}
-	return yamledit.Edit(text, func(f *yamledit.File) error {
-		for i, root := range f.Roots() {
-			if yamlnode.Lookup(root, "status", "renderStatus") != nil {
-				if err := f.Delete(i, []string{"status", "renderStatus"}); err != nil {
-					return err
-				}
-				return f.DeleteEmpty(i, []string{"status"})
-			}
-		}
-		return nil
-	})
-}
-
 // same reports whether two packages differ in no value, comment or file.
-func same(a, b krm.Files) bool { return len(merge.Differences(a, b)) == 0 }
+func same(a, b krm.Files) bool { return maps.Equal(a, b) || len(merge.Differences(a, b)) == 0 }
+
+func sameLock(a, b *kptfile.Lock) bool { return a == b || (a != nil && b != nil && a.Same(*b)) }

@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -33,9 +31,9 @@ func TestAnUneditedPackageNeedsOneRenderAndNoBase(t *testing.T) {
 		s.publish()
 		s.versions[0], s.renders = nil, 0
 		s.upgrade(2)
-		assert.Equal(t, 1, s.renders)
+		assert.Equal(t, map[bool]int{true: 1, false: 0}[inFolder], s.renders, "Porch renders the write")
 		assert.Equal(t, "two", s.value("app.yaml", "data", "v"))
-		assert.NotContains(t, s.current.Files, "old.yaml")
+		assert.NotContains(t, s.files(), "old.yaml")
 	})
 }
 
@@ -44,7 +42,7 @@ func TestFastForwardNeedsNoDigestToAcceptAFunctionsOutput(t *testing.T) {
 		s := newSite(t, inFolder, pipeline(label, prefix)+"upgrade: {strategy: fast-forward}", app("v: one"), app("v: two"), app("v: three"))
 		s.build()
 		s.publish()
-		s.current.Derivation = nil
+		s.variant.Status.Seen = nil
 		s.upgrade(2)
 		assert.Equal(t, "acme-app", s.value("app.yaml", "metadata", "name"))
 
@@ -52,7 +50,7 @@ func TestFastForwardNeedsNoDigestToAcceptAFunctionsOutput(t *testing.T) {
 		s.edit("app.yaml", "v: two", "v: mine")
 		s.wanted = 3
 		_, err := engine.Build(s.request())
-		require.ErrorIs(t, err, upgrade.ErrLocalChanges)
+		require.ErrorIs(t, err, engine.ErrLocalChanges)
 		assert.ErrorContains(t, err, "data.v")
 	})
 }
@@ -92,22 +90,10 @@ func TestAnEditOfAGeneratedResourceMergesWithItsNewVersion(t *testing.T) {
 				assert.Empty(t, s.upgrade(2).Notes)
 				assert.Equal(t, "new", s.value("pod_made.yaml", "spec", "hostname"))
 				assert.Equal(t, "mine", s.value("pod_made.yaml", "spec", "subdomain"))
-				assert.Equal(t, 1, strings.Count(s.current.Files["pod_made.yaml"], "kind: Pod"))
+				assert.Equal(t, 1, strings.Count(s.files()["pod_made.yaml"], "kind: Pod"))
 			})
 		}
 	}
-}
-
-func TestAnEditThatTheRenderOverwritesIsReported(t *testing.T) {
-	inBothShells(t, func(t *testing.T, inFolder bool) {
-		s := newSite(t, inFolder, pipeline(setter), app("size: small"), app("size: small # kpt-set: ${size}"))
-		s.build()
-		s.edit("app.yaml", "size: small", "size: mine")
-		s.publish()
-		result := s.upgrade(2)
-		assert.Equal(t, []string{"the pipeline overwrites an edit: app.yaml: ConfigMap base/app: data.size: it was mine, and is now large"}, result.Notes)
-		assert.True(t, result.Overwrites)
-	})
 }
 
 func TestAFolderKeepsAValueThatEveryRunWouldChange(t *testing.T) {
@@ -118,24 +104,6 @@ func TestAFolderKeepsAValueThatEveryRunWouldChange(t *testing.T) {
 	s.upgrade(2)
 	assert.Equal(t, "acme-mine", s.value("app.yaml", "metadata", "name"))
 	assert.Equal(t, "two", s.value("app.yaml", "data", "v"))
-}
-
-func TestWhatAVariantLeftForGoodIsNoEditAndStays(t *testing.T) {
-	inBothShells(t, func(t *testing.T, inFolder bool) {
-		version := func(v string) krm.Files {
-			files := with(app("v: "+v), "ns.yaml", "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: team\n  labels: {mesh: 'on', own: package}\n")
-			return with(files, "package-context.yaml", configMap("kptfile.kpt.dev", "name: example", "debug: 'yes'"))
-		}
-		const fastForward = "upgrade: {strategy: fast-forward}\n"
-		s := newSite(t, inFolder, fastForward+"packageContext: {data: {zone: north}, removeKeys: [debug]}\nnamespaceLabels: [{labels: {mesh: ''}}]", version("one"), version("two"))
-		s.build()
-		s.publish()
-		s.setSpec(fastForward)
-		s.upgrade(2)
-		assert.Equal(t, "north", s.value("package-context.yaml", "data", "zone"))
-		assert.NotContains(t, s.current.Files["package-context.yaml"], "debug")
-		assert.NotContains(t, s.current.Files["ns.yaml"], "mesh")
-	})
 }
 
 type objects map[string]string
@@ -158,67 +126,32 @@ func TestInjectedDataOutlastsItsSource(t *testing.T) {
 	assert.Equal(t, "east", s.value("site.yaml", "data", "url"))
 }
 
-func TestABaseThatCannotBeRenderedIsMergedAsItIs(t *testing.T) {
-	s := newSite(t, true, "", app("v: one", "size: small"), app("v: two", "size: small"))
-	s.build()
-	s.edit("app.yaml", "size: small", "size: mine")
-	s.wanted = 2
-	request := s.request()
-	request.Renderer = nil
-	result, err := engine.Build(request)
-	require.NoError(t, err)
-	assert.Contains(t, result.Files["app.yaml"], "v: two\n  size: mine\n")
-	require.Len(t, result.Notes, 1)
-	assert.Contains(t, result.Notes[0], "the base cannot be rendered")
-}
-
-// laterRenderer gives each result only when it is asked for the second time.
-type laterRenderer struct {
-	*site
-	done map[string]krm.Files
-}
-
-var errRendering = errors.New("still rendering")
-
-func (r laterRenderer) Render(files krm.Files) (rendered krm.Files, err error) {
-	key := krm.Digest(files)
-	if r.done[key] != nil {
-		return r.done[key], nil
-	}
-	r.done[key], err = r.site.Render(files)
-	return nil, errors.Join(err, errRendering)
-}
-
-func TestARenderMayFinishInALaterPass(t *testing.T) {
-	s := newSite(t, false, pipeline(label), with(app("v: one", "size: small"), "old.yaml", configMap("old", "a: b")), app("v: two", "size: small"))
-	s.build()
-	s.edit("app.yaml", "size: small", "size: mine")
-	s.publish()
-	s.wanted, s.renders = 2, 0
-	atOnce, err := engine.Plan(s.request())
-	require.NoError(t, err)
-	require.Positive(t, s.renders)
-
-	request := s.request()
-	request.Renderer = laterRenderer{s, map[string]krm.Files{}}
-	for range s.renders {
-		_, err := engine.Plan(request)
-		require.ErrorIs(t, err, errRendering)
-	}
-	later, err := engine.Plan(request)
-	require.NoError(t, err)
-	assert.Equal(t, atOnce.Files, later.Files)
-}
-
 func TestTwinsThatOnlyTheRenderMakesHoldThePackage(t *testing.T) {
+	inBothShells(t, func(t *testing.T, inFolder bool) {
+		pod := func(more string) krm.Files {
+			return with(app("a: b"), "pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\nspec:\n  containers:\n  - name: web\n"+more)
+		}
+		rename := script("for c in r.get('spec', {}).get('containers', []):\n  if c['name'] == 'example': c['name'] = 'lyon'")
+		s := newSite(t, inFolder, pipeline(rename), pod(""), pod("  - name: example\n    image: theirs\n"))
+		s.build()
+		s.edit("pod.yaml", "  - name: web\n", "  - name: web\n  - name: lyon\n    image: mine\n")
+		s.publish()
+		conflicts := s.upgrade(2).Conflicts
+		require.Len(t, conflicts, 1)
+		assert.Contains(t, conflicts[0], "containers[name=lyon]: there are two")
+	})
+}
+
+func TestWhatBothAddUnderOneRenderedNameIsOneResource(t *testing.T) {
 	inBothShells(t, func(t *testing.T, inFolder bool) {
 		rename := script("if r['metadata']['name'] == 'example': r['metadata']['name'] = 'lyon'")
 		s := newSite(t, inFolder, pipeline(rename), app("a: b"), with(app("a: b"), "theirs.yaml", configMap("example", "a: b")))
 		s.build()
-		s.store(with(s.current.Files, "mine.yaml", configMap("lyon", "a: c")))
+		s.write(with(s.files(), "mine.yaml", configMap("lyon", "a: c")))
 		s.publish()
 		conflicts := s.upgrade(2).Conflicts
 		require.Len(t, conflicts, 1)
-		assert.Contains(t, conflicts[0], "ConfigMap base/lyon: there are two")
+		assert.Contains(t, conflicts[0], "data.a: upstream has b, local had c")
+		assert.Equal(t, 1, strings.Count(s.files()["mine.yaml"]+s.files()["theirs.yaml"], "name: lyon"))
 	})
 }

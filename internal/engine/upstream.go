@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,6 +25,8 @@ type upstream struct {
 	name  string
 	lock  kptfile.Lock
 	files krm.Files
+	// recovered is nil if the files were read as they are.
+	recovered *recovery
 }
 
 // FoundAsIs reports whether spec.upstream is still what it was when the variant found its package.
@@ -47,16 +51,36 @@ func MismatchMessage(reason string) string {
 }
 
 // leaveAsFound returns the reason to leave a package on the base that it had when the variant found it, or "".
-func (d *derivation) leaveAsFound(lock *kptfile.Lock) string {
-	spec, status := d.Variant.Spec, &d.Variant.Status
-	switch foundAsIs := FoundAsIs(spec, status); {
+func (d *derivation) leaveAsFound(pkg *stored) string {
+	spec, status, lock, found := d.Variant.Spec, &d.Variant.Status, pkg.kptfile.Lock, pkg.record.Found
+	if status.Takeover != nil && pkg.record.Applied == nil {
+		found = digestOfSpec(&status.Takeover.Upstream)
+	}
+	isNew := found == "" && status.Upstream == nil
+	switch foundAsIs := found == digestOfSpec(spec.Upstream) || isNew && pkg.ByStock && !status.Adopted; {
 	case lock != nil && foundAsIs && plan.StockIgnoredRevision(*lock, *spec.Upstream):
 		return v1alpha1.ReasonLockedToBranchHead
 	case lock != nil, upgradePolicy(d.Variant).Base != nil:
-	case foundAsIs, status.Takeover == nil && status.Upstream == nil:
+	case foundAsIs, isNew:
 		return v1alpha1.ReasonNoUpstreamLock
 	}
 	return ""
+}
+
+func digestOfSpec(upstream *v1alpha1.Upstream) string {
+	spec, _ := json.Marshal(upstream) // its types cannot fail to encode
+	return fmt.Sprintf("%.6x", sha256.Sum256(spec))
+}
+
+// lastTaken returns the revision that a package took its upstream from, as far as that is known.
+func (d *derivation) lastTaken(pkg *stored) *v1alpha1.ResolvedUpstream {
+	last := d.Variant.Status.Upstream
+	if r := pkg.record; r.Upstream != "" && r.Commit == pkg.commit() && (last == nil || last.Commit != r.Commit) {
+		return &v1alpha1.ResolvedUpstream{Name: r.Upstream, Commit: r.Commit, Digest: r.UpstreamDigest}
+	}
+	taken := *cmp.Or(last, &v1alpha1.ResolvedUpstream{})
+	taken.Digest = cmp.Or(pkg.record.UpstreamDigest, taken.Digest)
+	return &taken
 }
 
 // UpstreamDigest is status.upstream.digest. It covers the commit, so that it says nothing of another lock.
@@ -69,9 +93,9 @@ func UpstreamDigest(commit string, files krm.Files) string {
 	return hex.EncodeToString(hash.Sum(nil)[:12])
 }
 
-// isUpToDate reports whether a package with this lock needs nothing from wanted.
-func (d *derivation) isUpToDate(lock *kptfile.Lock, wanted *porchapi.PackageRevision) (bool, error) {
-	spec, status := d.Variant.Spec.Upstream, &d.Variant.Status
+// isUpToDate reports whether a package needs nothing from wanted.
+func (d *derivation) isUpToDate(pkg *stored, wanted *porchapi.PackageRevision) (bool, error) {
+	spec, status, lock := d.Variant.Spec.Upstream, &d.Variant.Status, pkg.kptfile.Lock
 	switch {
 	case lock == nil || !origin.SamePath(*lock, wanted, status.ClonedFrom):
 		return false, nil
@@ -79,36 +103,36 @@ func (d *derivation) isUpToDate(lock *kptfile.Lock, wanted *porchapi.PackageRevi
 		return true, nil
 	case d.FollowsFiles || d.InFolder:
 		return false, nil
-	case spec.Track != v1alpha1.TrackHead && origin.Stays(*lock, wanted, status.Upstream):
+	case spec.Track != v1alpha1.TrackHead && origin.Stays(*lock, wanted, d.lastTaken(pkg)):
 		return true, nil
 	case spec.Track == v1alpha1.TrackHead || spec.Commit != "":
-		return d.hasSameFiles(*lock, wanted)
+		return d.hasSameFiles(pkg, wanted)
 	}
 	return false, nil
 }
 
 // hasSameFiles reports whether the commits since a lock's are known to have left the package alone.
-func (d *derivation) hasSameFiles(lock kptfile.Lock, wanted *porchapi.PackageRevision) (bool, error) {
+func (d *derivation) hasSameFiles(pkg *stored, wanted *porchapi.PackageRevision) (bool, error) {
 	to, err := d.readWanted(wanted)
 	if err != nil {
 		return false, err
 	}
-	if last := d.Variant.Status.Upstream; last != nil && last.Digest == UpstreamDigest(lock.Commit, to.files) {
+	if d.lastTaken(pkg).Digest == UpstreamDigest(pkg.commit(), to.files) {
 		return true, nil
 	}
-	files, err := d.Upstreams.ReadLocked(lock)
+	files, err := d.Upstreams.ReadLocked(*pkg.kptfile.Lock)
 	return err == nil && maps.Equal(files, to.files), ignoring(err, ErrBaseNotFound)
 }
 
-// upgradeFor returns the upstream that a package with this lock must move to, or nil if it stays.
-func (d *derivation) upgradeFor(lock *kptfile.Lock) (*upstream, error) {
+// upgradeFor returns the upstream that a package must move to, or nil if it stays.
+func (d *derivation) upgradeFor(pkg *stored) (*upstream, error) {
 	var wanted *porchapi.PackageRevision
 	for _, taking := range []bool{false, true} {
 		var err error
 		if wanted, err = d.Upstreams.Wanted(taking); err != nil {
 			return nil, err
 		}
-		if stays, err := d.isUpToDate(lock, wanted); stays || err != nil {
+		if stays, err := d.isUpToDate(pkg, wanted); stays || err != nil {
 			return nil, err
 		}
 	}
@@ -143,12 +167,4 @@ func (d *derivation) readWanted(wanted *porchapi.PackageRevision) (*upstream, er
 func (d *derivation) read(revision *porchapi.PackageRevision) (*upstream, error) {
 	files, err := d.Upstreams.Read(revision)
 	return &upstream{name: revision.Name, lock: plan.SelfLock(revision), files: files}, err
-}
-
-func (d *derivation) lockedUpstream(lock *kptfile.Lock) (*upstream, error) {
-	if lock == nil {
-		return nil, fmt.Errorf("%w: the Kptfile has no upstreamLock", ErrBaseNotFound)
-	}
-	files, err := d.Upstreams.ReadLocked(*lock)
-	return &upstream{name: lock.Ref, lock: *lock, files: files}, err
 }

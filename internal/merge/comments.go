@@ -11,7 +11,7 @@ import (
 
 // reportLostComments names each comment that was added locally and is not in the written files, as
 // when upstream deleted the field that carried it.
-func (s *Set) reportLostComments(merged mergedDocuments, out *Outcome) {
+func (s *set) reportLostComments(merged mergedDocuments, out *outcome) {
 	texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(s.local.files) })
 	for _, r := range s.Resources {
 		base := r.Base
@@ -22,7 +22,7 @@ func (s *Set) reportLostComments(merged mergedDocuments, out *Outcome) {
 		if r.Local == nil || base == nil && merged[r] == nil || merged[r] == r.Local {
 			continue
 		}
-		for _, comment := range lostComments(Resource{Base: base, Upstream: r.Upstream, Local: r.Local}, merged[r], out) {
+		for _, comment := range lostComments(resource{Base: base, Upstream: r.Upstream, Local: r.Local}, merged[r], out) {
 			shown := strconv.Quote(texts().Hide(comment))
 			if r.Local.GroupKind() == "|Secret" || holdsSecret(r.Local.Root()) {
 				shown = secrets.Hidden
@@ -32,7 +32,7 @@ func (s *Set) reportLostComments(merged mergedDocuments, out *Outcome) {
 	}
 }
 
-func lostComments(r Resource, merged *document.Document, out *Outcome) []string {
+func lostComments(r resource, merged *document.Document, out *outcome) []string {
 	local := commentCounts(r.Local)
 	if len(local) == 0 {
 		return nil

@@ -8,8 +8,8 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// Conflict is something that both sides changed, each in its own way.
-type Conflict struct {
+// conflict is something that both sides changed, each in its own way.
+type conflict struct {
 	// File is where it is in the result.
 	File string
 	// Document is the document that holds it, or nil in a text file.
@@ -19,8 +19,10 @@ type Conflict struct {
 	// Line is where it starts in a text file, or 0 for all of the file.
 	Line int
 	// Upstream and Local are the two values, nil where deleted. Where a value merged in part, Local is
-	// what Options.LocalWins writes: the local value with those of upstream's changes that do not clash.
+	// what options.LocalWins writes: the local value with those of upstream's changes that do not clash.
 	Upstream, Local *yaml.Node
+	// Base is the value that both sides changed, or nil.
+	Base *yaml.Node
 	// Excerpts are the parts of the values to show to a person. With none, the values are shown whole.
 	Excerpts []Excerpt
 	// Recheckable is true if finding Local at Path later means that nothing was lost.
@@ -111,7 +113,7 @@ func holdsSecret(n *yaml.Node) bool {
 }
 
 // addConflicts reports conflicts of a resource that is merged into doc.
-func (o *Outcome) addConflicts(r *Resource, doc *document.Document, conflicts ...Conflict) {
+func (o *outcome) addConflicts(r *resource, doc *document.Document, conflicts ...conflict) {
 	if len(conflicts) == 0 {
 		return
 	}

@@ -43,8 +43,8 @@ type Difference struct {
 // Differences lists how after differs from before. Formatting, key order and kpt's upstream identities do not count.
 func Differences(before, after krm.Files) []Difference {
 	differs := func(name string) bool { return !sameFile(before, after, name) }
-	s := Match(narrowed(before, differs), nil, narrowed(after, differs), Options{Generated: nothingGenerated})
-	s.pairRenamed(&s.order.local, func(r *Resource) **document.Document { return &r.Local })
+	s := match(narrowed(before, differs), nil, narrowed(after, differs), options{})
+	s.pairRenamed(&s.order.local, func(r *resource) **document.Document { return &r.Local })
 	var found []Difference
 	for _, t := range s.Texts {
 		if !sameText(t.Base, t.Local) {
@@ -64,7 +64,7 @@ func Differences(before, after krm.Files) []Difference {
 	return found
 }
 
-func resourceDifferences(r *Resource) []Difference {
+func resourceDifferences(r *resource) []Difference {
 	doc := cmp.Or(r.Base, r.Local)
 	if doc == nil {
 		return nil
@@ -182,7 +182,7 @@ func (m *valueMerger) alignedItems(path Path, v nodes) (table[*yaml.Node], func(
 
 // Renames returns the places of before's resources, as messages name them, each followed by its place in after.
 func Renames(before, after krm.Files) (oldAndNew []string) {
-	for _, r := range Match(before, nil, after, Options{Generated: nothingGenerated}).Resources {
+	for _, r := range match(before, nil, after, options{}).Resources {
 		if r.Base != nil && r.Local != nil && r.Base.String() != r.Local.String() {
 			for _, end := range []string{":", " "} {
 				oldAndNew = append(oldAndNew, r.Base.Path+": "+r.Base.String()+end, r.Base.Path+": "+r.Local.String()+end)

@@ -15,7 +15,7 @@ import (
 func Twins(files krm.Files) []string {
 	var twins []string
 	seen := map[string]bool{}
-	s := Match(nil, nil, files, Options{Generated: nothingGenerated})
+	s := match(nil, nil, files, options{})
 	for _, r := range s.Resources {
 		doc := r.Local
 		if !doc.IsResource() || doc.IsKptfile() {

@@ -9,7 +9,7 @@ import (
 
 // separateFilesFromDirectories resolves each path that is a file on one side and a directory on
 // the other. The local one moves aside if upstream wins; upstream's is left out otherwise.
-func (s *Set) separateFilesFromDirectories(out *Outcome) {
+func (s *set) separateFilesFromDirectories(out *outcome) {
 	result, clashes := version{files: out.Files}, map[string]bool{}
 	for name := range out.Files {
 		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
@@ -32,7 +32,7 @@ func (s *Set) separateFilesFromDirectories(out *Outcome) {
 	}
 }
 
-func (s *Set) separate(out *Outcome, name, aside string) Conflict {
+func (s *set) separate(out *outcome, name, aside string) conflict {
 	_, localIsFile := s.local.files[name]
 	for _, file := range out.Files.Paths() {
 		if file != name && !strings.HasPrefix(file, name+"/") {
@@ -53,5 +53,5 @@ func (s *Set) separate(out *Outcome, name, aside string) Conflict {
 	if !s.options.LocalWins {
 		local += " that is now " + aside
 	}
-	return Conflict{File: name, Upstream: yaml.NewScalarRNode(upstream).YNode(), Local: yaml.NewScalarRNode(local).YNode()}
+	return conflict{File: name, Upstream: yaml.NewScalarRNode(upstream).YNode(), Local: yaml.NewScalarRNode(local).YNode()}
 }

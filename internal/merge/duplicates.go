@@ -12,11 +12,11 @@ import (
 )
 
 // mergedDocuments holds the result of each resource that has one.
-type mergedDocuments = map[*Resource]*document.Document
+type mergedDocuments = map[*resource]*document.Document
 
 // dropDuplicates finds the resources that only the merge gives one identity, as when one side renames
 // a resource to a name that the other adds. That is a conflict, and the loser's resource is left out.
-func (s *Set) dropDuplicates(merged mergedDocuments, out *Outcome) {
+func (s *set) dropDuplicates(merged mergedDocuments, out *outcome) {
 	kptfiles := map[string]string{}
 	for _, doc := range merged {
 		if doc.IsKptfile() {
@@ -24,11 +24,10 @@ func (s *Set) dropDuplicates(merged mergedDocuments, out *Outcome) {
 		}
 	}
 	var identities []string
-	groups := map[string][]*Resource{}
+	groups := map[string][]*resource{}
 	for _, r := range s.Resources {
 		doc := merged[r]
-		// The variant's templates replace their namesakes after the merge.
-		if !doc.IsResource() || doc.IsKptfile() || r.Local != nil && s.options.Generated(r.Local, nil, r.Local.Root()) {
+		if !doc.IsResource() || doc.IsKptfile() {
 			continue
 		}
 		id := kpt.Scope(kptfiles, doc.Path) + " " + doc.CurrentID()
@@ -46,13 +45,13 @@ func (s *Set) dropDuplicates(merged mergedDocuments, out *Outcome) {
 			winners, losers = ours, theirs
 		}
 		for _, r := range ours {
-			versions := &Resource{Upstream: merged[theirs[0]], Local: merged[r]}
+			versions := &resource{Upstream: merged[theirs[0]], Local: merged[r]}
 			places := Excerpt{
 				Upstream: yamledit.String("a resource of this name in " + versions.Upstream.Path),
 				Local:    yamledit.String("another in " + versions.Local.Path),
 			}
-			conflict := Conflict{Upstream: versions.Upstream.Root(), Local: versions.Local.Root(), Excerpts: []Excerpt{places}}
-			out.addConflicts(versions, merged[winners[0]], conflict)
+			twins := conflict{Upstream: versions.Upstream.Root(), Local: versions.Local.Root(), Excerpts: []Excerpt{places}}
+			out.addConflicts(versions, merged[winners[0]], twins)
 		}
 		for _, r := range losers {
 			delete(merged, r)
@@ -62,15 +61,15 @@ func (s *Set) dropDuplicates(merged mergedDocuments, out *Outcome) {
 
 // splitBySide divides resources of one identity into the one that upstream calls so and the rest. Those
 // that share their name on a side already, as a kustomize patch and its target do, stay together.
-func splitBySide(group []*Resource, named *document.Document) (theirs, ours []*Resource) {
-	first := slices.IndexFunc(group, func(r *Resource) bool { return r.Upstream != nil && r.Upstream.CurrentID() == named.CurrentID() })
+func splitBySide(group []*resource, named *document.Document) (theirs, ours []*resource) {
+	first := slices.IndexFunc(group, func(r *resource) bool { return r.Upstream != nil && r.Upstream.CurrentID() == named.CurrentID() })
 	if first < 0 {
-		first = max(0, slices.IndexFunc(group, func(r *Resource) bool { return r.Upstream.Name() == named.Name() }))
+		first = max(0, slices.IndexFunc(group, func(r *resource) bool { return r.Upstream.Name() == named.Name() }))
 	}
 	twins := func(a, b *document.Document) bool { return a != nil && b != nil && a.CurrentID() == b.CurrentID() }
-	theirs, ours = []*Resource{group[first]}, slices.Delete(slices.Clone(group), first, first+1)
+	theirs, ours = []*resource{group[first]}, slices.Delete(slices.Clone(group), first, first+1)
 	for i := 0; i < len(theirs); i++ {
-		ours = slices.DeleteFunc(ours, func(r *Resource) bool {
+		ours = slices.DeleteFunc(ours, func(r *resource) bool {
 			joins := twins(r.Upstream, theirs[i].Upstream) || twins(r.Local, theirs[i].Local)
 			if joins {
 				theirs = append(theirs, r)
@@ -83,7 +82,7 @@ func splitBySide(group []*Resource, named *document.Document) (theirs, ours []*R
 
 // separateJSONResources moves a local resource to a file of its own where upstream has put another
 // resource into its JSON file, which can hold only one.
-func (s *Set) separateJSONResources(merged mergedDocuments, out *Outcome) error {
+func (s *set) separateJSONResources(merged mergedDocuments, out *outcome) error {
 	taken := map[string]bool{}
 	for _, r := range s.Resources {
 		if doc := merged[r]; doc != nil && r.Upstream != nil && doc.Path == r.Upstream.Path && document.IsJSON(doc.Path) {

@@ -12,8 +12,8 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// Program returns what a function runs: its executable, or its image with no registry, tag or digest.
-func Program(function *yaml.Node) string {
+// program returns what a function runs: its executable, or its image with no registry, tag or digest.
+func program(function *yaml.Node) string {
 	image := yamlnode.Text(function, "image")
 	if image == "" {
 		return yamlnode.Text(function, "exec")
@@ -24,7 +24,7 @@ func Program(function *yaml.Node) string {
 }
 
 func functionLabel(function *yaml.Node) string {
-	return "[" + cmp.Or(functionName(function), Program(function)) + "]"
+	return "[" + cmp.Or(functionName(function), program(function)) + "]"
 }
 
 func functionName(function *yaml.Node) string { return yamlnode.Text(function, "name") }
@@ -42,7 +42,7 @@ func functionTable(v nodes) table[*yaml.Node] {
 		if configPath(f) == "" {
 			return ""
 		}
-		return Program(f) + " " + configPath(f)
+		return program(f) + " " + configPath(f)
 	})
 	unchanged := func(f *yaml.Node) string { return digestWithout(f, "name") }
 	inherited := []rule[*yaml.Node]{
@@ -50,12 +50,12 @@ func functionTable(v nodes) table[*yaml.Node] {
 		{key: numbered(unchanged, v)},
 		{key: unchanged},
 		byConfigFile,
-		alike(func(f *yaml.Node) string { return Program(f) + digestWithout(f, "name", "image", "tag") }),
+		alike(func(f *yaml.Node) string { return program(f) + digestWithout(f, "name", "image", "tag") }),
 		alike(func(f *yaml.Node) string {
 			keys := slices.Sorted(slices.Values(yamlnode.Keys(yamlnode.Lookup(f, configField))))
-			return Program(f) + digestWithout(f, "name", "image", "tag", configField) + strings.Join(keys, " ")
+			return program(f) + digestWithout(f, "name", "image", "tag", configField) + strings.Join(keys, " ")
 		}),
-		alike(Program),
+		alike(program),
 		alike(configPath),
 	}
 	added := []rule[*yaml.Node]{byName, alike(unchanged), byConfigFile}

@@ -122,7 +122,7 @@ func (m *valueMerger) spine(path Path, t table[*yaml.Node], label func(*yaml.Nod
 		}
 		return asText("in the order " + strings.Join(labels, " "))
 	}
-	m.conflicts = append(m.conflicts, Conflict{Path: path, Upstream: order(upstream), Local: order(local)})
+	m.conflicts = append(m.conflicts, conflict{Path: path, Upstream: order(upstream), Local: order(local)})
 	if m.LocalWins {
 		return t.local
 	}

@@ -3,11 +3,8 @@ package merge
 import (
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
-	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 type (
@@ -17,8 +14,7 @@ type (
 
 // matcher says which documents are versions of each other.
 type matcher struct {
-	places    map[*document.Document]place
-	generated func(*document.Document, Path, *yaml.Node) bool
+	places map[*document.Document]place
 }
 
 // inheritedRules match a side with the base by kpt's upstream identity, in the same file before any
@@ -38,28 +34,26 @@ func (m matcher) inheritedRules() []documentRule {
 	for i := range rules {
 		// What the variant's templates made replaces a resource of the base; it is no version of it.
 		rules[i].allows = func(base, other *document.Document) bool {
-			return sameTemplate(base, other) || !m.generated(other, nil, other.Root())
+			return isTemplated(base) || !isTemplated(other)
 		}
 	}
 	return rules
 }
 
-// addedRules match what both sides added, where the render would make them the same resource.
+// addedRules match what both sides added, under one name.
 func (m matcher) addedRules() []documentRule {
 	current := (*document.Document).CurrentID
-	rules := []documentRule{m.by(true, current, fileOf), m.by(false, current, m.scope), m.by(false, nameOf, m.scope)}
+	rules := []documentRule{m.by(true, current, fileOf), m.by(false, current, m.scope)}
 	for i := range rules {
 		rules[i].allows = func(upstream, local *document.Document) bool {
-			namespace := Path{"metadata", "namespace"}
-			return sameTemplate(upstream, local) &&
-				(upstream.Path == local.Path || (!m.places[upstream].twin && !m.places[local].twin)) &&
-				(upstream.CurrentID() == local.CurrentID() || m.generated(local, namespace, yamlnode.Lookup(local.Root(), namespace...)))
+			return isTemplated(upstream) == isTemplated(local) &&
+				(upstream.Path == local.Path || (!m.places[upstream].twin && !m.places[local].twin))
 		}
 	}
 	// A side that renamed its resource may have kept the identity that the other side's has as its name.
 	renamed := m.by(false, (*document.Document).OriginID, m.scope)
 	renamed.allows = func(upstream, local *document.Document) bool {
-		return sameTemplate(upstream, local) && !m.places[upstream].twin && !m.places[local].twin &&
+		return isTemplated(upstream) == isTemplated(local) && !m.places[upstream].twin && !m.places[local].twin &&
 			(upstream.OriginID() == upstream.CurrentID() || local.OriginID() == local.CurrentID())
 	}
 	return append(rules, renamed, documentRule{key: m.position})
@@ -103,6 +97,4 @@ func fileOf(d *document.Document) string { return d.Path }
 
 func nameOf(d *document.Document) string { return d.GroupKind() + "|" + d.Name() }
 
-func sameTemplate(a, b *document.Document) bool {
-	return a.Annotation(v1alpha1.TemplateAnnotation) == b.Annotation(v1alpha1.TemplateAnnotation)
-}
+func isTemplated(d *document.Document) bool { return d.Annotation(v1alpha1.TemplateAnnotation) != "" }

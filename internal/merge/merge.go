@@ -12,16 +12,16 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// Outcome is a merged package.
-type Outcome struct {
+// outcome is a merged package.
+type outcome struct {
 	Files     krm.Files
-	Conflicts []Conflict
+	Conflicts []conflict
 	// Kept describes each local edit or deletion that was kept against an upstream deletion or edit,
 	// and each local comment that could not be kept.
 	Kept []string
 }
 
-func (o *Outcome) keep(file, what string, present bool) {
+func (o *outcome) keep(file, what string, present bool) {
 	if present {
 		o.Kept = append(o.Kept, file+": "+what+" is kept: it was deleted upstream but has local edits")
 	} else {
@@ -29,9 +29,8 @@ func (o *Outcome) keep(file, what string, present bool) {
 	}
 }
 
-// Merge merges the set.
-func (s *Set) Merge() (Outcome, error) {
-	out := Outcome{Files: krm.Files{}}
+func (s *set) merge() (outcome, error) {
+	out := outcome{Files: krm.Files{}}
 	held := s.holdSubpackages(&out)
 	for _, t := range s.Texts {
 		text := t.Local
@@ -55,20 +54,20 @@ func (s *Set) Merge() (Outcome, error) {
 	}
 	s.dropDuplicates(merged, &out)
 	if err := s.separateJSONResources(merged, &out); err != nil {
-		return Outcome{}, err
+		return outcome{}, err
 	}
 	if err := s.writeDocuments(merged, out.Files); err != nil {
-		return Outcome{}, err
+		return outcome{}, err
 	}
 	s.reportLostComments(merged, &out)
 	s.separateFilesFromDirectories(&out)
-	slices.SortStableFunc(out.Conflicts, func(a, b Conflict) int { return cmp.Compare(a.File, b.File) })
+	slices.SortStableFunc(out.Conflicts, func(a, b conflict) int { return cmp.Compare(a.File, b.File) })
 	slices.Sort(out.Kept)
 	return out, nil
 }
 
 // mergeResource returns the merged document, or nil if there is none.
-func (s *Set) mergeResource(r *Resource, out *Outcome) *document.Document {
+func (s *set) mergeResource(r *resource, out *outcome) *document.Document {
 	present := cmp.Or(r.Local, r.Upstream)
 	switch {
 	case r.Upstream != nil && r.Local != nil:
@@ -77,21 +76,25 @@ func (s *Set) mergeResource(r *Resource, out *Outcome) *document.Document {
 		return present
 	case r.Upstream == nil && !s.worked(r), r.Local == nil && !upstreamChanged(r):
 		return nil
-	case s.options.DeletionsConflict:
-		out.addConflicts(r, present, Conflict{Upstream: r.Upstream.Root(), Local: r.Local.Root()})
+	// What leaves the spec leaves the package.
+	case s.options.DeletionsConflict, r.Upstream == nil && isTemplated(r.Base):
+		out.addConflicts(r, present, conflict{Upstream: r.Upstream.Root(), Local: r.Local.Root()})
+		if s.options.LocalWins {
+			return r.Local
+		}
 		return r.Upstream
 	}
 	out.keep(present.Path, present.String(), r.Local != nil)
 	return r.Local
 }
 
-func (s *Set) mergeDocument(r *Resource, out *Outcome) *document.Document {
+func (s *set) mergeDocument(r *resource, out *outcome) *document.Document {
 	if r.Local.Node.HeadComment == "" && r.Base != nil && r.Base.Node.HeadComment != "" {
 		r.Base.JoinHeader()
 		r.Upstream.JoinHeader()
 	}
 	base := cmp.Or(r.Base, &document.Document{Path: r.Upstream.Path})
-	m := valueMerger{Options: s.options, local: r.Local}
+	m := valueMerger{options: s.options, local: r.Local}
 	node := *withComments(r.Local.Node, nodes{base.Node, r.Upstream.Node, r.Local.Node})
 	root := m.merge(nil, nodes{r.Base.Root(), r.Upstream.Root(), r.Local.Root()})
 	node.Content = []*yaml.Node{cmp.Or(root, r.Local.Root())}
@@ -110,10 +113,10 @@ func mergeFiller(base, upstream, local string) string {
 }
 
 // writeDocuments puts the merged documents into their files.
-func (s *Set) writeDocuments(merged mergedDocuments, files krm.Files) error {
+func (s *set) writeDocuments(merged mergedDocuments, files krm.Files) error {
 	// A side has a say in a file's order only for the documents that it has in that file.
-	byFile := func(order []*Resource, side func(*Resource) *document.Document) map[string][]*Resource {
-		groups := map[string][]*Resource{}
+	byFile := func(order []*resource, side func(*resource) *document.Document) map[string][]*resource {
+		groups := map[string][]*resource{}
 		for _, r := range order {
 			if doc := merged[r]; doc != nil && doc.Path == side(r).Path {
 				groups[doc.Path] = append(groups[doc.Path], r)
@@ -121,8 +124,8 @@ func (s *Set) writeDocuments(merged mergedDocuments, files krm.Files) error {
 		}
 		return groups
 	}
-	upstream := byFile(s.order.upstream, func(r *Resource) *document.Document { return r.Upstream })
-	local := byFile(s.order.local, func(r *Resource) *document.Document { return r.Local })
+	upstream := byFile(s.order.upstream, func(r *resource) *document.Document { return r.Upstream })
+	local := byFile(s.order.local, func(r *resource) *document.Document { return r.Local })
 	names := maps.Clone(s.local.yaml)
 	maps.Copy(names, s.upstream.yaml)
 	for name := range names {
@@ -143,7 +146,7 @@ func (s *Set) writeDocuments(merged mergedDocuments, files krm.Files) error {
 }
 
 // emptyFile returns a YAML file with no documents yet, and whether it is needed without any.
-func (s *Set) emptyFile(name string) (file *document.File, needed bool) {
+func (s *set) emptyFile(name string) (file *document.File, needed bool) {
 	upstream, local := s.upstream.yaml[name], s.local.yaml[name]
 	if local == nil {
 		return &document.File{Tail: upstream.Tail, Layout: upstream.Layout}, false

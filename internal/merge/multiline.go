@@ -91,7 +91,7 @@ func (m *valueMerger) mergeString(path Path, v nodes, texts row[*string]) *yaml.
 		if m.LocalWins {
 			ifLocalWins = merged
 		}
-		m.report(path, v.Upstream, withString(v, ifLocalWins), lineExcerpts(clashes...))
+		m.report(path, v, withString(v, ifLocalWins), lineExcerpts(clashes...))
 	}
 	return withComments(withString(v, merged), v)
 }
@@ -139,7 +139,7 @@ func (m *valueMerger) mergeByPosition(path Path, v nodes) *yaml.Node {
 	if !m.LocalWins && !m.isTrial {
 		ifLocalWins = mergeWith(m.trial(true))
 	}
-	m.report(path, v.Upstream, ifLocalWins, excerpts)
+	m.report(path, v, ifLocalWins, excerpts)
 	return merged
 }
 

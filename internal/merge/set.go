@@ -5,39 +5,35 @@ import (
 	"slices"
 	"strconv"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
 	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// Options steer a merge.
-type Options struct {
+// options steer a merge.
+type options struct {
 	// LocalWins writes the local value of a conflict instead of upstream's.
 	LocalWins bool
 	// DeletionsConflict makes it a conflict, which upstream wins, when one side deleted a resource
 	// or file that the other changed. Otherwise the local side stays as it is.
 	DeletionsConflict bool
-	// Generated reports whether a machine wrote the value at a path of a local document.
-	Generated func(local *document.Document, path Path, value *yaml.Node) bool
 }
 
-// Resource is one YAML document in its three versions, each nil where it is absent.
-type Resource = row[*document.Document]
+// resource is one YAML document in its three versions, each nil where it is absent.
+type resource = row[*document.Document]
 
-// Set is three versions of a package with their resources and files matched up.
-// The versions of a Resource or Text may be changed before Merge.
-type Set struct {
-	Resources []*Resource
+// set is three versions of a package with their resources and files matched up.
+// The versions of a resource or a text may be changed before the merge.
+type set struct {
+	Resources []*resource
 	Texts     []*Text
 
-	options               Options
+	options               options
 	base, upstream, local version
 	order                 table[*document.Document]
-	// matchedBases are the bases that Match found, whatever replaced them since.
-	matchedBases map[*Resource]*document.Document
+	// matchedBases are the bases that match found, whatever replaced them since.
+	matchedBases map[*resource]*document.Document
 }
 
 // version is one of the three packages.
@@ -46,9 +42,9 @@ type version struct {
 	yaml  map[string]*document.File
 }
 
-// Match reads three versions of a package and finds what belongs together.
-func Match(base, upstream, local krm.Files, options Options) *Set {
-	s := &Set{options: options, base: version{files: base}, upstream: version{files: upstream}, local: version{files: local}}
+// match reads three versions of a package and finds what belongs together.
+func match(base, upstream, local krm.Files, options options) *set {
+	s := &set{options: options, base: version{files: base}, upstream: version{files: upstream}, local: version{files: local}}
 	versions := []*version{&s.base, &s.upstream, &s.local}
 	names := map[string]bool{}
 	for _, v := range versions {
@@ -63,11 +59,11 @@ func Match(base, upstream, local krm.Files, options Options) *Set {
 		}
 	}
 	places := map[*document.Document]place{}
-	m := matcher{places: places, generated: options.Generated}
+	m := matcher{places: places}
 	s.order = tabulate(s.base.documents(places, true), s.upstream.documents(places, false), s.local.documents(places, false),
 		m.inheritedRules(), m.addedRules())
 	s.Resources = s.order.rows
-	s.matchedBases = make(map[*Resource]*document.Document, len(s.order.base))
+	s.matchedBases = make(map[*resource]*document.Document, len(s.order.base))
 	for _, r := range s.order.base {
 		s.matchedBases[r] = r.Base
 	}

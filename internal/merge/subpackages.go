@@ -8,7 +8,7 @@ import (
 
 // holdSubpackages finds the subpackages that one side deleted and the other worked on. Half a
 // subpackage does not render, so each stays as it is locally. The function tells their files.
-func (s *Set) holdSubpackages(out *Outcome) func(name string) bool {
+func (s *set) holdSubpackages(out *outcome) func(name string) bool {
 	var dirs []string
 	held := func(name string) bool {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(name, dir) })
@@ -42,8 +42,8 @@ func (v version) hasDirectory(dir string) bool {
 
 // workedIn reports whether a person added or edited something in a directory that upstream did
 // not take along to another place.
-func (s *Set) workedIn(dir string) bool {
-	return slices.ContainsFunc(s.Resources, func(r *Resource) bool {
+func (s *set) workedIn(dir string) bool {
+	return slices.ContainsFunc(s.Resources, func(r *resource) bool {
 		return r.Local != nil && r.Upstream == nil && strings.HasPrefix(r.Local.Path, dir) && (r.Base == nil || s.worked(r))
 	}) || slices.ContainsFunc(s.Texts, func(t *Text) bool {
 		return t.Local != nil && strings.HasPrefix(t.Path, dir) && len(t.Edits()) > 0
@@ -51,8 +51,8 @@ func (s *Set) workedIn(dir string) bool {
 }
 
 // growsIn reports whether upstream added something to a directory.
-func (s *Set) growsIn(dir string) bool {
-	return slices.ContainsFunc(s.Resources, func(r *Resource) bool {
+func (s *set) growsIn(dir string) bool {
+	return slices.ContainsFunc(s.Resources, func(r *resource) bool {
 		return r.Base == nil && r.Upstream != nil && strings.HasPrefix(r.Upstream.Path, dir)
 	}) || slices.ContainsFunc(s.Texts, func(t *Text) bool {
 		return t.Base == nil && t.Upstream != nil && strings.HasPrefix(t.Path, dir)

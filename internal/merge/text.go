@@ -42,9 +42,9 @@ func newText(name string, base, upstream, local krm.Files) *Text {
 
 var secretKind = regexp.MustCompile(`\bkind"?:\s*["']?Secret\b`)
 
-func (t *Text) conflict(line int, upstream, local *yaml.Node, excerpts []Excerpt) Conflict {
+func (t *Text) conflict(line int, upstream, local *yaml.Node, excerpts []Excerpt) conflict {
 	namesSecret := func(text *string) bool { return text != nil && secretKind.MatchString(*text) }
-	return Conflict{
+	return conflict{
 		File: t.Path, Line: line, Upstream: upstream, Local: local, Excerpts: excerpts,
 		InSecretText: namesSecret(t.Upstream) || namesSecret(t.Local),
 	}
@@ -78,7 +78,7 @@ func (t *Text) Edits() []Edit {
 }
 
 // mergeText returns the merged file, or nil if there is none.
-func (s *Set) mergeText(t *Text, out *Outcome) *string {
+func (s *set) mergeText(t *Text, out *outcome) *string {
 	switch {
 	case t.Base != nil && t.Upstream != nil && t.Local != nil && !isBinary(t.Base) && !isBinary(t.Upstream) && !isBinary(t.Local):
 		return s.mergeLines(t, out)
@@ -94,7 +94,7 @@ func (s *Set) mergeText(t *Text, out *Outcome) *string {
 }
 
 // decideText reports a conflict over a whole file, and returns the winner's.
-func (s *Set) decideText(t *Text, out *Outcome) *string {
+func (s *set) decideText(t *Text, out *outcome) *string {
 	out.Conflicts = append(out.Conflicts, t.conflict(0, describeText(t.Upstream), describeText(t.Local), differingLines(t.Base, t.Upstream, t.Local)))
 	if s.options.LocalWins {
 		return t.Local
@@ -112,7 +112,7 @@ func describeText(text *string) *yaml.Node {
 	return asText(*text)
 }
 
-func (s *Set) mergeLines(t *Text, out *Outcome) *string {
+func (s *set) mergeLines(t *Text, out *outcome) *string {
 	if *t.Base == *t.Upstream {
 		return t.Local
 	}
@@ -152,8 +152,7 @@ func mergeJSONFields(name string, v row[string]) (string, bool) {
 		return "", false
 	}
 	m := valueMerger{
-		Options: Options{Generated: func(*document.Document, Path, *yaml.Node) bool { return false }},
-		local:   &document.Document{Path: name, Node: &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{roots.Local}}},
+		local: &document.Document{Path: name, Node: &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{roots.Local}}},
 	}
 	merged := m.merge(nil, roots)
 	if len(m.conflicts) > 0 {

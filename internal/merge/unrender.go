@@ -22,6 +22,10 @@ const (
 	BesideOutput Scope = iota
 	// OverOutput carries those too.
 	OverOutput
+	// absorbed carries every edit whole, and merges none into the source.
+	absorbed
+	// inverted takes out of the source what the render adds to it once more.
+	inverted
 )
 
 // Unrender returns source with the edits that turned rendered, which was made from source, into
@@ -30,9 +34,12 @@ func Unrender(source, rendered, stored krm.Files, scope Scope) (krm.Files, error
 	result := source.Clone()
 	// A file that only the source has may hold resources that the render moved elsewhere.
 	relevant := func(name string) bool { return !hasFile(rendered, name) || !sameFile(rendered, stored, name) }
-	s := Match(narrowed(rendered, relevant), narrowed(source, relevant), narrowed(stored, relevant), Options{Generated: nothingGenerated})
-	s.pairRenamed(&s.order.upstream, func(r *Resource) **document.Document { return &r.Upstream })
+	s := match(narrowed(rendered, relevant), narrowed(source, relevant), narrowed(stored, relevant), options{})
+	s.pairRenamed(&s.order.upstream, func(r *resource) **document.Document { return &r.Upstream })
 	s.pairAdded()
+	if scope == inverted {
+		s.pairRendered()
+	}
 	for name := range s.upstream.files {
 		delete(result, name)
 	}
@@ -41,13 +48,24 @@ func Unrender(source, rendered, stored krm.Files, scope Scope) (krm.Files, error
 			result[t.Path] = *text
 		}
 	}
-	documents := map[*Resource]*document.Document{}
+	documents := map[*resource]*document.Document{}
 	for _, r := range s.Resources {
 		if doc := unrenderDocument(r, scope); doc != nil {
 			documents[r] = doc
 		}
 	}
 	return result, s.writeDocuments(documents, result)
+}
+
+// Absorb returns stored, which was made from before, less the edits that after has by itself.
+func Absorb(before, after, stored krm.Files) (krm.Files, error) {
+	return Unrender(before, after, stored, absorbed)
+}
+
+// Invert is for a source that the pipeline changes although it is wanted as it stands, as a function does that
+// adds a prefix or an item on every run. It returns the source without one such addition. Only a render can confirm that.
+func Invert(source, rendered, wanted krm.Files) (krm.Files, error) {
+	return Unrender(source, rendered, wanted, inverted)
 }
 
 func hasFile(files krm.Files, name string) bool {
@@ -58,8 +76,6 @@ func hasFile(files krm.Files, name string) bool {
 func sameFile(a, b krm.Files, name string) bool {
 	return a[name] == b[name] && hasFile(a, name) == hasFile(b, name)
 }
-
-func nothingGenerated(*document.Document, Path, *yaml.Node) bool { return false }
 
 // narrowed returns the relevant files, and the Kptfiles, which tell subpackages apart.
 func narrowed(files krm.Files, relevant func(name string) bool) krm.Files {
@@ -74,8 +90,8 @@ func narrowed(files krm.Files, relevant func(name string) bool) krm.Files {
 
 // pairRenamed joins what is left of the base and of one side by file and kind. A function can
 // rename a resource that has no upstream identity, such as one that a site added.
-func (s *Set) pairRenamed(order *[]*Resource, side func(*Resource) **document.Document) {
-	var inBase, onSide []*Resource
+func (s *set) pairRenamed(order *[]*resource, side func(*resource) **document.Document) {
+	var inBase, onSide []*resource
 	for _, r := range s.Resources {
 		switch {
 		case r.Base != nil && *side(r) == nil:
@@ -84,28 +100,40 @@ func (s *Set) pairRenamed(order *[]*Resource, side func(*Resource) **document.Do
 			onSide = append(onSide, r)
 		}
 	}
-	for base, other := range pair(inBase, onSide, []rule[*Resource]{{key: fileAndKind, inOrder: true}}) {
+	for base, other := range pair(inBase, onSide, []rule[*resource]{{key: fileAndKind, inOrder: true}}) {
 		*side(base), *side(other) = *side(other), nil
 		(*order)[slices.Index(*order, other)] = base
 	}
 }
 
 // pairAdded joins in the same way what only the source has with what only the stored package has.
-func (s *Set) pairAdded() {
-	only := func(side func(*Resource) *document.Document) []*Resource {
-		return slices.DeleteFunc(slices.Clone(s.Resources), func(r *Resource) bool {
+func (s *set) pairAdded() {
+	only := func(side func(*resource) *document.Document) []*resource {
+		return slices.DeleteFunc(slices.Clone(s.Resources), func(r *resource) bool {
 			return r.Base != nil || side(r) == nil || (r.Upstream != nil && r.Local != nil)
 		})
 	}
-	inSource := only(func(r *Resource) *document.Document { return r.Upstream })
-	stored := only(func(r *Resource) *document.Document { return r.Local })
-	for source, other := range pair(inSource, stored, []rule[*Resource]{{key: fileAndKind, inOrder: true}}) {
+	inSource := only(func(r *resource) *document.Document { return r.Upstream })
+	stored := only(func(r *resource) *document.Document { return r.Local })
+	for source, other := range pair(inSource, stored, []rule[*resource]{{key: fileAndKind, inOrder: true}}) {
 		source.Local, other.Local = other.Local, nil
 		s.order.local[slices.Index(s.order.local, other)] = source
 	}
 }
 
-func fileAndKind(r *Resource) string {
+// pairRendered gives what both the source and the stored package have the render's version, which a function has renamed.
+func (s *set) pairRendered() {
+	only := func(keep func(*resource) bool) []*resource {
+		return slices.DeleteFunc(slices.Clone(s.Resources), func(r *resource) bool { return !keep(r) })
+	}
+	rendered := only(func(r *resource) bool { return r.Base != nil && r.Upstream == nil && r.Local == nil })
+	added := only(func(r *resource) bool { return r.Base == nil && r.Upstream != nil && r.Local != nil })
+	for renamed, other := range pair(rendered, added, []rule[*resource]{{key: fileAndKind, inOrder: true}}) {
+		other.Base, renamed.Base = renamed.Base, nil
+	}
+}
+
+func fileAndKind(r *resource) string {
 	doc := cmp.Or(r.Base, r.Upstream, r.Local)
 	return doc.Path + " " + doc.GroupKind()
 }
@@ -120,7 +148,7 @@ func unrenderText(t *Text, scope Scope) *string {
 	return t.Local
 }
 
-func unrenderDocument(r *Resource, scope Scope) *document.Document {
+func unrenderDocument(r *resource, scope Scope) *document.Document {
 	some := cmp.Or(r.Upstream, r.Base, r.Local)
 	if some == nil {
 		return nil
@@ -164,6 +192,8 @@ func (u *unrenderer) value(path Path, v nodes) *yaml.Node {
 		return source
 	case u.sameWithComments(path, rendered, source):
 		return stored
+	case u.scope == absorbed && (rendered == nil || !allAre(yamlnode.IsMap) && !(allAre(yamlnode.IsList) && u.hasKeys(path, v))):
+		return stored
 	case allAre(yamlnode.IsMap):
 		return u.fields(path, v)
 	case allAre(yamlnode.IsList):
@@ -174,6 +204,11 @@ func (u *unrenderer) value(path Path, v nodes) *yaml.Node {
 		return withComments(stored, v)
 	case u.scope == BesideOutput:
 		return withComments(source, v)
+	case u.scope == inverted && allAre(func(n *yaml.Node) bool { return n != nil && n.Kind == yaml.ScalarNode }) && rendered != nil:
+		prefix, suffix, _ := strings.Cut(rendered.Value, stored.Value)
+		text := *source
+		text.Value = strings.TrimSuffix(strings.TrimPrefix(source.Value, prefix), suffix)
+		return &text
 	case isLines(source) && isLines(rendered) && isLines(stored):
 		// By lines, so that the placeholders in the other lines are there for the next render.
 		text := *stored
@@ -181,6 +216,11 @@ func (u *unrenderer) value(path Path, v nodes) *yaml.Node {
 		return &text
 	}
 	return stored
+}
+
+func (u *unrenderer) hasKeys(path Path, v nodes) bool {
+	_, label := u.itemTable(path, v)
+	return label != nil
 }
 
 func isLines(n *yaml.Node) bool {
@@ -204,6 +244,9 @@ func (u *unrenderer) fields(path Path, v nodes) *yaml.Node {
 
 func (u *unrenderer) items(path Path, v nodes) *yaml.Node {
 	t, label := u.alignedItems(path, v)
+	if u.scope == absorbed {
+		t, label = u.itemTable(path, v)
+	}
 	spine := t.local
 	if slices.Equal(within(t.base, t.local), within(t.local, t.base)) {
 		spine = t.upstream
@@ -212,6 +255,13 @@ func (u *unrenderer) items(path Path, v nodes) *yaml.Node {
 	for _, r := range interleave(spine, t.upstream, t.local) {
 		if item := u.value(path.with(label(cmp.Or(r.Upstream, r.Local))), *r); item != nil {
 			result.Content = append(result.Content, item)
+		}
+	}
+	for _, r := range t.rows {
+		if u.scope == inverted && r.Upstream == nil && r.Local == nil {
+			if at := slices.IndexFunc(result.Content, func(item *yaml.Node) bool { return yamlnode.Equal(item, r.Base) }); at >= 0 {
+				result.Content = slices.Delete(result.Content, at, at+1)
+			}
 		}
 	}
 	return result

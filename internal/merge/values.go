@@ -21,9 +21,9 @@ type nodes = row[*yaml.Node]
 
 // valueMerger merges the values of one document.
 type valueMerger struct {
-	Options
+	options
 	local     *document.Document
-	conflicts []Conflict
+	conflicts []conflict
 	// isTrial spares a trial the trials of its own, whose number would double with each level.
 	isTrial bool
 }
@@ -108,7 +108,7 @@ func (m *valueMerger) pick(path Path, v nodes) *yaml.Node {
 
 // decide reports a conflict over a whole value, and returns the winner's.
 func (m *valueMerger) decide(path Path, v nodes, excerpts []Excerpt) *yaml.Node {
-	m.report(path, v.Upstream, v.Local, excerpts)
+	m.report(path, v, v.Local, excerpts)
 	return m.winner(v)
 }
 
@@ -119,9 +119,9 @@ func (m *valueMerger) winner(v nodes) *yaml.Node {
 	return withComments(v.Upstream, v)
 }
 
-func (m *valueMerger) report(path Path, upstream, local *yaml.Node, excerpts []Excerpt) {
-	m.conflicts = append(m.conflicts, Conflict{
-		Path: path, Upstream: upstream, Local: local, Excerpts: excerpts,
+func (m *valueMerger) report(path Path, v nodes, local *yaml.Node, excerpts []Excerpt) {
+	m.conflicts = append(m.conflicts, conflict{
+		Path: path, Base: v.Base, Upstream: v.Upstream, Local: local, Excerpts: excerpts,
 		// A function has no key to find it by later.
 		Recheckable: !m.local.IsKptfile() || len(path) == 0 || path[0] != "pipeline",
 	})
@@ -129,7 +129,7 @@ func (m *valueMerger) report(path Path, upstream, local *yaml.Node, excerpts []E
 
 // trial returns a merger that shows what a winner would write, and whose conflicts go nowhere.
 func (m *valueMerger) trial(localWins bool) *valueMerger {
-	trial := &valueMerger{Options: m.Options, local: m.local, isTrial: true}
+	trial := &valueMerger{options: m.options, local: m.local, isTrial: true}
 	trial.LocalWins = localWins
 	return trial
 }
@@ -187,7 +187,7 @@ func (m *valueMerger) mergeMap(path Path, v nodes) *yaml.Node {
 		excerpts = append(excerpts, Excerpt{Upstream: onlyContainer(v.Upstream, name), Local: onlyContainer(v.Local, name)})
 	}
 	if len(excerpts) > 0 && !m.isTrial {
-		m.report(path, v.Upstream, by(m.trial(true)), excerpts)
+		m.report(path, v, by(m.trial(true)), excerpts)
 	}
 	return by(m)
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
 
-const functionPrefix = "PackageVariant."
+// FunctionPrefix starts the name of every function that a variant adds.
+const FunctionPrefix = "PackageVariant."
 
 func functionName(variant, function string, index int) string {
-	return fmt.Sprintf("%s%s.%s.%d", functionPrefix, variant, function, index)
+	return fmt.Sprintf("%s%s.%s.%d", FunctionPrefix, variant, function, index)
 }
 
 // OwnedBy reports whether a function's name is `PackageVariant.<variant>.<name>.<index>`.
 // A function's own name has no dots, so variant "a" owns none of the functions of "a.b".
 func OwnedBy(functionName, variant string) bool {
-	rest, found := strings.CutPrefix(functionName, functionPrefix+variant+".")
+	rest, found := strings.CutPrefix(functionName, FunctionPrefix+variant+".")
 	_, index, _ := strings.Cut(rest, ".")
 	return found && index != "" && strings.Trim(index, "0123456789") == ""
 }

@@ -2,6 +2,10 @@ package kptfile
 
 import (
 	"slices"
+	"strings"
+	"unicode"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
@@ -18,7 +22,12 @@ func SetName(text, name string) (string, error) {
 
 // SetAnnotation sets one of metadata.annotations.
 func SetAnnotation(text, key, value string) (string, error) {
-	return edit(text, func(e editor) error { return e.file.Set(e.doc, annotationPath(key), yamledit.String(value)) })
+	node := yamledit.String(value)
+	// JSON on one line reads best with no escapes.
+	if strings.HasPrefix(value, `{"`) && !strings.ContainsFunc(value, func(c rune) bool { return !unicode.IsPrint(c) }) {
+		node.Style = yaml.SingleQuotedStyle
+	}
+	return edit(text, func(e editor) error { return e.file.Set(e.doc, annotationPath(key), node) })
 }
 
 // RemoveAnnotation removes one of metadata.annotations, and the mapping with its last key.

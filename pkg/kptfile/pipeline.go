@@ -119,3 +119,16 @@ func reversed(items []*yaml.Node) []*yaml.Node {
 	slices.Reverse(items)
 	return items
 }
+
+// KeepMutators removes the mutators whose name is not kept.
+func KeepMutators(text string, kept func(name string) bool) (string, error) {
+	return edit(text, func(e editor) error {
+		path := []string{pipelineKey, mutatorsKey}
+		functions, err := e.items(path)
+		remaining := slices.DeleteFunc(slices.Clone(functions), func(fn *yaml.Node) bool { return !kept(yamlnode.Text(fn, "name")) })
+		if len(remaining) == len(functions) {
+			return err
+		}
+		return e.setItems(path, remaining)
+	})
+}

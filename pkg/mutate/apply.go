@@ -18,37 +18,47 @@ type Result struct {
 	// Resources counts, per kind, what the templates produce and how many of those the input
 	// already had. Apply the variant to the rendered package to learn what the render kept.
 	Resources []v1alpha1.ResourceCount
+	// Applied is what Apply made of the spec, its sources and the package's context.
+	Applied Applied
 }
 
 // Apply returns files with the variant's changes, and never modifies its arguments.
 // Errors from sources are wrapped, and so is ErrMissingSource. Any other error is the user's to fix.
 func Apply(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (Result, error) {
-	d, err := newEditor(files)
-	if err != nil {
-		return Result{}, err
-	}
-	m := &mutation{editor: d, variant: variant, sources: sources}
+	spec := variant.Spec
+	m := &mutation{variant: variant, sources: sources}
+	m.applied = Applied{Variant: variant.Name, Context: spec.PackageContext, Pipeline: spec.Pipeline, Injectors: spec.Injectors}
 	// Each step sees the earlier ones: templates read the context, labels reach templated
 	// Namespaces, and a function's configPath may name a templated file.
-	for _, step := range []func() error{m.inject, m.editContext, m.addResources, m.labelNamespaces, m.editPipeline} {
+	return m.run(files, m.inject, m.editContext, m.expandTemplates, m.addResources, m.readLayers, m.labelNamespaces, m.checkConfigPaths, m.editPipeline)
+}
+
+// mutation is the state that the steps of one run share.
+type mutation struct {
+	*editor
+	applied  Applied
+	products []*product
+	counts   []v1alpha1.ResourceCount
+	// variant and sources are set only for Apply, whose steps fill in applied from them.
+	variant *v1alpha1.PackageVariant
+	sources Sources
+}
+
+func (m *mutation) run(files krm.Files, steps ...func() error) (result Result, err error) {
+	if m.editor, err = newEditor(files); err != nil {
+		return Result{}, err
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return Result{}, err
 		}
 	}
-	result := Result{Files: files, WithBookkeeping: d.files, Resources: m.counts}
-	if len(d.changes) > 0 {
-		result.Files, result.Changes = d.files, d.changes
+	result = Result{Files: files, WithBookkeeping: m.files, Resources: m.counts, Applied: m.applied}
+	if len(m.changes) > 0 {
+		result.Files, result.Changes = m.files, m.changes
 	}
 	if err := krm.CheckLimits(result.Files); err != nil {
 		return Result{}, err
 	}
 	return result, nil
-}
-
-// mutation is the state that the steps of one Apply share.
-type mutation struct {
-	*editor
-	variant *v1alpha1.PackageVariant
-	sources Sources
-	counts  []v1alpha1.ResourceCount
 }

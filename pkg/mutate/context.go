@@ -15,7 +15,7 @@ var reservedContextKeys = []string{kpt.ContextNameKey, kpt.ContextPathKey}
 
 // editContext applies spec.packageContext. A key in both data and removeKeys is removed.
 func (m *mutation) editContext() error {
-	spec := m.variant.Spec.PackageContext
+	spec := m.applied.Context
 	if spec == nil || len(spec.Data)+len(spec.RemoveKeys) == 0 {
 		return nil
 	}

@@ -69,25 +69,3 @@ func TestTwoContextsAreRefused(t *testing.T) {
 
 	require.ErrorContains(t, err, "a.yaml and b.yaml both hold")
 }
-
-func TestRestoreContext(t *testing.T) {
-	upstream := pkg("ctx.yaml", contextHead+"data: {name: example, package-path: x, region: eu, tier: large, debug: 'no'}\n")
-
-	restored, changes, err := mutate.RestoreContext(pkg(contextFile, contextText), upstream)
-	require.NoError(t, err)
-	assert.Equal(t, map[string]any{"name": "app", "region": "eu", "tier": "small", "debug": "no"}, decode(t, restored, contextFile).Data)
-	assert.Len(t, changes, 2)
-
-	for _, upstream := range []krm.Files{upstream, pkg()} {
-		same, changes, err := mutate.RestoreContext(restored, upstream)
-		require.NoError(t, err)
-		assert.Equal(t, restored, same)
-		assert.Empty(t, changes)
-	}
-}
-
-func TestAnAliasIsTextInAContext(t *testing.T) {
-	restored, _, err := mutate.RestoreContext(pkg(), pkg(contextFile, contextHead+"data: {a: &a one, b: *a}\n"))
-	require.NoError(t, err)
-	assert.Contains(t, restored[contextFile], "b: one\n")
-}

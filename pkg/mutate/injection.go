@@ -1,16 +1,13 @@
 package mutate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
-	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
-	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // inject fills the package's injection points and reports on each in the Kptfile.
@@ -40,56 +37,62 @@ func (m *mutation) fill(p *point) error {
 		return nil
 	}
 	p.outcome = "no injector names an existing object of this kind"
-	for _, injector := range m.variant.Spec.Injectors {
+	var outlasting *Object
+	for _, injector := range m.applied.Injectors {
 		if !p.accepts(injector) {
 			continue
 		}
-		source, err := m.source(v1alpha1.ObjectReference{APIVersion: p.apiVersion(), Kind: p.kind(), Name: injector.Name})
+		object, err := m.object(v1alpha1.ObjectReference{APIVersion: p.apiVersion(), Kind: p.kind(), Name: injector.Name})
 		if err != nil {
 			return err
 		}
-		if source == nil {
+		if object == nil {
 			continue
 		}
-		value := yamlnode.Lookup(source, p.field())
-		if yamlnode.IsNull(value) {
-			p.outcome = fmt.Sprintf("%s %q has no %s to inject", p.kind(), injector.Name, p.field())
-			return nil
+		if object.Gone {
+			outlasting = cmp.Or(outlasting, object)
 		}
-		if wrong := kpt.NotText(source); len(wrong) > 0 && p.isCore("ConfigMap") {
-			return fmt.Errorf("ConfigMap %q: line %d: data[%s] must be a string: write it with quotes", injector.Name, wrong[0].Key.Line, wrong[0].Key.Value)
+		if object.Empty {
+			p.outcome = fmt.Sprintf("%s %q has no %s to inject", p.kind(), injector.Name, injectedField(object.ObjectReference))
+			break
+		}
+		if object.Gone {
+			continue
 		}
 		p.filled, p.outcome = true, fmt.Sprintf("injected resource %q from cluster", injector.Name)
-		return m.copyInto(p, injector.Name, value)
+		return m.copyInto(p, object)
 	}
-	return nil
+	if outlasting == nil {
+		return nil
+	}
+	return m.copyInto(p, outlasting)
 }
 
-// copyInto writes value into a point unless the digest shows that it is there already,
+// copyInto writes an object's content into a point unless the digest shows that it is there already,
 // whatever the pipeline has made of it since.
-func (m *mutation) copyInto(p *point, sourceName string, value *yaml.Node) error {
+func (m *mutation) copyInto(p *point, object *Object) error {
+	value, err := object.Value()
+	if err != nil {
+		return err
+	}
 	digest, recorded := krm.DigestNode(value), p.annotation(v1alpha1.DigestAnnotation)
-	sameSource := p.annotation(v1alpha1.InjectedAnnotation) == sourceName
+	sameSource := p.annotation(v1alpha1.InjectedAnnotation) == object.Name
 	if sameSource && recorded == digest {
 		return nil
 	}
-	value, err := plain.Copy(value, func(n *yaml.Node) (*yaml.Node, error) { return plain.Scalar(n), nil })
-	if err != nil {
-		return fmt.Errorf("%s %q: %w", p.kind(), sourceName, err)
-	}
 	before := p.node
-	if err := m.set(p.resource, value, p.field()); err != nil {
+	if err := m.set(p.resource, value, injectedField(object.ObjectReference)); err != nil {
 		return err
 	}
 	// Porch's own controller records no digest, so adding one is bookkeeping. A stale one is not:
 	// left in place, it would hide a later return of the source to its old value.
 	if !sameSource || recorded != "" || p.node != before {
-		m.note(p.path, "injected %q into %s", sourceName, p.resource)
+		m.note(p.path, "injected %q into %s", object.Name, p.resource)
 	}
 	return m.annotate(p.resource, map[string]string{
-		v1alpha1.InjectedAnnotation: sourceName,
+		v1alpha1.InjectedAnnotation: object.Name,
 		v1alpha1.DigestAnnotation:   digest,
-		kpt.InjectionPoint:          p.knownAs(m.variant.Spec.Injectors),
+		kpt.InjectionPoint:          p.knownAs(m.applied.Injectors),
 	})
 }
 
@@ -109,12 +112,4 @@ func (p *point) knownAs(injectors []v1alpha1.Injector) string {
 		}
 	}
 	return p.name()
-}
-
-// field is the top-level field that injection replaces.
-func (p *point) field() string {
-	if p.isCore("ConfigMap") {
-		return "data"
-	}
-	return "spec"
 }

@@ -17,10 +17,7 @@ type labelOwners map[string][]string
 
 // labelNamespaces merges spec.namespaceLabels onto every Namespace of the package.
 func (m *mutation) labelNamespaces() error {
-	rules, err := m.mergeLayers()
-	if err != nil {
-		return err
-	}
+	rules := mergeLayers(m.applied.Labels)
 	for _, r := range m.resources {
 		if !r.isCore("Namespace") {
 			continue
@@ -39,7 +36,7 @@ func (m *mutation) labelNamespace(r *resource, rules map[string]labelRule) error
 			return fmt.Errorf("%s: %s: the annotation %s is not a JSON object of lists; repair or remove it", r.path, r, v1alpha1.NamespaceLabelsAnnotation)
 		}
 	}
-	owned := owners[m.variant.Name]
+	owned := owners[m.applied.Variant]
 	values, unwanted := chooseLabels(yamlnode.Lookup(r.node, "metadata", "labels"), owned, rules)
 	if len(values)+len(unwanted) == 0 {
 		return nil
@@ -77,9 +74,9 @@ func chooseLabels(current *yaml.Node, owned []string, rules map[string]labelRule
 }
 
 func (m *mutation) recordLabels(r *resource, owners labelOwners, keys []string) error {
-	owners[m.variant.Name] = keys
+	owners[m.applied.Variant] = keys
 	if len(keys) == 0 {
-		delete(owners, m.variant.Name)
+		delete(owners, m.applied.Variant)
 	}
 	if len(owners) == 0 {
 		return m.annotate(r, nil, v1alpha1.NamespaceLabelsAnnotation)

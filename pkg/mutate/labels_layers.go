@@ -26,19 +26,26 @@ type labelRule struct {
 	overwrite bool
 }
 
-func (m *mutation) mergeLayers() (map[string]labelRule, error) {
-	rules := map[string]labelRule{}
+func (m *mutation) readLayers() error {
 	for i, layer := range m.variant.Spec.NamespaceLabels {
 		labels, err := m.layerLabels(layer)
 		if err != nil {
-			return nil, fmt.Errorf("spec.namespaceLabels[%d]: %w", i, err)
+			return fmt.Errorf("spec.namespaceLabels[%d]: %w", i, err)
 		}
-		for key, value := range labels {
+		m.applied.Labels = append(m.applied.Labels, v1alpha1.LabelLayer{Labels: labels, Overwrite: layer.Overwrite})
+	}
+	return nil
+}
+
+func mergeLayers(layers []v1alpha1.LabelLayer) map[string]labelRule {
+	rules := map[string]labelRule{}
+	for _, layer := range layers {
+		for key, value := range layer.Labels {
 			// Once a layer has overwritten or removed the package's label, later layers replace ours.
 			rules[key] = labelRule{value: value, overwrite: rules[key].overwrite || layer.Overwrite || value == ""}
 		}
 	}
-	return rules, nil
+	return rules
 }
 
 // layerLabels returns a layer's labels, checked.

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 
@@ -11,19 +12,10 @@ import (
 
 // editPipeline replaces the variant's functions in the Kptfile.
 func (m *mutation) editPipeline() error {
-	var wanted v1alpha1.Pipeline
-	if m.variant.Spec.Pipeline != nil {
-		wanted = *m.variant.Spec.Pipeline
-	}
-	if err := m.checkConfigPaths("mutators", wanted.Mutators); err != nil {
-		return err
-	}
-	if err := m.checkConfigPaths("validators", wanted.Validators); err != nil {
-		return err
-	}
+	wanted := cmp.Or(m.applied.Pipeline, &v1alpha1.Pipeline{})
 	before := m.files[krm.KptfileName]
 	err := m.editKptfile(func(text string) (string, error) {
-		return kptfile.SetPipeline(text, m.variant.Name, m.variant.Spec.Pipeline)
+		return kptfile.SetPipeline(text, m.applied.Variant, wanted)
 	})
 	switch {
 	case err != nil || m.files[krm.KptfileName] == before:
@@ -35,7 +27,12 @@ func (m *mutation) editPipeline() error {
 	return err
 }
 
-func (m *mutation) checkConfigPaths(list string, functions []v1alpha1.Function) error {
+func (m *mutation) checkConfigPaths() error {
+	wanted := cmp.Or(m.applied.Pipeline, &v1alpha1.Pipeline{})
+	return cmp.Or(m.checkConfigPathsOf("mutators", wanted.Mutators), m.checkConfigPathsOf("validators", wanted.Validators))
+}
+
+func (m *mutation) checkConfigPathsOf(list string, functions []v1alpha1.Function) error {
 	for i, function := range functions {
 		if function.ConfigPath != "" && !m.has(path.Clean(function.ConfigPath)) {
 			return fmt.Errorf("spec.pipeline.%s[%d].configPath: the package has no file %q", list, i, function.ConfigPath)

@@ -28,15 +28,12 @@ func (r *resource) origin() origin {
 // templated reports whether one of this variant's templates made r.
 func (m *mutation) templated(r *resource) bool {
 	variant, _, ok := strings.Cut(r.annotation(v1alpha1.TemplateAnnotation), "/")
-	return ok && variant == m.variant.Name
+	return ok && variant == m.applied.Variant
 }
 
 // addResources makes the variant's templated resources those that spec.resources produces.
 func (m *mutation) addResources() error {
-	products, err := m.expandTemplates()
-	if err != nil {
-		return err
-	}
+	products := m.products
 	wanted := map[origin]*product{}
 	for _, p := range products {
 		wanted[p.made] = p
@@ -56,6 +53,24 @@ func (m *mutation) addResources() error {
 	}
 	m.counts = countByKind(products)
 	return m.replace(stale, products)
+}
+
+// rewriteUndigested writes afresh the templated resources whose digest a person has removed.
+func (m *mutation) rewriteUndigested() error {
+	var undigested []*resource
+	present := map[origin]bool{}
+	for _, r := range m.resources {
+		if present[r.origin()] = true; m.templated(r) && r.origin().digest == "" {
+			undigested = append(undigested, r)
+		}
+	}
+	if len(undigested) == 0 {
+		return nil
+	}
+	if err := m.parseProducts(); err != nil {
+		return err
+	}
+	return m.replace(undigested, slices.DeleteFunc(m.products, func(p *product) bool { return present[p.made] || !present[origin{owner: p.made.owner}] }))
 }
 
 // replace removes the stale resources and writes the products that the package lacks.

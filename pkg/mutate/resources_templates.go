@@ -10,6 +10,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/template"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -24,47 +25,64 @@ type product struct {
 	inPackage *resource
 }
 
-// expandTemplates returns the resources of every entry of spec.resources, in order.
-func (m *mutation) expandTemplates() ([]*product, error) {
+// expandTemplates makes the products of every entry of spec.resources, in order.
+func (m *mutation) expandTemplates() error {
 	if len(m.variant.Spec.Resources) == 0 {
-		return nil, nil
+		return nil
 	}
 	variables, err := m.variables()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var products []*product
 	budget := krm.MaxFileBytes
 	for i, entry := range m.variant.Spec.Resources {
 		where, text := fmt.Sprintf("spec.resources[%d] (%q)", i, entry.Name), entry.Template
 		if ref := entry.ConfigMapRef; ref != nil {
 			if text, err = m.configMapText(ref); err != nil {
-				return nil, fmt.Errorf("%s: %w", where, err)
+				return fmt.Errorf("%s: %w", where, err)
 			}
 			where += ", " + describeKey(ref)
 		}
 		parsed, err := template.Parse(text)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", where, err)
+			return fmt.Errorf("%s: %w", where, err)
 		}
 		nodes, err := parsed.Execute(variables, &budget)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", where, err)
+			return fmt.Errorf("%s: %w", where, err)
 		}
 		for _, node := range nodes {
-			p := &product{
-				resource: &resource{node: node},
-				entry:    entry.Name,
-				made:     origin{owner: m.variant.Name + "/" + entry.Name, digest: krm.DigestNode(node)},
-				where:    fmt.Sprintf("%s, line %d", where, node.Line),
-			}
+			p := m.addProduct(entry.Name, node, fmt.Sprintf("%s, line %d", where, node.Line))
 			if err := checkTemplatable(p.resource); err != nil {
-				return nil, fmt.Errorf("%s: %s: %w", p.where, p.resource, err)
+				return fmt.Errorf("%s: %s: %w", p.where, p.resource, err)
 			}
-			products = append(products, p)
+			text, err := yamledit.AppendDocument("", node)
+			if err != nil {
+				return fmt.Errorf("%s: %s: %w", p.where, p.resource, err)
+			}
+			m.applied.Resources = append(m.applied.Resources, Templated{Entry: entry.Name, YAML: text})
 		}
 	}
-	return products, nil
+	return nil
+}
+
+// parseProducts reads the products that an earlier expansion made.
+func (m *mutation) parseProducts() error {
+	for _, templated := range m.applied.Resources {
+		where := fmt.Sprintf("the template %q", templated.Entry)
+		roots, err := yamledit.Parse(templated.YAML)
+		if err != nil || len(roots) != 1 {
+			return fmt.Errorf("a recorded resource of %s is not one YAML document", where)
+		}
+		m.addProduct(templated.Entry, roots[0], where)
+	}
+	return nil
+}
+
+func (m *mutation) addProduct(entry string, node *yaml.Node, where string) *product {
+	p := &product{resource: &resource{node: node}, entry: entry, made: origin{m.applied.Variant + "/" + entry, krm.DigestNode(node)}, where: where}
+	m.products = append(m.products, p)
+	return p
 }
 
 // variables returns the built-ins and, winning over them, the keys of the package context.

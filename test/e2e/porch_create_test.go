@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/pkgvar/pkgvar/api/porch"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
+	cloning "github.com/pkgvar/pkgvar/internal/engine/clone"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/testenv"
@@ -36,9 +36,9 @@ func TestPorchCloneContent(t *testing.T) {
 	assert.Equal(t, "left   alone\r\n", files["notes.txt"])
 	assert.Equal(t, data{"name": "team/x", "package-path": "team/x"}, s.At("edge", "team/x").Doc(contextFile).GetDataMap())
 
-	predicted, err := upgrade.Clone(s.Files(release1), upgrade.CloneOptions{Package: "team/x", Lock: kptfile.Lock(*lock.Git), Deployment: true})
+	predicted, err := cloning.AsPorch(s.Files(release1), cloning.Options{Package: "team/x", Lock: kptfile.Lock(*lock.Git), Deployment: true})
 	require.NoError(t, err)
-	assert.True(t, krm.Equal(predicted, files), "upgrade.Clone predicts\n%v\nbut Porch made\n%v", predicted, files)
+	assert.True(t, krm.Equal(predicted, files), "the engine predicts\n%v\nbut Porch made\n%v", predicted, files)
 }
 
 func TestPorchCloneKeepsTheContextOfABlueprint(t *testing.T) {

@@ -32,7 +32,7 @@ func initialFiles(pkg, description string) krm.Files {
 }
 
 // clone returns what the clone task makes, before the render. It shares no code with
-// upgrade.Clone, so that each checks the other.
+// clone.AsPorch, so that each checks the other.
 func clone(upstream krm.Files, pkg string, lock *porch.GitLock, deployment bool) (krm.Files, error) {
 	files := upstream.Clone()
 	kptfile, err := lockedKptfile(files[krm.KptfileName], pkg, lock)

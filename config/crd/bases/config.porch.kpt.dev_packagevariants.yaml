@@ -186,8 +186,8 @@ spec:
                       are reserved.
                     type: object
                   removeKeys:
-                    description: RemoveKeys are keys to remove. A key that only leaves
-                      data stays in the package.
+                    description: RemoveKeys are keys to remove. A key that leaves
+                      data goes back to the upstream's value, if it has one.
                     items:
                       type: string
                     type: array
@@ -559,8 +559,8 @@ spec:
             description: Status is what the controller last saw and did.
             properties:
               adopted:
-                description: Adopted is true once the variant has adopted a revision
-                  of its package.
+                description: Adopted is true if the variant has adopted its package,
+                  until that has a record.
                 type: boolean
               branch:
                 description: Branch is what Porch last showed of the package's branch.
@@ -588,7 +588,7 @@ spec:
               clonedFrom:
                 description: |-
                   ClonedFrom is the path in git of the package that Porch cloned. Porch's own lock leaves out the
-                  Repository's directory, and so cannot tell two packages of one name apart.
+                  Repository's directory, and so cannot tell two packages of one name apart. A package's record has it too.
                 type: string
               conditions:
                 description: Conditions are Ready, Stalled, Published and, while they
@@ -649,11 +649,11 @@ spec:
                   type: object
                 type: array
               derived:
-                description: Derived describes the open and the published revision
-                  as the variant left them.
+                description: Derived is from format version 2, and is only read. Both
+                  go once the published package has a record.
                 items:
-                  description: DerivedRevision is what the variant remembers of a
-                    revision that it wrote.
+                  description: DerivedRevision is what format version 2 remembered
+                    of a revision that it wrote.
                   properties:
                     digest:
                       description: Digest identifies the files. While it matches,
@@ -669,7 +669,7 @@ spec:
                     replaced:
                       description: |-
                         Replaced names the context keys, and as "<namespace>:<key>" the labels, whose upstream
-                        values the variant has ever replaced. Those values do not come back with an upgrade.
+                        values the variant has ever replaced.
                       items:
                         type: string
                       type: array
@@ -837,9 +837,8 @@ spec:
                 format: int64
                 type: integer
               overridden:
-                description: |-
-                  Overridden is a digest of the changes that the pipeline undoes on every render,
-                  so that they are not written again and again.
+                description: 'Overridden is from format version 2, and is only read:
+                  a digest of the changes that the pipeline undid.'
                 type: string
               owned:
                 description: Owned lists the revisions that the variant owns. A package
@@ -956,6 +955,39 @@ spec:
                 - copied
                 - name
                 type: object
+              seen:
+                description: Seen caches what is known of the open and the published
+                  revision. Erasing it costs renders.
+                items:
+                  description: SeenRevision is what the variant has found out about
+                    a revision's files.
+                  properties:
+                    contextKeys:
+                      description: ContextKeys are those that the spec set or removed,
+                        in a package that has no record.
+                      items:
+                        type: string
+                      type: array
+                    digest:
+                      description: Digest identifies the files. The rest holds while
+                        it matches.
+                      type: string
+                    edited:
+                      description: Edited is true unless they are known to hold nobody's
+                        edits.
+                      type: boolean
+                    name:
+                      description: Name of the PackageRevision.
+                      type: string
+                    reworked:
+                      description: Reworked is true unless a draft is known to hold
+                        only what the published revision and the spec give.
+                      type: boolean
+                  required:
+                  - digest
+                  - name
+                  type: object
+                type: array
               sources:
                 description: Sources are the objects that the last check looked for.
                   A change to one starts a new check.
@@ -979,7 +1011,7 @@ spec:
                 type: array
               takeover:
                 description: Takeover is set while a package that the variant found
-                  stays on the base that it had.
+                  stays on the base that it had. A package's record has it too.
                 properties:
                   upstream:
                     description: Upstream is spec.upstream as it was at the takeover.

@@ -548,7 +548,8 @@ spec:
                               type: array
                             removeKeys:
                               description: RemoveKeys are keys to remove. A key that
-                                only leaves data stays in the package.
+                                leaves data goes back to the upstream's value, if
+                                it has one.
                               items:
                                 type: string
                               type: array

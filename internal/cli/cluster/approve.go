@@ -12,6 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
@@ -129,7 +130,7 @@ func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant,
 	if pkg.Latest != nil {
 		draft.base, draft.baseNumber = pkg.Latest.Name, pkg.Latest.Spec.Revision
 	}
-	show(draft.key.String(), textdiff.Compare(published, files))
+	show(draft.key.String(), textdiff.Compare(record.Hidden(published), record.Hidden(files)))
 	return finding{draft: draft}
 }
 

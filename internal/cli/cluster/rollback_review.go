@@ -10,6 +10,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
@@ -128,7 +129,7 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.changes.Add(porch.KeyOf(way.from).String(), textdiff.Compare(highest, previous))
+	r.changes.Add(porch.KeyOf(way.from).String(), textdiff.Compare(record.Hidden(highest), record.Hidden(previous)))
 	return way, "", nil
 }
 

@@ -13,16 +13,16 @@ const adoptAdvice = "set adoptionPolicy: adoptExisting to take it over"
 
 // claim refuses a package in a folder that the job's variant may not change.
 func (d *disk) claim(j *job, t *target) error {
-	own, built := recordFor(j, memory{}), t.record
+	own, b := j.owner(), t.built
 	switch {
 	case j.variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting:
-	case built == nil:
+	case b == nil:
 		return fmt.Errorf("the package exists and pkgvar did not build it there; %s", adoptAdvice)
-	case built.Variant == own.Variant, own.Set != "" && built.Set == own.Set:
-	case own.Set != "" && built.Set != "" && d.isGone(built):
-		t.movedFrom = built.Set
+	case b.Variant == own.Variant, own.Set != "" && b.Set == own.Set:
+	case own.Set != "" && b.Set != "" && d.isGone(b):
+		t.movedFrom = b.Set
 	default:
-		return fmt.Errorf("the package belongs to the variant %s; %s", built.Variant, adoptAdvice)
+		return fmt.Errorf("the package belongs to the variant %s; %s", b.Variant, adoptAdvice)
 	}
 	return nil
 }
@@ -39,16 +39,16 @@ func (d *disk) noteVariants(variants []*manifests.Variant, ofSets manifests.Mist
 }
 
 // isGone reports whether the input is known to lack the variant that built a package. A suspended set lets go of nothing.
-func (d *disk) isGone(built *record) bool {
-	return d.inInput != nil && !d.inInput[built.Variant] &&
-		!slices.ContainsFunc(d.inputs.Sets, func(set *manifests.Set) bool { return set.Spec.Suspend && manifests.ID(set) == built.Set })
+func (d *disk) isGone(b *built) bool {
+	return d.inInput != nil && !d.inInput[b.Variant] &&
+		!slices.ContainsFunc(d.inputs.Sets, func(set *manifests.Set) bool { return set.Spec.Suspend && manifests.ID(set) == b.Set })
 }
 
 // checkChoice lets a run that prunes name a variant of which only the package is left.
 func (d *disk) checkChoice(options Options, variants []*manifests.Variant, ofSets manifests.Mistakes) error {
 	var builders []string
 	if options.Prune && len(options.Choice.Variants) > 0 {
-		if err := d.eachBuilt(nil, func(_ string, built *record) { builders = append(builders, built.Variant) }); err != nil {
+		if err := d.eachBuilt(nil, func(_ string, b *built) { builders = append(builders, b.Variant) }); err != nil {
 			return err
 		}
 	}

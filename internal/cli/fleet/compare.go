@@ -3,14 +3,16 @@ package fleet
 import (
 	"cmp"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// compare returns the changes between two packages, modes included. Either may be nil.
+// compare returns the changes between two packages, modes included and records left out. Either may be nil.
 func compare(before, after *folder.Package) []textdiff.Change {
-	before, after = cmp.Or(before, &folder.Package{}), cmp.Or(after, &folder.Package{})
+	before, after = shown(before), shown(after)
 	// A Secret in one file decides what is hidden in the others.
 	inContent := map[string]textdiff.Change{}
 	for _, change := range textdiff.Compare(before.Files, after.Files) {
@@ -28,6 +30,13 @@ func compare(before, after *folder.Package) []textdiff.Change {
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+func shown(pkg *folder.Package) *folder.Package {
+	if pkg == nil {
+		return &folder.Package{}
+	}
+	return &folder.Package{Files: record.Hidden(pkg.Files), Modes: pkg.Modes}
 }
 
 func only(files krm.Files, path string) krm.Files {

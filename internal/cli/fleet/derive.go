@@ -24,9 +24,9 @@ type target struct {
 	current *folder.Package
 	// request has what the store knows of the package.
 	request engine.Request
-	// record is nil unless a build made the package.
-	record *record
-	// previous is the package as it was before the upgrade whose conflicts are open, or nil.
+	// built is nil unless a build made the package.
+	built *built
+	// previous is the package as it was before a change that is not settled, or nil.
 	previous *folder.Package
 	// movedFrom is the set that built the package, if another now takes it over.
 	movedFrom string
@@ -69,6 +69,9 @@ func (r *runner) request(ctx context.Context, j *job, t *target) (engine.Request
 	if err == nil {
 		r.store.chooseLock(t, found)
 	}
+	if request.InFolder {
+		request.Owner = j.owner()
+	}
 	if r.Renderer != nil {
 		request.Renderer = &renderer{ctx: ctx, Renderer: r.Renderer}
 	}
@@ -87,7 +90,7 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 	}
 	d := &derived{Result: result, from: found.wanted, notes: slices.Clone(result.Notes)}
 	if local, ok := request.Renderer.(*renderer); ok {
-		d.warnings = local.warningsOf(result.Step.Files)
+		d.warnings = local.warningsOf(result.Source)
 	}
 	switch result.Action {
 	case engine.Create:

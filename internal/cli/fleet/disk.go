@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
@@ -103,7 +102,7 @@ func (d *disk) open(_ context.Context, j *job) (*target, error) {
 	if t.current, err = d.repos.Read(j.path); t.current == nil {
 		return t, err
 	}
-	if t.record, err = readRecord(t.current.Files[krm.KptfileName], j.path); err != nil {
+	if t.built, err = readBuilt(t.current.Files[krm.KptfileName], j.path); err != nil {
 		return nil, err
 	}
 	if err := d.claim(j, t); err != nil {
@@ -113,13 +112,14 @@ func (d *disk) open(_ context.Context, j *job) (*target, error) {
 }
 
 func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder.Package, err error) {
-	after = t.current
-	known, archives := memorize(j, t, wanted)
-	if record := recordFor(j, known); wanted.action != Unchanged || t.record == nil || t.record.String() != record.String() {
-		if after, err = withRecord(&folder.Package{Files: wanted.Files, Modes: wanted.modes}, record); err != nil {
-			return nil, nil, err
+	after = &folder.Package{Files: wanted.Files, Modes: wanted.modes}
+	archives := map[string]*folder.Package{}
+	if wanted.Record != nil {
+		archives = archive(j, t, wanted)
+		if after.Files, err = wanted.Record.WriteTo(wanted.Files); err == nil {
+			err = after.Check()
 		}
-		if err := after.Check(); err != nil {
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -127,9 +127,7 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 	case t.current != nil && len(t.current.ChangedPaths(after)) == 0:
 		wanted.action = Unchanged
 	case wanted.action == Unchanged:
-		wanted.action = Updated
-	case wanted.action == Updated && maps.Equal(wanted.Files, t.request.Current.Files) && len(wanted.Changes) == 0:
-		wanted.notes = append(wanted.notes, "edited since the last build; only the record in the Kptfile changes")
+		wanted.action, wanted.notes = Updated, append(wanted.notes, "only the record in the Kptfile changes")
 	}
 	if d.access == folder.ReadOnly {
 		return t.current, after, nil
@@ -141,7 +139,7 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 	for digest, pkg := range archives {
 		err = cmp.Or(err, d.repos.KeepBase(j.folder(), digest, pkg))
 	}
-	j.dropsArchives = wanted.action == Upgraded || (t.record != nil && t.record.Source+t.record.Previous != known.Source+known.Previous)
+	j.dropsArchives = wanted.action == Upgraded || wanted.action == Updated && t.built != nil && t.built.Format2.Source+t.built.Previous != ""
 	if err == nil && wanted.action != Unchanged {
 		err = d.repos.Write(j.path, t.current, after)
 	}

@@ -29,7 +29,7 @@ func (d *disk) chooseLock(t *target, u *upstreams) {
 		return err == nil && len(pkg.ChangedPaths(u.wanted.Package)) == 0
 	}
 	hasCommit := !folder.IsDigest(stored.Commit)
-	keepsCommit := hasCommit || (t.record != nil && t.record.AwaitsCommit)
+	keepsCommit := hasCommit || (t.built != nil && t.built.AwaitsCommit)
 	if keepsCommit && folder.IsDigest(wanted.Commit) {
 		if committed := kptfile.Lock(repo.CheckedOut(j.variant.Spec.Upstream.Package)); committed.Commit != "" && hasFiles(committed) {
 			*wanted = committed

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -143,7 +145,7 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 	t.current = &folder.Package{Files: t.request.Current.Files}
 	parsed, err := kptfile.Of(t.current.Files)
 	if err == nil {
-		variant.Status.ClonedFrom = origin.ClonedFrom(variant, parsed.Lock, p.repositoriesIn(at.Namespace))
+		variant.Status.ClonedFrom = cmp.Or(engine.ClonedFrom(variant, parsed), origin.ClonedFrom(variant, parsed.Lock, p.repositoriesIn(at.Namespace)))
 	}
 	return t, err
 }
@@ -180,8 +182,8 @@ func (p *porchStore) finish(_ *job, t *target, wanted *derived) (before, after *
 	if err != nil {
 		return nil, nil, err
 	}
-	after = &folder.Package{}
-	if after.Files, err = engine.Marked(wanted.Files, parsed.Annotations); err != nil {
+	t.current, after = shown(t.current), &folder.Package{}
+	if after.Files, err = record.Marked(record.Hidden(wanted.Files), parsed.Annotations); err != nil {
 		return nil, nil, err
 	}
 	for _, path := range t.current.ChangedPaths(after) {

@@ -66,10 +66,10 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 	}
 	var unwanted []removal
 	unread := unreadAmong(jobs, r.Recursive)
-	err := d.eachBuilt(want.paths, func(path string, built *record) {
-		unread[oneWord(path)] = true
-		if !built.Orphan && !want.variants[built.Variant] && !want.sets[built.Set] {
-			unwanted = append(unwanted, removal{Result{Target: path, Variant: built.Variant, Action: Removed}, built.Set, built.upstreamDirectory, built.Holders})
+	err := d.eachBuilt(want.paths, func(path string, b *built) {
+		unread[path] = true
+		if !b.Orphan && !want.variants[b.Variant] && !want.sets[b.Set] {
+			unwanted = append(unwanted, removal{Result{Target: path, Variant: b.Variant, Action: Removed}, b.Set, b.upstreamDirectory, b.Holders})
 		}
 	})
 	if err != nil {
@@ -90,14 +90,14 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 }
 
 // eachBuilt visits the packages that a build made, except some by placeKey. A Kptfile that cannot be read does not show that.
-func (d *disk) eachBuilt(except map[string]bool, visit func(path string, built *record)) error {
+func (d *disk) eachBuilt(except map[string]bool, visit func(path string, b *built)) error {
 	for _, name := range d.names {
 		err := d.repos.Kptfiles(name, func(path, kptfile string) {
 			if except[placeKey(path)] {
 				return
 			}
-			if built, _ := readRecord(kptfile, path); built != nil {
-				visit(path, built)
+			if b, _ := readBuilt(kptfile, path); b != nil {
+				visit(path, b)
 			}
 		})
 		if err != nil && !errors.Is(err, fs.ErrPermission) {

@@ -11,7 +11,7 @@ func unreadAmong(jobs []*job, recursive bool) map[string]bool {
 	unread := map[string]bool{}
 	for _, j := range jobs {
 		if !recursive || j.action == Failed {
-			unread[oneWord(j.path)] = true
+			unread[j.path] = true
 		}
 	}
 	return unread
@@ -21,13 +21,13 @@ func unreadAmong(jobs []*job, recursive bool) map[string]bool {
 func (r *runner) spareInner(unwanted []removal, unread map[string]bool) []removal {
 	stays, all := maps.Clone(unread), len(unwanted)
 	for _, u := range unwanted {
-		delete(stays, oneWord(u.Target))
+		delete(stays, u.Target)
 	}
 	for before := -1; before != len(unwanted); {
 		before = len(unwanted)
 		unwanted = slices.DeleteFunc(unwanted, func(u removal) bool {
 			spared := slices.ContainsFunc(u.holders, func(holder string) bool { return stays[holder] })
-			stays[oneWord(u.Target)] = spared
+			stays[u.Target] = spared
 			return spared
 		})
 	}

@@ -215,17 +215,9 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*folder.Pac
 		return nil, err
 	}
 	result.Action, result.Conflicts, result.Notes, result.Warnings = d.action, d.Conflicts, slices.Concat(d.notes, d.gateNotes), d.warnings
-	if !r.Diff {
-		return after, nil
+	if r.Diff {
+		result.Diff = compare(before, after)
 	}
-	shown := after
-	if t.record != nil && after != before {
-		// The digests differ for every package, and would keep a diff from showing a shared change once.
-		if shown, err = withRecord(after, recordFor(j, t.record.memory)); err != nil {
-			return nil, err
-		}
-	}
-	result.Diff = compare(before, shown)
 	return after, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/merge/lines"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
@@ -165,4 +166,33 @@ func endsInBlock(n *yaml.Node) bool {
 		n = n.Content[len(n.Content)-1]
 	}
 	return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && strings.HasSuffix(n.Value, "\n")
+}
+
+// Naming returns the documents of a file, which it parses only if it holds the text.
+func Naming(files krm.Files, name, text string) []*Document {
+	if strings.Contains(files[name], text) {
+		if file, ok := Parse(name, files[name]); ok {
+			return file.Documents
+		}
+	}
+	return nil
+}
+
+// Edit returns files with each document passed to edit. Only files that hold the text are read, and what edit leaves alone keeps its bytes.
+func Edit(files krm.Files, text string, edit func(*Document)) (edited krm.Files, err error) {
+	edited = files.Clone()
+	for name := range files {
+		if !strings.Contains(files[name], text) {
+			continue
+		}
+		if file, ok := Parse(name, files[name]); ok {
+			for _, doc := range file.Documents {
+				edit(doc)
+			}
+			if edited[name], err = file.String(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return edited, nil
 }

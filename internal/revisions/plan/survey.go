@@ -136,3 +136,6 @@ func MayBeHalfMade(r *porch.PackageRevision) bool {
 	locked := r.Status.UpstreamLock != nil && r.Status.UpstreamLock.Git != nil
 	return r.Status.Async == nil && r.Spec.Lifecycle == porch.Draft && workspaceNumber(r) > 0 && !locked && markerUID(r) == ""
 }
+
+// MadeByStock reports whether Porch's own controller made a revision, of a package that pkgvar has never written.
+func MadeByStock(r *porch.PackageRevision) bool { return workspaceNumber(r) > 0 && markerUID(r) == "" }

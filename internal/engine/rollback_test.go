@@ -1,0 +1,61 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+// rollBack publishes a copy of the first revision, as pkgvar rollback does.
+func rollBack(s *site) {
+	p := s.porch()
+	const first = "edge.site.packagevariant-1"
+	copied := p.hotfix(p.contents[first])
+	copied.Annotations = map[string]string{v1alpha1.RollbackAnnotation: first + "/" + s.variant.Spec.Digest()}
+}
+
+func TestARollbackHoldsUntilTheSpecChanges(t *testing.T) {
+	s := newSite(t, false, "", app("a: b"))
+	s.build()
+	s.publish()
+	s.change(pipeline(label))
+	s.publish()
+	rollBack(s)
+
+	held := s.build()
+	assert.True(t, held.RolledBack)
+	assert.Equal(t, engine.Stay, held.Action)
+
+	assert.False(t, s.change(pipeline(prefix)).RolledBack)
+	assert.Equal(t, "acme-app", s.value("app.yaml", "metadata", "name"))
+	assert.Empty(t, s.edits(), "what was taken back is no edit")
+}
+
+func TestARollbackEndsOurDraftAndGatesAPersons(t *testing.T) {
+	for _, worked := range []bool{false, true} {
+		s := upgrading(t)
+		if worked {
+			s.edit("app.yaml", "size: small", "size: mine")
+		}
+		rollBack(s)
+		step := s.build()
+		assert.True(t, step.RolledBack)
+		assert.Equal(t, worked, s.porch().survey().Open != nil)
+		assert.Equal(t, worked, strings.Contains(s.files()[krm.KptfileName], v1alpha1.PendingGate))
+		assert.Equal(t, worked, strings.Contains(s.files()["app.yaml"], "mine"))
+	}
+}
+
+func TestACopyMustBeExact(t *testing.T) {
+	marked, err := record.Marked(app("a: b"), map[string]string{v1alpha1.MarkerAnnotation: "uid/name"})
+	require.NoError(t, err)
+	require.NoError(t, engine.CheckExactCopy(app("a: b"), marked))
+	assert.ErrorContains(t, engine.CheckExactCopy(app("a: b"), app("a: c")), "changes app.yaml")
+}
