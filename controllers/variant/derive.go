@@ -1,6 +1,7 @@
 package variant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func (p *pass) derive(ctx context.Context) (*engine.Step, error) {
 	switch {
 	case step.RolledBack && step.Action == engine.Stay:
 		return nil, fmt.Errorf("%w: %s", errRolledBack, engine.RollbackMessage(request.Rollback))
-	case !step.RolledBack && !step.Interim:
+	case !step.RolledBack:
 		p.noteStep(step)
 		p.noteBehind(ctx, step)
 	}
@@ -84,16 +85,16 @@ func (p *pass) request(ctx context.Context) (engine.Request, error) {
 		if revision.Name != p.current.Revision.Name {
 			return p.Store.Files(ctx, revision)
 		}
-		if p.current.Unfinished && !engine.IsPending(p.current.Kptfile) {
-			return engine.Gated(p.current.Files, v1alpha1.ReasonProgressing, "the draft has yet to be rendered")
-		}
 		return p.current.Files, nil
 	})
 	if err != nil {
 		return engine.Request{}, err
 	}
 	if p.current != nil {
-		request.Current.Unrendered = p.current.Unfinished && !engine.IsPending(p.current.Kptfile)
+		request.Current.Unfinished = p.current.Unfinished
+	}
+	if err := p.findMoved(ctx, &request); err != nil {
+		return engine.Request{}, err
 	}
 	p.status.Branch = plan.BranchStatus(request.Variant, p.revisions, request.BranchDiffers)
 	return request, nil
@@ -104,6 +105,7 @@ func (p *pass) noteClonedFrom(ctx context.Context) error {
 	var lock *kptfile.Lock
 	if p.current != nil {
 		lock = p.current.Kptfile.Lock
+		p.status.ClonedFrom = cmp.Or(engine.ClonedFrom(p.variant, p.current.Kptfile), p.status.ClonedFrom)
 	}
 	if lock != nil && p.status.ClonedFrom != "" {
 		return nil
@@ -129,11 +131,9 @@ func (p *pass) noteStep(step *engine.Step) {
 	} else if step.Action == engine.Stay || step.Action == engine.Update {
 		p.status.Upstream.Commit = step.Lock.Commit
 	}
-	if step.Action != engine.Revert {
+	if step.Action == engine.Stay {
 		p.status.Resources = step.Resources
-	}
-	if step.Action == engine.Stay && len(step.Undone) == 0 {
-		p.status.Overridden = ""
+		step.RememberStay(p.status, p.current.Revision.Name)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/internal/engine"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -100,7 +99,7 @@ var knownFailures = []struct {
 	{plan.ErrOwnedByOther, failure{class: terminal, reason: v1alpha1.ReasonDownstreamOwned, retry: slowly}},
 	{errUpstreamCycle, failure{class: terminal, reason: v1alpha1.ReasonUpstreamCycle, retry: slowly}},
 	{engine.ErrBaseNotFound, failure{class: terminal, reason: v1alpha1.ReasonBaseNotFound, retry: slowly}},
-	{upgrade.ErrLocalChanges, failure{class: terminal, reason: v1alpha1.ReasonLocalChanges}},
+	{engine.ErrLocalChanges, failure{class: terminal, reason: v1alpha1.ReasonLocalChanges}},
 	{errMergeConflict, failure{class: terminal, reason: v1alpha1.ReasonMergeConflict}},
 	{errRolledBack, failure{class: terminal, reason: v1alpha1.ReasonRolledBack}},
 	{errPublishNotAllowed, failure{class: terminal, reason: v1alpha1.ReasonPublishNotAllowed, retry: slowly}},

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/porch"
@@ -24,7 +26,7 @@ func (p *pass) write(ctx context.Context, step *engine.Step) (done bool, _ error
 		}
 	}
 	next := plan.Next(p.pkg, plan.Facts{
-		Differs: step.Action != engine.Stay, Reverts: step.Interim || step.RolledBack, Needless: step.Action == engine.Revert,
+		Differs: step.Action != engine.Stay, Reverts: step.HasHotfix || step.RolledBack, Needless: step.Action == engine.Revert,
 		Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish,
 	})
 	switch {
@@ -81,12 +83,7 @@ func (p *pass) openDraft(ctx context.Context, step *engine.Step) error {
 	p.setCurrent(draft)
 	if !draft.Unfinished {
 		// Whatever the clone has left to change, the next step finds.
-		outcome, err := step.Finish(draft.Files)
-		if err == nil {
-			outcome.Overridden = ""
-			p.rememberOutcome(outcome)
-		}
-		return invalidPackage(err)
+		return p.finish(step)
 	}
 	unwritten, err := step.Unwritten(draft.Files)
 	if err != nil {
@@ -99,65 +96,53 @@ func (p *pass) openDraft(ctx context.Context, step *engine.Step) error {
 // writeDraft puts a step's files into the open draft, and records what Porch rendered of them.
 func (p *pass) writeDraft(ctx context.Context, step *engine.Step) error {
 	draft := p.current
-	files, err := engine.Marked(step.Files, p.markers(step))
-	sent := files
-	if err == nil && step.MayWriteTwice {
-		sent, err = engine.Gated(files, v1alpha1.ReasonProgressing, "the variant has yet to check what the pipeline makes of its changes")
-	}
+	files, err := record.Marked(step.Files, p.markers(step))
 	if err != nil {
 		return invalidPackage(err)
 	}
-	var outcome engine.Outcome
-	for second := false; ; second = true {
-		err = p.Store.Write(ctx, draft, sent)
-		p.setCurrent(draft)
-		if err != nil && !errors.Is(err, porch.ErrStored) {
-			return p.gateAfter(ctx, err)
-		}
-		// Files that were stored although they failed are recorded too, so that they do not count as somebody's edits.
-		var unfinishable error
-		if outcome, unfinishable = step.Finish(draft.Files); unfinishable != nil {
-			return errors.Join(err, invalidPackage(unfinishable))
-		}
-		if p.rememberOutcome(outcome); err != nil && step.Interim {
-			return nil
-		} else if err != nil {
-			return p.gateAfter(ctx, err)
-		}
-		if second || !step.MayWriteTwice && outcome.Again == nil {
-			break
-		}
-		if sent = files; outcome.Again != nil {
-			sent = outcome.Again
-		}
+	err = p.Store.Write(ctx, draft, files)
+	p.setCurrent(draft)
+	if err != nil && !errors.Is(err, porch.ErrStored) {
+		return p.gateAfter(ctx, err)
 	}
-	p.actions = append(p.actions, action{"wrote " + draft.Revision.Name, strings.Join(append(step.Changes, outcome.Notes...), ", ")})
-	p.notice = append(append([]string{}, p.notice...), outcome.Notes...)
+	// Files that were stored although they failed are remembered too, so that they do not count as somebody's edits.
+	unfinishable := p.finish(step)
+	if err != nil {
+		return p.gateAfter(ctx, err)
+	}
+	if unfinishable != nil {
+		return unfinishable
+	}
+	p.actions = append(p.actions, action{"wrote " + draft.Revision.Name, strings.Join(append(step.Changes, step.Notes...), ", ")})
+	p.notice = append(append([]string{}, p.notice...), step.Notes...)
 	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: draft.Revision.Name, RenderStatus: abridged(draft.RenderStatus())}}
 	return nil
+}
+
+// finish caches what the open draft holds after a step.
+func (p *pass) finish(step *engine.Step) error {
+	seen, err := step.Finish(p.current.Files)
+	if seen.Digest != "" {
+		engine.Remember(p.status, p.current.Revision.Name, seen)
+	}
+	return invalidPackage(err)
 }
 
 // markers returns the Kptfile annotations that say whose work the open draft is, and what it has taken in.
 func (p *pass) markers(step *engine.Step) map[string]string {
 	name, markers := p.pkg.Open.Name, map[string]string{}
 	maps.Copy(markers, p.current.Kptfile.Annotations)
-	if creator := plan.Creator(p.pkg.Open); creator != "" && creator != p.variant.UID && !step.Interim {
+	if creator := plan.Creator(p.pkg.Open); creator != "" && creator != p.variant.UID && !step.RolledBack {
 		// An adopted draft becomes this variant's work, or its creator could take it back with these changes in it.
 		markers[v1alpha1.MarkerAnnotation] = plan.Marker(p.variant, name)
 	}
 	if step.Merged != "" {
 		markers[v1alpha1.MergedAnnotation] = step.Merged
 	}
-	if p.pkg.Latest != nil && !step.Interim {
+	if p.pkg.Latest != nil && !step.RolledBack {
 		markers[v1alpha1.RebasedAnnotation] = name + "/" + p.pkg.Latest.Name
 	}
 	return markers
-}
-
-// rememberOutcome records what the render made of a step.
-func (p *pass) rememberOutcome(outcome engine.Outcome) {
-	engine.Remember(p.status, p.current.Revision.Name, outcome.Derivation)
-	p.status.Overridden = outcome.Overridden
 }
 
 // discardDraft deletes a draft that holds nothing that is wanted. Kept, it would be an empty revision to review.
@@ -177,7 +162,7 @@ func (p *pass) discardDraft(ctx context.Context) error {
 
 // isUnwritable reports whether a derivation failed because its files cannot be written, as a scratch draft or a merge found out.
 func isUnwritable(err error) bool {
-	return errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) || errors.Is(err, engine.ErrStray)
+	return errors.Is(err, porch.ErrRender) || errors.Is(err, porch.ErrRejected) || errors.Is(err, porch.ErrNotText) || errors.Is(err, engine.ErrHotfix)
 }
 
 // gateAfter gates an open draft that lacks a change because of cause, and returns the cause.

@@ -103,7 +103,7 @@ func (s *Step) unchanged() (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		r = record.Record{Commit: pkg.commit(), Applied: &applied, Plain: true, Digest: pkg.digest, Edited: true}
+		r = record.Record{Lock: record.LockDigest(pkg.kptfile.Lock), Applied: &applied, Plain: true, Digest: pkg.digest, Edited: true}
 	}
 	r.Owner, r.Found, result.Record = d.Owner, s.found(), &r
 	return result, nil

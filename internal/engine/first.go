@@ -23,6 +23,7 @@ func (d *derivation) first() (*Step, error) {
 	a.action = Create
 	step, err := d.step(nil, a)
 	if err == nil {
+		step.Moved = d.Moved != nil
 		step.CloneSuffices = asPorch && len(a.changes)+len(d.declaredGates()) == 0 && !mayChangeGenerated(a.version) && !record.HasFiles(step.Files)
 	}
 	return step, err

@@ -207,7 +207,7 @@ func (d *derivation) rebase(base, theirs, draft *stored) (*stored, error) {
 		return nil, err
 	}
 	d.setContent(&rebased, merged.Files)
-	if was, own := base.record, draft.record; was.Applied != nil && own.Applied != nil && was.Commit == own.Commit && record.SameApplied(*was.Applied, *own.Applied) {
+	if was, own := base.record, draft.record; was.Applied != nil && own.Applied != nil && was.Lock == own.Lock && record.SameApplied(*was.Applied, *own.Applied) {
 		rebased.record = theirs.record
 	}
 	rebased.Draft, rebased.Unfinished, rebased.Seen, rebased.open = true, true, nil, slices.Clone(draft.open)

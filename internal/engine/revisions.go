@@ -109,3 +109,30 @@ func ClonedFrom(variant *v1alpha1.PackageVariant, parsed *kptfile.Kptfile) strin
 	}
 	return found.ClonedFrom
 }
+
+// MovedFrom returns the package that a variant had before its spec.downstream changed, or nil.
+func MovedFrom(variant *v1alpha1.PackageVariant) *v1alpha1.PackageRevisions {
+	for _, entry := range slices.Backward(slices.Concat(variant.Status.Released, variant.Status.Owned)) {
+		if entry.Downstream != *variant.Spec.Downstream && len(entry.Names) > 0 {
+			return &entry
+		}
+	}
+	return nil
+}
+
+// SetMoved fills in Moved from the revisions of that package: the variant's draft, or else what is published.
+func (r *Request) SetMoved(from *v1alpha1.PackageRevisions, revisions []porchapi.PackageRevision, read readFunc) error {
+	seen := plan.Survey(r.Variant, revisions)
+	last := seen.Current()
+	if at := slices.IndexFunc(revisions, func(r porchapi.PackageRevision) bool {
+		return !plan.IsPublished(&r) && slices.Contains(from.Names, r.Name)
+	}); at >= 0 {
+		last = &revisions[at]
+	}
+	if last == nil {
+		return nil
+	}
+	files, err := read(last)
+	r.Moved = &Package{Files: files, Name: from.Package, Seen: seenOf(last, seen, &r.Variant.Status)}
+	return err
+}

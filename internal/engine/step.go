@@ -47,6 +47,8 @@ type Step struct {
 	Mismatch string
 	// CloneSuffices is true if Porch's clone task makes Files by itself, given the record in their Kptfile.
 	CloneSuffices bool
+	// Moved is true for a first revision with the edits of Request.Moved. Its draft must start empty: a clone would pass for the package.
+	Moved bool
 	// HasHotfix is true if Files take in work that publishing the draft as it is would revert.
 	HasHotfix bool
 	// RolledBack is true while the variant leaves the published package alone. The Step then only gates or gives up a draft.
@@ -113,9 +115,7 @@ func (s *Step) withGates(content krm.Files) (krm.Files, error) {
 func (s *Step) record() *record.Record {
 	d, a := s.derivation, s.attempt
 	r := &record.Record{Owner: d.Owner, Package: d.Variant.Spec.Downstream.Package, Applied: &a.applied, Plain: a.plain, Sources: a.sources}
-	if r.Found = s.found(); s.Lock != nil {
-		r.Commit = s.Lock.Commit
-	}
+	r.Found, r.Lock = s.found(), record.LockDigest(s.Lock)
 	if policy := d.Variant.Spec.Upgrade; policy != nil {
 		r.Upgrade = v1alpha1.Upgrade{Strategy: policy.Strategy, OnConflict: policy.OnConflict}
 	}
@@ -129,7 +129,7 @@ func (s *Step) record() *record.Record {
 		r.Upstream = a.base.name
 	}
 	if a.base != nil && a.base.recovered == nil {
-		r.UpstreamDigest = UpstreamDigest(r.Commit, a.base.files)
+		r.UpstreamDigest = UpstreamDigest(a.base.lock.Commit, a.base.files)
 	}
 	return r
 }

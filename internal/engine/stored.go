@@ -56,7 +56,7 @@ func (d *derivation) open(pkg *Package) (*stored, error) {
 		return live.Applied.Resources
 	})
 	// A clone has the record of its upstream, with another path and another lock.
-	if found != nil && (found.Path == d.Owner.Path || found.Commit != "" && found.Commit == s.commit()) {
+	if found != nil && (found.Path == d.Owner.Path || found.Lock != "" && found.Lock == record.LockDigest(s.kptfile.Lock)) {
 		s.record = *found
 	}
 	if s.record.Digest != "" && s.Seen == nil {

@@ -14,6 +14,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -75,8 +76,8 @@ func digestOfSpec(upstream *v1alpha1.Upstream) string {
 // lastTaken returns the revision that a package took its upstream from, as far as that is known.
 func (d *derivation) lastTaken(pkg *stored) *v1alpha1.ResolvedUpstream {
 	last := d.Variant.Status.Upstream
-	if r := pkg.record; r.Upstream != "" && r.Commit == pkg.commit() && (last == nil || last.Commit != r.Commit) {
-		return &v1alpha1.ResolvedUpstream{Name: r.Upstream, Commit: r.Commit, Digest: r.UpstreamDigest}
+	if r := pkg.record; r.Upstream != "" && r.Lock == record.LockDigest(pkg.kptfile.Lock) && (last == nil || last.Commit != pkg.commit()) {
+		return &v1alpha1.ResolvedUpstream{Name: r.Upstream, Commit: pkg.commit(), Digest: r.UpstreamDigest}
 	}
 	taken := *cmp.Or(last, &v1alpha1.ResolvedUpstream{})
 	taken.Digest = cmp.Or(pkg.record.UpstreamDigest, taken.Digest)

@@ -16,6 +16,9 @@ import (
 // A place inside another package, or one that holds other files, is an error.
 func (r *Repos) Read(dir string) (*Package, error) { return r.readWithout(dir, nil) }
 
+// HasPackage reports whether a folder has a Kptfile.
+func (r *Repos) HasPackage(dir string) bool { return exists(r.root, path.Join(dir, krm.KptfileName)) }
+
 func (r *Repos) readWithout(dir string, ignores ignoreFunc) (*Package, error) {
 	if err := checkNoSymlink(r.root, dir); err != nil {
 		return nil, err

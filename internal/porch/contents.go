@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -49,7 +50,7 @@ func (c *Contents) set(revision *porchapi.PackageRevision, resources *porchapi.P
 	c.stored, c.Files, c.Kptfile = storedFiles{resources, parsed}, resources.Spec.Resources, parsed
 	if c.Revision = revision; !plan.IsPublished(revision) {
 		c.Revision = mirrored(revision, c.stored)
-		c.Unfinished = engine.IsPending(parsed) || c.Revision.Content() != porchapi.Rendered || awaitsWrite(revision) || isEmptyPackage(c.Files)
+		c.Unfinished = record.IsPending(parsed) || c.Revision.Content() != porchapi.Rendered || awaitsWrite(revision) || isEmptyPackage(c.Files)
 	}
 	return nil
 }
@@ -151,7 +152,7 @@ func (s *Store) showAsCopied(ctx context.Context, draft *Contents, published *po
 	switch {
 	case isEmptyPackage(files):
 		added = addedToEmpty(files)
-	case !engine.IsUnwritten(draft.Kptfile) || !startedFromOtherPackage(open):
+	case !record.IsUnwritten(draft.Kptfile) || !startedFromOtherPackage(open):
 		return nil
 	}
 	markers := map[string]string{}
@@ -167,7 +168,7 @@ func (s *Store) showAsCopied(ctx context.Context, draft *Contents, published *po
 		maps.Copy(files, added)
 		markers[v1alpha1.RebasedAnnotation] = open.Name + "/" + published.Name
 	}
-	files, err := engine.Marked(files, markers)
+	files, err := record.Marked(files, markers)
 	if err == nil {
 		err = kptfile.EditIn(files, func(text string) (string, error) { return kptfile.AddGate(text, v1alpha1.PendingGate) })
 	}

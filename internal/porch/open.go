@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -65,8 +66,9 @@ func (s *Store) createFor(ctx context.Context, request DraftRequest) (*porchapi.
 	if commit := variant.Spec.Upstream.Commit; commit != "" {
 		upstream = origin.AtCommit(commit, request.Upstream.Among)
 	}
-	if upstream != nil && upstream.Status.Async != nil {
-		upstream = nil // v1alpha1 cannot see it.
+	// v1alpha1 cannot see an upstream on v1alpha2.
+	if upstream != nil && upstream.Status.Async != nil || step.Moved {
+		upstream = nil
 	}
 	cloneSuffices := request.Current == nil && step.CloneSuffices && upstream != nil && !repository.OnV1Alpha2()
 	unwritable := CheckWritable(step.Files)
@@ -99,8 +101,19 @@ func (s *Store) createFor(ctx context.Context, request DraftRequest) (*porchapi.
 
 // createFrom makes a draft from source, or with nil an empty one.
 func (s *Store) createFrom(ctx context.Context, request DraftRequest, source *porchapi.PackageRevision, gates []string, pending bool) (*porchapi.PackageRevision, error) {
+	var annotations map[string]string
+	if !pending {
+		// No write follows, so the clone gets its record at once.
+		parsed, err := kptfile.Of(request.Step.Files)
+		if err != nil {
+			return nil, err
+		}
+		annotations = map[string]string{v1alpha1.RecordAnnotation: parsed.Annotations[v1alpha1.RecordAnnotation]}
+	}
 	return s.createInFreeWorkspace(ctx, request, func(workspace string) *porchapi.PackageRevision {
-		return plan.NewDraft(request.Variant, workspace, source, gates, pending)
+		draft := plan.NewDraft(request.Variant, workspace, source, gates, pending)
+		maps.Copy(draft.Spec.PackageMetadata.Annotations, annotations)
+		return draft
 	})
 }
 

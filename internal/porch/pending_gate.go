@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
@@ -82,7 +83,7 @@ func (s *Store) Accept(ctx context.Context, current *Contents) error {
 	wanted := withRebasedOn(r, rendered)
 	delete(wanted.Annotations, v1alpha1.WritingAnnotation)
 	wanted.Spec.ReadinessGates = slices.DeleteFunc(wanted.Spec.ReadinessGates, func(gate porchapi.ReadinessGate) bool {
-		return gate == pendingGate && !engine.IsPending(rendered)
+		return gate == pendingGate && !record.IsPending(rendered)
 	})
 	for _, name := range rendered.Gates {
 		if gate := (porchapi.ReadinessGate{ConditionType: name}); !slices.Contains(wanted.Spec.ReadinessGates, gate) {
@@ -102,7 +103,7 @@ func (s *Store) Gate(ctx context.Context, draft *Contents, reason, message strin
 		err := s.updateDraft(ctx, draft, gatedForWrite(r, draft.stored.kptfile.Gates))
 		return err == nil, err
 	}
-	files, err := engine.Gated(draft.stored.Spec.Resources, reason, message)
+	files, err := record.Gated(draft.stored.Spec.Resources, reason, message)
 	if err != nil {
 		return false, invalidPackage(r.Name, err)
 	}

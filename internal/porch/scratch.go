@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
@@ -35,10 +37,10 @@ func (s *Store) Scratch(ctx context.Context, variant *v1alpha1.PackageVariant, r
 
 // Render implements engine.Renderer.
 func (s *Scratch) Render(files krm.Files) (krm.Files, error) {
-	marked, err := engine.Marked(files, plan.NewScratch(s.variant, s.repo).Spec.PackageMetadata.Annotations)
+	marked, err := record.Marked(files, plan.NewScratch(s.variant, s.repo).Spec.PackageMetadata.Annotations)
 	if err == nil {
 		// The count tells this render from the one before, which Porch may store over it.
-		marked, err = engine.Gated(marked, "Scratch", fmt.Sprintf("this draft only serves to render, and is deleted at once (%d)", s.renders))
+		marked, err = record.Gated(marked, "Scratch", fmt.Sprintf("this draft only serves to render, and is deleted at once (%d)", s.renders))
 	}
 	if err != nil {
 		return nil, invalidPackage("the files to render", err)

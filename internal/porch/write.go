@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/engine/record"
+
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -29,9 +30,9 @@ func (s *Store) Write(ctx context.Context, draft *Contents, files krm.Files) err
 	if err != nil {
 		return invalidPackage(draft.Revision.Name, err)
 	}
-	if showsFailedWrites(draft.Revision) && !engine.IsPending(sent) {
+	if showsFailedWrites(draft.Revision) && !record.IsPending(sent) {
 		// The digest tells this write's render from that of earlier gated files.
-		gated, err := engine.Gated(files, v1alpha1.ReasonProgressing, fmt.Sprintf("the variant has yet to check that its changes render (%.12s)", krm.Digest(files)))
+		gated, err := record.Gated(files, v1alpha1.ReasonProgressing, fmt.Sprintf("the variant has yet to check that its changes render (%.12s)", krm.Digest(files)))
 		if err != nil {
 			return invalidPackage(draft.Revision.Name, err)
 		}
@@ -110,7 +111,7 @@ func isRenderOf(sent *kptfile.Kptfile, rendered storedFiles) bool {
 		return kept
 	}
 	sameLock := sent.Lock == got.Lock || sent.Lock != nil && got.Lock != nil && *sent.Lock == *got.Lock
-	sameGate := engine.IsPending(sent) == engine.IsPending(got) && sent.Condition(v1alpha1.PendingGate).Message == got.Condition(v1alpha1.PendingGate).Message
+	sameGate := record.IsPending(sent) == record.IsPending(got) && sent.Condition(v1alpha1.PendingGate).Message == got.Condition(v1alpha1.PendingGate).Message
 	return sameLock && sameGate && maps.Equal(ours(sent.Annotations), ours(got.Annotations)) && !isEmptyPackage(rendered.Spec.Resources)
 }
 

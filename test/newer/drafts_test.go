@@ -3,6 +3,8 @@ package newer
 import (
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -89,7 +91,7 @@ func TestAWriteThatPorchOverwritesIsMadeAgain(t *testing.T) {
 	s.Change("pv", moveTo("two"))
 	s.Ready("pv")
 	assert.Equal(t, "two", appNamespace(s))
-	assert.Empty(t, s.Variant("pv").Status.Overridden)
+	assert.Nil(t, meta.FindStatusCondition(s.Variant("pv").Status.Conditions, v1alpha1.ConditionOverridden))
 }
 
 func TestTheBranchHeadNeedsNoObject(t *testing.T) {

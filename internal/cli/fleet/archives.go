@@ -14,7 +14,7 @@ import (
 
 // recall fills in the request for a package that is in its folder.
 func (d *disk) recall(j *job, t *target) error {
-	t.request.Current = d.packageOf(j, t.current, t.built)
+	t.request.Current = d.packageOf(j.folder(), t.current, t.built)
 	t.request.Current.Draft = true
 	if t.built == nil || t.built.Previous == "" {
 		return nil
@@ -27,14 +27,14 @@ func (d *disk) recall(j *job, t *target) error {
 		return nil
 	}
 	before, err := readBuilt(t.previous.Files[krm.KptfileName], j.path)
-	t.request.Published = d.packageOf(j, t.previous, before)
+	t.request.Published = d.packageOf(j.folder(), t.previous, before)
 	return err
 }
 
-func (d *disk) packageOf(j *job, stored *folder.Package, b *built) *engine.Package {
+func (d *disk) packageOf(repo string, stored *folder.Package, b *built) *engine.Package {
 	pkg := &engine.Package{Files: stored.Files}
 	if b != nil && b.Format2.Source != "" {
-		if source, err := d.repos.ReadBase(j.folder(), b.Format2.Source); err == nil {
+		if source, err := d.repos.ReadBase(repo, b.Format2.Source); err == nil {
 			pkg.Sources = source.Files
 		}
 	}

@@ -20,7 +20,7 @@ func (d *disk) claim(j *job, t *target) error {
 		return fmt.Errorf("the package exists and pkgvar did not build it there; %s", adoptAdvice)
 	case b.Variant == own.Variant, own.Set != "" && b.Set == own.Set:
 	case own.Set != "" && b.Set != "" && d.isGone(b):
-		t.movedFrom = b.Set
+		t.formerSet = b.Set
 	default:
 		return fmt.Errorf("the package belongs to the variant %s; %s", b.Variant, adoptAdvice)
 	}

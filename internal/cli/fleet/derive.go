@@ -28,8 +28,10 @@ type target struct {
 	built *built
 	// previous is the package as it was before a change that is not settled, or nil.
 	previous *folder.Package
-	// movedFrom is the set that built the package, if another now takes it over.
-	movedFrom string
+	// moved is the package at the variant's former spec.downstream, or nil.
+	moved *folder.Package
+	// formerSet is the set that built the package, if another now takes it over.
+	formerSet string
 }
 
 // derived is what a variant wants its package to be.
@@ -94,7 +96,10 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 	}
 	switch result.Action {
 	case engine.Create:
-		d.action, d.modes = Created, d.from.Modes
+		if d.action, d.modes = Created, d.from.Modes; t.moved != nil {
+			d.modes = mergeModes(func() *folder.Package { return found.baseOf(t.moved) }, d.from.Package, t.moved)
+			d.notes = append(d.notes, "has the edits of "+j.formerPath)
+		}
 	case engine.Upgrade:
 		d.action, d.modes = Upgraded, mergeModes(func() *folder.Package { return found.baseOf(t.current) }, d.from.Package, t.current)
 	case engine.Revert:
@@ -104,8 +109,8 @@ func (r *runner) derive(ctx context.Context, j *job, t *target) (*derived, error
 	case engine.Stay:
 		d.action, d.modes = Unchanged, t.current.Modes
 	}
-	if t.movedFrom != "" {
-		d.notes = append(d.notes, "moved here from the set "+t.movedFrom)
+	if t.formerSet != "" {
+		d.notes = append(d.notes, "moved here from the set "+t.formerSet)
 	}
 	if j.upstream.behind != "" {
 		d.notes = append(d.notes, j.upstream.behind)

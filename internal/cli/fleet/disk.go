@@ -38,6 +38,9 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access fol
 	if err := folders.checkChoice(options, variants, mistakes); err != nil {
 		return err
 	}
+	if err := folders.findMoves(ctx, variants); err != nil {
+		return err
+	}
 	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
 	if options.Prune && ctx.Err() == nil {
 		if err := folders.prune(ctx, r, jobs, mistakes); err != nil {
@@ -55,6 +58,8 @@ type disk struct {
 	access folder.Access
 	// inInput has the ID of every variant. It is nil if mistakes leave open which there are.
 	inInput map[string]bool
+	// formerPaths has, by ID, the packages that a variant with none at its spec.downstream has built.
+	formerPaths map[string][]string
 	// pruned has the repositories from which a package was removed.
 	pruned []string
 }
@@ -99,8 +104,11 @@ func (d *disk) open(_ context.Context, j *job) (*target, error) {
 			repo.Name, repo.Branch, repo.Folder)
 	}
 	t := &target{request: engine.Request{Variant: j.variant.PackageVariant, Deployment: repo.Deployment, InFolder: true}}
-	if t.current, err = d.repos.Read(j.path); t.current == nil {
-		return t, err
+	if t.current, err = d.repos.Read(j.path); err != nil {
+		return nil, err
+	}
+	if t.current == nil {
+		return t, d.openMoved(j, t)
 	}
 	if t.built, err = readBuilt(t.current.Files[krm.KptfileName], j.path); err != nil {
 		return nil, err

@@ -78,10 +78,10 @@ func TestADiffNoticesAHandEdit(t *testing.T) {
 	got, err := w.try(folder.ReadOnly, input)
 	require.NoError(t, err)
 	assert.Equal(t, Updated, got["east/app"].Action)
-	assert.Contains(t, strings.Join(got["east/app"].Notes, "\n"), "metadata.namespace", "the render overwrites it, and says so")
+	assert.Contains(t, strings.Join(got["east/app"].Conflicts, "\n"), "metadata.namespace", "the render overwrites it, and says so")
 }
 
-func TestAnEditThatAChangeOfTheSpecOverwritesIsNamedAndSaved(t *testing.T) {
+func TestAnEditThatAChangeOfTheSpecOverwritesIsAConflictAndIsSaved(t *testing.T) {
 	withSetters := func(setters string) string {
 		return variant("v", "catalog/app", "east/app", "pipeline: {mutators: [{image: 'apply-setters:v0.2.0', configMap: {"+setters+"}}]}")
 	}
@@ -92,9 +92,9 @@ func TestAnEditThatAChangeOfTheSpecOverwritesIsNamedAndSaved(t *testing.T) {
 	w.build(withSetters("other: a"))
 	assert.Empty(t, w.build(withSetters("other: b"))["east/app"].Notes)
 
-	notes := strings.Join(w.build(withSetters("size: large"))["east/app"].Notes, "\n")
-	assert.Contains(t, notes, "it was mine, and is now large")
-	assert.Contains(t, notes, "as it was is in")
+	result := w.build(withSetters("size: large"))["east/app"]
+	assert.Contains(t, strings.Join(result.Conflicts, "\n"), "it was mine, and is now large")
+	assert.Contains(t, strings.Join(result.Notes, "\n"), "as it was is in")
 }
 
 func TestAnEditThatLeavesNoResourceIsRefused(t *testing.T) {
@@ -116,4 +116,15 @@ func TestARenameThatTheRenderTurnsIntoATwinIsAConflict(t *testing.T) {
 	w.build(input)
 	w.write(krm.Files{"catalog/app/new.yaml": strings.Replace(appYAML, "name: app", "name: taken", 1)})
 	assert.Len(t, w.build(input)["east/app"].Conflicts, 1)
+}
+
+func TestAMovedPackageKeepsItsEdits(t *testing.T) {
+	w := newWorkspace(t)
+	w.build(variant("v", "catalog/app", "east/app"))
+	w.edit("east/app/app.yaml", "size: small", "size: mine")
+	w.edit("catalog/app/app.yaml", "version: one", "version: two")
+
+	assert.Equal(t, Created, w.build(variant("v", "catalog/app", "west/shop"))["west/shop"].Action)
+	assert.Contains(t, w.files()["west/shop/app.yaml"], "version: two\n  size: mine\n")
+	assert.Contains(t, w.build(variant("v", "catalog/app", "west/third"))["west/third"].Error, "has built east/app and west/shop")
 }

@@ -21,6 +21,8 @@ type job struct {
 	sources mutate.Sources
 	// path identifies the downstream package.
 	path string
+	// formerPath is that of the package whose edits a first build carries over, or "".
+	formerPath string
 	// err is a failure that shows before any package is read.
 	err error
 	// leftOut is true for a variant outside the choice. It still claims its package, and others may derive from that.

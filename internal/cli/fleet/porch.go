@@ -129,18 +129,21 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 		variant.Status.Adopted = variant.Status.Adopted || claim.Kind == plan.Adopt
 	}
 	t := &target{request: engine.Request{Variant: variant, Deployment: repo.Spec.Deployment}}
-	err = t.request.SetPackages(revisions, func(revision *porch.PackageRevision) (krm.Files, error) {
+	read := func(revision *porch.PackageRevision) (krm.Files, error) {
 		pkg, err := p.read(ctx, at, revision)
 		if err != nil {
 			return nil, err
 		}
 		return pkg.Files, nil
-	})
-	switch {
-	case err != nil:
+	}
+	if err := t.request.SetPackages(revisions, read); err != nil {
 		return nil, err
-	case t.request.Current == nil:
-		return t, p.confirmAbsent(ctx, at, revisions)
+	}
+	if t.request.Current == nil {
+		if from := engine.MovedFrom(variant); from != nil {
+			err = t.request.SetMoved(from, p.namespaces[at.Namespace].revisions[packageRef{Namespace: at.Namespace, Repo: from.Repo, Package: from.Package}], read)
+		}
+		return t, cmp.Or(err, p.confirmAbsent(ctx, at, revisions))
 	}
 	t.current = &folder.Package{Files: t.request.Current.Files}
 	parsed, err := kptfile.Of(t.current.Files)

@@ -4,6 +4,7 @@ package record
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -57,9 +58,9 @@ func OwnerOf(variant *v1alpha1.PackageVariant) Owner {
 // A hand edit changes none of it, apart from Sources.
 type Record struct {
 	Owner
-	// Package is the name that the clone was given, and Commit that of the lock.
+	// Package is the name that the clone was given, and Lock a digest of the lock's commit.
 	Package string `json:"package,omitempty"`
-	Commit  string `json:"commit,omitempty"`
+	Lock    string `json:"lock,omitempty"`
 	// Applied is nil for a package that was built before there were records.
 	Applied *mutate.Applied `json:"-"`
 	// Upgrade is the policy that it was merged under, unless that was the default.
@@ -89,6 +90,14 @@ type Record struct {
 
 	// Format2 stays for as long as Applied is nil.
 	Format2 Format2 `json:"format2,omitzero"`
+}
+
+// LockDigest is Record.Lock for a package with this lock, which may be nil.
+func LockDigest(lock *kptfile.Lock) string {
+	if lock == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(lock.Commit)))
 }
 
 // annotation is the stored form. Applied is in base64, so that a function which replaces text in every resource leaves it alone.
