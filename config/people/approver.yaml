@@ -12,7 +12,7 @@ rules:
   verbs: [get]
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions]
-  verbs: [get, list, watch, patch, delete]
+  verbs: [get, list, watch, create, patch, delete] # create: a scratch draft finds pushes that the database cache hides
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions/approval]
   verbs: [patch]

@@ -38,6 +38,9 @@ func (p *pass) moved(verb string, revision *porchapi.PackageRevision, err error)
 
 // publish looks at the package again afterwards: the next step then finds a revision that came just before ours, and merges it in.
 func (p *pass) publish(ctx context.Context) error {
+	if err := p.checkNoPush(ctx); err != nil {
+		return err
+	}
 	published, err := p.Store.Publish(ctx, p.variant, p.pkg)
 	if errors.Is(err, porch.ErrMayNotApprove) {
 		return fmt.Errorf("%w; install the component config/components/publish: %w", errPublishNotAllowed, err)

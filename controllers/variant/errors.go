@@ -100,6 +100,7 @@ var knownFailures = []struct {
 	{errUpstreamCycle, failure{class: terminal, reason: v1alpha1.ReasonUpstreamCycle, retry: slowly}},
 	{engine.ErrBaseNotFound, failure{class: terminal, reason: v1alpha1.ReasonBaseNotFound, retry: slowly}},
 	{engine.ErrLocalChanges, failure{class: terminal, reason: v1alpha1.ReasonLocalChanges}},
+	{porch.ErrBranchUnreadable, failure{class: terminal, reason: v1alpha1.ReasonPublishNotAllowed, retry: slowly}},
 	{errMergeConflict, failure{class: terminal, reason: v1alpha1.ReasonMergeConflict}},
 	{errRolledBack, failure{class: terminal, reason: v1alpha1.ReasonRolledBack}},
 	{errPublishNotAllowed, failure{class: terminal, reason: v1alpha1.ReasonPublishNotAllowed, retry: slowly}},

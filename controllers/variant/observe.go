@@ -36,6 +36,12 @@ func (p *pass) observe(ctx context.Context) error {
 		}
 	}
 	p.inputs = p.newInputs(ctx)
+	if err := p.readCurrent(ctx); err != nil {
+		return err
+	}
+	if p.pkg.Open != nil && (p.recheckRequested() || p.Store.HasForgottenPush(p.pkg, p.current)) {
+		return p.lookForPush(ctx)
+	}
 	return nil
 }
 

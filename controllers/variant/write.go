@@ -90,6 +90,11 @@ func (p *pass) openDraft(ctx context.Context, step *engine.Step) error {
 		return invalidPackage(err)
 	}
 	engine.Remember(p.status, draft.Revision.Name, unwritten)
+	if p.variant.Spec.ApprovalPolicy != v1alpha1.ApprovalPublish {
+		if err := p.lookForPush(ctx); err != nil {
+			return err
+		}
+	}
 	return p.writeDraft(ctx, step)
 }
 

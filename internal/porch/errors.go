@@ -27,13 +27,15 @@ var (
 	// ErrMigrating means that a repository's revisions exist, and that neither API shows them all yet.
 	ErrMigrating = errors.New("the repository is migrating to v1alpha2")
 	// ErrRepositoryNotSynced means that Porch has yet to read a repository from git, and shows it as empty meanwhile.
-	ErrRepositoryNotSynced = errors.New("waiting for the first sync")
+	ErrRepositoryNotSynced = errors.New("waiting for the sync")
 	// ErrBusy means that Porch's controller has not done its work on a revision in time, or has given it up.
 	ErrBusy = errors.New("waiting for Porch")
 	// ErrStored marks an ErrRender after which the draft holds the files as they were sent.
 	ErrStored = errors.New("the files were stored unrendered")
 	// ErrInvalidPackage means that a revision's Kptfile cannot be read or edited.
 	ErrInvalidPackage = errors.New("the package is invalid")
+	// ErrBranchUnreadable means that a push to a branch cannot be ruled out.
+	ErrBranchUnreadable = errors.New("a push cannot be ruled out, because Porch cannot clone the package")
 	// ErrMayNotApprove means that the caller lacks the right to publish.
 	ErrMayNotApprove = errors.New("no right to approve")
 	// ErrNoAnswer means that an empty repository cannot be told from one that Porch cannot open.

@@ -24,7 +24,7 @@ func (s *Store) Publish(ctx context.Context, variant *v1alpha1.PackageVariant, p
 	if err != nil {
 		return nil, err
 	}
-	if now := plan.Survey(variant, revisions); !sameVersion(now.Latest, pkg.Latest) || !sameVersion(now.Head, pkg.Head) {
+	if now := plan.Survey(variant, revisions); !SameVersion(now.Latest, pkg.Latest) || !SameVersion(now.Head, pkg.Head) {
 		return nil, fmt.Errorf("%s has changed on its branch: %w", DownstreamKey(variant), ErrConflict)
 	}
 	published, err := s.advance(ctx, pkg.Open, porchapi.Published)
@@ -35,8 +35,9 @@ func (s *Store) Publish(ctx context.Context, variant *v1alpha1.PackageVariant, p
 	return published, err
 }
 
-func sameVersion(a, b *porchapi.PackageRevision) bool {
-	return a == b || a != nil && b != nil && a.Name == b.Name && a.ResourceVersion == b.ResourceVersion
+// SameVersion reports whether two readings of a revision, either of which may be nil, have the same files.
+func SameVersion(a, b *porchapi.PackageRevision) bool {
+	return a == b || a != nil && b != nil && a.Name == b.Name && a.ResourceVersion == b.ResourceVersion && a.Commit() == b.Commit()
 }
 
 func (s *Store) advance(ctx context.Context, read *porchapi.PackageRevision, to porchapi.Lifecycle) (*porchapi.PackageRevision, error) {

@@ -35,6 +35,9 @@ func (s *Store) remembered(ctx context.Context, key string, load func() (krm.Fil
 
 // Files returns the files of a published revision. They are shared: do not change them.
 func (s *Store) Files(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {
+	if look := s.lastLook(KeyOf(revision)); look.files != nil && look.commit == revision.Commit() && revision.Spec.Revision == porchapi.BranchHead {
+		return look.files, nil
+	}
 	return s.remembered(ctx, publishedKey(revision), func() (krm.Files, error) {
 		resources, err := s.readAsSeen(ctx, revision)
 		if err != nil {

@@ -77,8 +77,11 @@ func (s *Store) Revisions(ctx context.Context, variant *v1alpha1.PackageVariant,
 	for {
 		revisions, err := s.refreshOrProbe(ctx, variant, key, expected)
 		at := slices.IndexFunc(revisions, func(r porchapi.PackageRevision) bool { return inTransit(&r) })
-		if err != nil || at < 0 {
-			return revisions, err
+		if err != nil {
+			return nil, err
+		}
+		if at < 0 {
+			return s.withKnownPush(variant, key, revisions), nil
 		}
 		if _, err := s.await(ctx, &revisions[at], func(r *porchapi.PackageRevision) bool { return !inTransit(r) }); err != nil {
 			return nil, err

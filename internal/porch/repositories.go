@@ -67,6 +67,10 @@ func (s *Store) CheckSynced(ctx context.Context, namespace, name string) error {
 	if _, synced := s.syncedOnce.Load(repository.UID); synced && repository.UID != "" {
 		return nil
 	}
+	// Only the database cache shows part of a repository. The other reads git when it is asked.
+	if _, shown := s.Cache.Find(namespace, func(r *porchapi.PackageRevision) bool { return r.Spec.Repository == name && !hidesPushes(r) }); shown {
+		return nil
+	}
 	if ready := meta.FindStatusCondition(repository.Status.Conditions, readyCondition); ready != nil && !repository.Syncing() {
 		return fmt.Errorf("%w of the Repository %q, which is not ready: %s", ErrRepositoryNotSynced, name, ready.Message)
 	}

@@ -29,6 +29,7 @@ type Store struct {
 	api        API
 	writers    sync.Map // "<namespace>/<repo>" to *sync.Mutex
 	syncedOnce sync.Map // the UIDs of Repositories
+	looks      sync.Map // PackageKey to branchLook
 	lists      listLines
 	published  *otter.Cache[string, krm.Files]
 	wrote      func(took time.Duration, err error)

@@ -6,10 +6,13 @@ import (
 	"slices"
 
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 var errFault = errors.New("injected fault")
@@ -89,6 +92,11 @@ func (a faultyAPI) CreateRevision(ctx context.Context, revision *porchapi.Packag
 			defer a.store.LoseOwners(namespace, revision.Spec.Repository, 0)
 		}
 		created, err := a.store.Create(ctx, revision)
+		if owner := metav1.GetControllerOf(revision); plan.IsScratch(revision.Spec.PackageName) {
+			// They take a revision with no variant for its controller as one whose variant is Ready.
+			require.True(a, owner != nil && owner.Kind == v1alpha1.Kind && owner.Name != a.name, "Nephio's specializers would act on a scratch draft")
+			require.True(a, plan.Anchored(revision), "the garbage collector would take the scratch draft's controller off")
+		}
 		if err == nil {
 			require.False(a, publishable(created), "%s is publishable before it has the variant's changes", created.Name)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
@@ -51,7 +52,10 @@ func TestFaultsOnNewerPorch(t *testing.T) {
 type setting struct {
 	version porchdouble.Version
 	// onV1Alpha2 is where the repositories start, and migrates has each move to the other API.
-	onV1Alpha2, migrates bool
+	onV1Alpha2, migrates        bool
+	databaseCache, rendersLater bool
+	// pipeline, if set, is what a render that succeeds does to the files.
+	pipeline func(krm.Files) krm.Files
 }
 
 // newerSetting puts two runs in five on v1alpha2, one on v1alpha1, and has one migrate each way.

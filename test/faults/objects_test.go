@@ -12,6 +12,7 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/porchdouble"
 )
@@ -37,7 +38,10 @@ func (faultyAPI) WatchObjects(context.Context, string) (watch.Interface, error) 
 func (a faultyAPI) CreateObject(ctx context.Context, object *porchapi.RevisionObject) (*porchapi.RevisionObject, error) {
 	a.race()
 	return answer(a.world, "create object "+object.Name, func() (*porchapi.RevisionObject, error) {
-		a.wrote(object.Name)
+		// A clone by address is how the controller reads a branch.
+		if source := object.Spec.Source; source == nil || source.CloneFrom == nil {
+			a.wrote(object.Name)
+		}
 		_, overwrites := a.store.GetResources(ctx, namespace, object.Name)
 		created, err := a.store.CreateObject(ctx, object)
 		require.False(a, err == nil && overwrites == nil && object.Spec.Source != nil, "%s is made over a revision that exists", object.Name)
@@ -74,7 +78,9 @@ func (a faultyAPI) PatchObject(ctx context.Context, namespace, name string, patc
 func (a faultyAPI) DeleteObject(ctx context.Context, namespace, name, resourceVersion string) error {
 	a.race()
 	return a.perform("delete object "+name, func() error {
-		a.wrote(name)
+		if !strings.Contains(name, ".pkgvar-render-") {
+			a.wrote(name)
+		}
 		a.checkMayWrite(name)
 		deleted, _ := a.people.Get(ctx, namespace, name)
 		err := a.store.DeleteObject(ctx, namespace, name, resourceVersion)
@@ -120,6 +126,10 @@ func (w *world) checkDrafts() {
 	for _, o := range w.store.ListObjects(porchdouble.Filter{}) {
 		gated := &porchapi.PackageRevision{Spec: porchapi.RevisionSpec{ReadinessGates: o.Spec.ReadinessGates}, Status: porchapi.RevisionStatus{Conditions: o.Status.PackageConditions}}
 		ours := o.Annotations[v1alpha1.MarkerAnnotation] != "" || o.Annotations[v1alpha1.WritingAnnotation] != ""
+		// The first render of a clone replaces its gates, so nothing can gate a scratch draft that is one.
+		if plan.IsScratch(o.Spec.PackageName) && o.Spec.Source != nil && o.Spec.Source.CloneFrom != nil && o.Annotations[porchapi.RenderRequestAnnotation] == "" {
+			continue
+		}
 		if ours && w.migrated[o.Spec.Repository] && !w.unregistered && o.Spec.Lifecycle == porchapi.Draft && o.DeletionTimestamp == nil && publishable(gated) {
 			w.checkPublishable(o.Name)
 		}

@@ -96,12 +96,16 @@ func newWorldOn(t *testing.T, seed uint64, on setting) *world {
 func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, published: map[string]bool{}, leftOnBranch: map[v1alpha1.Downstream]bool{}}
 	w.version, w.migrated, w.unrendered = on.version, map[string]bool{}, map[string]string{}
-	w.store = porchdouble.New(porchdouble.Options{Version: on.version, ProtectPublished: true, Render: func(_ context.Context, files krm.Files) (krm.Files, error) {
+	render := func(_ context.Context, files krm.Files) (krm.Files, error) {
 		if strings.Contains(files[krm.KptfileName], "image: "+brokenImage) {
 			return nil, errors.New("function failure")
 		}
+		if on.pipeline != nil {
+			files = on.pipeline(files)
+		}
 		return files, nil
-	}})
+	}
+	w.store = porchdouble.New(porchdouble.Options{Version: on.version, ProtectPublished: true, Render: render, DatabaseCache: on.databaseCache, RendersLater: on.rendersLater})
 	for _, name := range repositories {
 		w.migrated[name] = on.onV1Alpha2
 		w.store.AddRepository(w.repository(name))
@@ -154,7 +158,7 @@ func (w *world) whileTheControllerWaits() {
 
 func (w *world) repository(name string) *porchapi.Repository {
 	return &porchapi.Repository{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: map[string]string{porchapi.MigrationAnnotation: fmt.Sprint(w.migrated[name])}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID("repository-" + name), Annotations: map[string]string{porchapi.MigrationAnnotation: fmt.Sprint(w.migrated[name])}},
 		Spec:       porchapi.RepositorySpec{Deployment: name != "bp", Git: &porchapi.GitRepository{Repo: "https://git.example.com/" + name + ".git", Branch: "main"}},
 		Status:     porchapi.RepositoryStatus{ObservedGeneration: int64(w.version), Conditions: []metav1.Condition{{Type: "Ready", Status: metav1.ConditionTrue}}},
 	}

@@ -117,7 +117,7 @@ func TestRolesForPeopleGrantExactlyThis(t *testing.T) {
 		return resources
 	}
 	assert.Equal(t, want, rights(t, only("pkgvar-viewer")))
-	want["packagerevisions.porch.kpt.dev"] = "delete get list patch watch"
+	want["packagerevisions.porch.kpt.dev"] = "create delete get list patch watch"
 	want["packagerevisions/approval.porch.kpt.dev"] = "patch"
 	assert.Equal(t, want, rights(t, only("pkgvar-approver")))
 }

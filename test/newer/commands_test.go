@@ -64,3 +64,25 @@ spec:
 	s.Stalled(child, v1alpha1.ReasonRolledBack)
 	assert.Equal(t, map[string]string{"version": "1", "size": "xl"}, appData(s))
 }
+
+func TestTheCommandsPublishNothingOverAPushThatPorchHides(t *testing.T) {
+	needsTheDouble(t)
+	s := onV1Alpha2(t, nil)
+	s.CreateVariant("pv", movingTo("one"))
+	s.Ship("pv")
+	s.Change("pv", moveTo("two"))
+	s.Ship("pv")
+	s.Change("pv", moveTo("three"))
+	s.Ready("pv")
+	require.NoError(t, env.Double.PushToBranch(s.Namespace, "edge", "app", withSize("hot")))
+
+	assert.Contains(t, pkgvar(s, 2, "", "rollback", "--variant", "pv", "--yes"), "edge.app.main has work")
+	assert.Contains(t, pkgvar(s, 2, "", "approve", "--variant", "pv", "--yes"), "it lacks work in edge.app.main")
+	assert.Equal(t, lifecycles{porch.Published, porch.Published, porch.Draft}, s.Lifecycles())
+
+	s.Recheck("pv")
+	s.Ready("pv")
+	pkgvar(s, 0, "", "approve", "--variant", "pv", "--yes")
+	assert.Equal(t, "hot", appData(s)["size"])
+	assert.Equal(t, "three", appNamespace(s))
+}

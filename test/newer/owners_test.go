@@ -72,3 +72,19 @@ func TestObjectsThatOutliveTheirRepositoryAreLetGo(t *testing.T) {
 	}
 	assert.NotEqual(t, porch.DeletionProposed, object.Spec.Lifecycle)
 }
+
+// The garbage collector never comes to an anchored object, so a foreground deletion of the Repository would wait for ever.
+func TestAnAnchoredRevisionDoesNotBlockTheDeletionOfItsRepository(t *testing.T) {
+	s := onV1Alpha2(t, nil)
+	adopted := s.Publish("mine", Files{appFile: testenv.App("mine", "s")})
+	spec := movingTo("one")
+	spec.AdoptionPolicy = v1alpha1.AdoptExisting
+	s.CreateVariant("pv", spec)
+	s.Ready("pv")
+	for _, name := range []string{adopted, firstDraft} {
+		assert.ElementsMatch(t, []string{v1alpha1.Kind, "PackageVariantAnchor", "Repository"}, ownerKinds(s, name))
+		for _, owner := range s.Object(name).OwnerReferences {
+			assert.Nil(t, owner.BlockOwnerDeletion, "%s blocks its %s", name, owner.Kind)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package porchdouble
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,7 +22,11 @@ func (s *Store) readByAddress(namespace string, git *porch.GitPackage) (krm.File
 		}
 		commit := git.Ref
 		for _, rev := range repo.revisions {
-			if ref := rev.selfLock().Ref; rev.pkg == pkg && (ref == git.Ref || ref == pkg+"/"+git.Ref) {
+			switch ref := rev.selfLock().Ref; {
+			case rev.pkg != pkg:
+			case rev.number == porch.BranchHead && git.Ref == repo.branch:
+				commit = cmp.Or(rev.pushed, rev.commit)
+			case ref == git.Ref || ref == pkg+"/"+git.Ref:
 				commit = rev.commit
 			}
 		}

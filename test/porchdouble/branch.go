@@ -13,13 +13,23 @@ func (s *Store) PushToBranch(namespace, repository, pkg string, edit func(krm.Fi
 	if err != nil {
 		return err
 	}
-	files := head.content.files.Clone()
+	repo, at := head.repo, head.content
+	if head.pushed != "" {
+		at = repo.history[gitPlace{pkg, head.pushed}]
+	}
+	files := at.files.Clone()
 	if edit != nil {
 		edit(files)
 	}
 	pushed, err := newContent(files)
-	if err == nil {
-		s.commit(head, pushed)
+	if err != nil {
+		return err
 	}
-	return err
+	moved := head
+	if repo.hidesPushes() {
+		moved = &revision{}
+	}
+	s.commit(moved, pushed)
+	head.pushed, repo.history[gitPlace{pkg, moved.commit}] = moved.commit, pushed
+	return nil
 }

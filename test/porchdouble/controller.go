@@ -45,6 +45,11 @@ func (s *Store) Settle() {
 func (s *Store) Step(choose func(waiting int) int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if len(s.toRender) > 0 {
+		s.renderLater(s.toRender[0])
+		s.toRender = s.toRender[1:]
+		return true
+	}
 	waiting := slices.DeleteFunc(s.sortedObjects(), func(o *object) bool { return !o.woken || s.paused[o.Namespace] })
 	if len(waiting) == 0 {
 		return false
@@ -116,7 +121,7 @@ func (s *Store) reconcile(o *object, repo *repository) {
 	case o.Spec.Lifecycle == porch.Draft && s.needsRender(o, rev):
 		s.renderObject(o, rev)
 	default:
-		s.moveToWish(o, rev)
+		s.moveToLifecycle(o, rev)
 	}
 }
 
@@ -126,7 +131,7 @@ func (s *Store) own(o *object, repo *repository) bool {
 	if repo.registered && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return owner.Kind == repositoryKind }) {
 		owner := metav1.OwnerReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: repositoryKind, Name: repo.name, UID: types.UID("repository-" + repo.name)}
 		if s.options.Version >= August2026 {
-			owner.Controller = new(true)
+			owner.Controller, owner.BlockOwnerDeletion = new(true), new(true)
 		}
 		owners = append(slices.Clone(owners), owner)
 	}
@@ -244,7 +249,7 @@ func (s *Store) needsRender(o *object, rev *revision) bool {
 
 func (s *Store) requestRender(rev *revision) {
 	if o, err := s.findObject(rev.repo.namespace, rev.name); err == nil {
-		s.change(o, func() { metav1.SetMetaDataAnnotation(&o.ObjectMeta, porch.RenderRequestAnnotation, rev.commit) })
+		s.change(o, func() { metav1.SetMetaDataAnnotation(&o.ObjectMeta, porch.RenderRequestAnnotation, rev.version()) })
 	}
 }
 
@@ -300,8 +305,8 @@ func (s *Store) mirror(o *object, kptfile *mirror, succeeded bool) {
 	})
 }
 
-// moveToWish takes a revision to spec.lifecycle. Only one that was Proposed reaches git when it is published.
-func (s *Store) moveToWish(o *object, rev *revision) {
+// moveToLifecycle takes a revision to spec.lifecycle. Only one that was Proposed reaches git when it is published.
+func (s *Store) moveToLifecycle(o *object, rev *revision) {
 	from, to := rev.lifecycle, o.Spec.Lifecycle
 	switch {
 	case from == porch.Proposed && to == porch.Published:

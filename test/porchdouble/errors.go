@@ -60,7 +60,7 @@ func errRender(cause error) error {
 // checkVersion reports a stale resourceVersion as Porch does: a conflict wrapped in a 500.
 func checkVersion(resource string, rev *revision, sent string) error {
 	switch sent {
-	case rev.commit:
+	case rev.version():
 		return nil
 	case "":
 		return internalError("resourceVersion must be specified for an update")

@@ -20,7 +20,8 @@ type repository struct {
 	deployment      bool
 	registered      bool
 	// migrated is true on v1alpha2.
-	migrated bool
+	migrated   bool
+	inDatabase bool
 
 	revisions map[string]*revision
 	// bySegment indexes revisions by the last segment of their package's path,
@@ -83,17 +84,21 @@ func (s *Store) repository(namespace, name string) *repository {
 	repo := s.namespaces[namespace][name]
 	if repo == nil {
 		repo = &repository{
-			namespace: namespace,
-			name:      name,
-			revisions: map[string]*revision{},
-			bySegment: map[string][]*revision{},
-			history:   map[gitPlace]*content{},
-			writing:   map[string]bool{},
+			namespace:  namespace,
+			name:       name,
+			inDatabase: s.options.DatabaseCache,
+			revisions:  map[string]*revision{},
+			bySegment:  map[string][]*revision{},
+			history:    map[gitPlace]*content{},
+			writing:    map[string]bool{},
 		}
 		s.namespaces[namespace][name] = repo
 	}
 	return repo
 }
+
+// hidesPushes is true for the database cache, on which v1alpha2 runs.
+func (r *repository) hidesPushes() bool { return r.inDatabase || r.migrated }
 
 func (r *repository) sorted() []*revision {
 	return slices.SortedFunc(maps.Values(r.revisions), byName)

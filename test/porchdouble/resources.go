@@ -45,7 +45,12 @@ func (s *Store) updateResources(ctx context.Context, namespace, name string, cha
 		if _, ok := files[krm.KptfileName]; !ok {
 			return internalError("package must contain Kptfile at root: file does not exist")
 		}
-		if err := s.renderAndCommit(ctx, rev, files); err != nil {
+		if s.options.RendersLater {
+			err = s.storeForLater(rev, files)
+		} else {
+			err = s.renderAndCommit(ctx, rev, files)
+		}
+		if err != nil {
 			return err
 		}
 		s.announce(watch.Added, rev)
@@ -84,7 +89,10 @@ func (s *Store) render(ctx context.Context, files krm.Files) (*content, error) {
 	if files, err = s.options.Render(ctx, files); err != nil {
 		return nil, errFunctionFailure
 	}
-	if files, err = s.withRenderStatus(files, "True"); err != nil {
+	if files, err = s.withRenderStatus(files, "True"); err == nil && s.options.RendersLater {
+		files, err = withRenderFinished(files, "True")
+	}
+	if err != nil {
 		return nil, err
 	}
 	return newContent(files)

@@ -29,6 +29,9 @@ type revision struct {
 	// holds is the number of the revision that was last published to a branch head.
 	holds int64
 
+	// pushed is the commit of a push that a branch head does not show.
+	pushed string
+
 	commit  string
 	content *content
 	// overwriteWith is what the next render on v1alpha2 starts from, in place of content.
@@ -90,16 +93,26 @@ func (r *revision) identity() metav1.ObjectMeta {
 		Name:              r.name,
 		Namespace:         r.repo.namespace,
 		UID:               types.UID(id[:8] + "-" + id[8:12] + "-" + id[12:16] + "-" + id[16:20] + "-" + id[20:32]),
-		ResourceVersion:   r.commit,
+		ResourceVersion:   r.version(),
 		CreationTimestamp: r.created,
 	}
 }
 
+func (r *revision) version() string {
+	if r.repo.inDatabase {
+		return r.name + "." + r.commit
+	}
+	return r.commit
+}
+
 func (r *revision) selfLock() *porch.GitLock {
 	lock := &porch.GitLock{Repo: r.repo.url, Directory: r.pkg, Commit: r.commit}
+	if r.repo.inDatabase && !r.published() {
+		lock.Commit = "not-pushed"
+	}
 	switch {
-	case r.number == porch.BranchHead && r.repo.migrated && r.holds > 0:
-		// v1alpha2 runs on the database cache, which copies a release's lock to the head.
+	case r.number == porch.BranchHead && r.repo.hidesPushes() && r.holds > 0:
+		// The database cache copies a release's lock to the head.
 		lock.Ref = fmt.Sprintf("%s/v%d", r.pkg, r.holds)
 	case r.number == porch.BranchHead:
 		lock.Ref = r.repo.branch

@@ -26,6 +26,10 @@ type Options struct {
 	// ProtectPublished refuses to delete a Published revision, as Porch's webhook does.
 	ProtectPublished bool
 	Version          Version
+	// DatabaseCache keeps drafts out of git, and never shows a push. A repository on v1alpha2 does not show one either.
+	DatabaseCache bool
+	// RendersLater has v1alpha1 answer a write of files before its render, as the option asyncRendering is said to.
+	RendersLater bool
 }
 
 // Store is Porch's state. Its methods are safe for concurrent use, return copies,
@@ -46,6 +50,7 @@ type Store struct {
 	versions      int
 	paused        map[string]bool
 	pausesAtWrite string
+	toRender      []*revision
 	work          chan struct{}
 }
 

@@ -122,6 +122,7 @@ func (s *Store) publish(rev *revision) {
 		repo.add(head)
 	}
 	head.commit, head.content, head.tasks, head.holds = rev.commit, rev.content, rev.tasks, rev.number
+	head.pushed = ""
 	repo.history[gitPlace{rev.pkg, rev.commit}] = rev.content
 }
 

@@ -107,6 +107,25 @@ func (d *double) start() (int, error) {
 func (d *double) register(object any) {
 	repository := object.(*porch.Repository).DeepCopy()
 	d.env.Double.AddRepository(repository)
+	if repository.Annotations[syncsLaterAnnotation] == "" {
+		d.finishSync(repository)
+	}
+}
+
+// syncsLaterAnnotation keeps the double from reporting a Repository's first sync.
+const syncsLaterAnnotation = "test.pkgvar/syncs-later"
+
+// RepoThatSyncsLater registers a repository with the double, whose first sync ends only when the test says so.
+func (s *Space) RepoThatSyncsLater(name string) (finishSync func()) {
+	repository := &porch.Repository{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{syncsLaterAnnotation: "true"}},
+		Spec:       porch.RepositorySpec{Type: "git", Deployment: true, Git: &porch.GitRepository{Repo: "https://git.example.com/" + gitDirectory(s.Namespace, name)}},
+	}
+	s.Create(repository)
+	return func() { s.Env.porch.(*double).finishSync(repository) }
+}
+
+func (d *double) finishSync(repository *porch.Repository) {
 	d.env.Double.Sync(repository.Namespace, repository.Name)
 	var observed int64
 	if d.env.servesV1Alpha2 {

@@ -30,7 +30,7 @@ type Draft struct {
 	digest     string // of its files
 	base       string // the published revision that the diff was against, if any
 	baseNumber int64
-	head       string // the version of the branch head, if any
+	head       *porchapi.PackageRevision // the branch head, if any
 }
 
 // Held is a variant's draft that cannot be approved now.
@@ -126,7 +126,7 @@ func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant,
 	if blockers := slices.Concat(gateBlockers(revision), outdated, reverts); len(blockers) > 0 {
 		return finding{held: &Held{Name: revision.Name, Blockers: blockers}}
 	}
-	draft := &Draft{Name: revision.Name, variant: variant, set: set, key: porch.KeyOf(revision), digest: krm.Digest(files), head: versionOf(pkg.Head)}
+	draft := &Draft{Name: revision.Name, variant: variant, set: set, key: porch.KeyOf(revision), digest: krm.Digest(files), head: pkg.Head}
 	if pkg.Latest != nil {
 		draft.base, draft.baseNumber = pkg.Latest.Name, pkg.Latest.Spec.Revision
 	}
@@ -148,13 +148,6 @@ func (c *Cluster) readLive(ctx context.Context, namespace, name string) (*porcha
 	return revision, resources.Spec.Resources, nil
 }
 
-func versionOf(revision *porchapi.PackageRevision) string {
-	if revision == nil {
-		return ""
-	}
-	return revision.ResourceVersion
-}
-
 // Publish proposes and publishes drafts, and reports each outcome, one at a time.
 // It refuses a draft that is no longer what Review saw.
 func (c *Cluster) Publish(ctx context.Context, drafts []Draft, report func(Draft, error)) error {
@@ -169,62 +162,66 @@ func (c *Cluster) Publish(ctx context.Context, drafts []Draft, report func(Draft
 	})
 }
 
+// publish has the store judge the gates and the branch, as it does for the controller.
 func (c *Cluster) publish(ctx context.Context, draft Draft, stale *staleCheck) error {
-	revision, err := c.confirm(ctx, draft)
-	if err != nil || plan.IsPublished(revision) {
+	revisions, err := c.withPushes(ctx, draft.variant)
+	if err != nil {
+		return err
+	}
+	pkg, err := c.confirm(ctx, draft, revisions)
+	if err != nil || plan.IsPublished(pkg.Open) {
 		return err
 	}
 	if err := stale.confirm(ctx, draft.variant, draft.set); err != nil {
 		return err
 	}
-	if revision.Spec.Lifecycle == porchapi.Draft {
-		if _, err := c.porch.SetLifecycle(ctx, revision, porchapi.Proposed); err != nil {
+	if pkg.Open.Spec.Lifecycle == porchapi.Draft {
+		if _, err := c.porch.Propose(ctx, pkg.Open); err != nil {
 			return err
 		}
 		// Porch renders a draft again when it is proposed.
-		if revision, err = c.confirm(ctx, draft); err != nil {
+		if pkg, err = c.confirm(ctx, draft, revisions); err != nil {
 			return fmt.Errorf("proposed, but %w", err)
 		}
 	}
-	if plan.IsPublished(revision) {
+	if plan.IsPublished(pkg.Open) {
 		return nil
 	}
-	if revision, err = c.porch.SetLifecycle(ctx, revision, porchapi.Published); err != nil {
+	published, err := c.porch.Publish(ctx, draft.variant, pkg)
+	if errors.Is(err, porch.ErrConflict) {
+		return fmt.Errorf("%w; run approve again", err)
+	}
+	if err != nil {
 		return err
 	}
-	return c.checkNothingSkipped(ctx, draft, revision)
+	return c.checkNothingSkipped(ctx, draft, published)
 }
 
-// confirm returns the live revision, if publishing it still does what its diff showed.
-func (c *Cluster) confirm(ctx context.Context, draft Draft) (*porchapi.PackageRevision, error) {
-	revision, files, err := c.readLive(ctx, draft.key.Namespace, draft.Name)
-	switch {
-	case err != nil:
-		return nil, err
-	case krm.Digest(files) != draft.digest:
-		return nil, errors.New("it changed after its diff was shown; run approve again to see it")
-	case plan.IsPublished(revision):
-		return revision, nil
-	}
-	if unmet := plan.UnmetGates(revision); len(unmet) > 0 {
-		return nil, fmt.Errorf("its gates are no longer True: %s", strings.Join(unmet, ", "))
-	}
-	revisions, err := c.porch.List(ctx, draft.key)
-	if err != nil {
-		return nil, err
-	}
+// confirm returns the package with the live draft as its open revision, if publishing that still does what its diff showed.
+func (c *Cluster) confirm(ctx context.Context, draft Draft, revisions []porchapi.PackageRevision) (plan.Package, error) {
 	pkg := plan.Survey(draft.variant, revisions)
+	owned := pkg.Open != nil
+	revision, files, err := c.readLive(ctx, draft.key.Namespace, draft.Name)
+	pkg.Open = revision
 	switch latest := pkg.Latest; {
+	case err != nil:
+		return pkg, err
+	case krm.Digest(files) != draft.digest:
+		return pkg, errors.New("it changed after its diff was shown; run approve again to see it")
+	case plan.IsPublished(revision):
+		return pkg, nil
+	case len(plan.UnmetGates(revision)) > 0:
+		return pkg, fmt.Errorf("its gates are no longer True: %s", strings.Join(plan.UnmetGates(revision), ", "))
 	case latest == nil && draft.base != "":
-		return nil, fmt.Errorf("%s, which its diff was against, is no longer listed", draft.base)
+		return pkg, fmt.Errorf("%s, which its diff was against, is no longer listed", draft.base)
 	case latest != nil && latest.Name != draft.base:
-		return nil, fmt.Errorf("%s was published after its diff was shown; run approve again", latest.Name)
-	case pkg.Open == nil || versionOf(pkg.Head) == draft.head:
-		return revision, nil
+		return pkg, fmt.Errorf("%s was published after its diff was shown; run approve again", latest.Name)
+	case !owned || porch.SameVersion(pkg.Head, draft.head):
+		return pkg, nil
 	}
 	reverts, _, err := c.revertBlockers(ctx, draft.variant, revisions, files)
 	if len(reverts) > 0 {
-		return nil, errors.New(reverts[0].Message)
+		return pkg, errors.New(reverts[0].Message)
 	}
-	return revision, err
+	return pkg, err
 }

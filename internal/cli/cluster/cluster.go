@@ -43,7 +43,7 @@ func Connect(config *rest.Config) (*Cluster, error) {
 type revisionIndex map[porch.PackageKey][]porchapi.PackageRevision
 
 func (c *Cluster) listRevisions(ctx context.Context, namespace string) (revisionIndex, error) {
-	revisions, err := c.porch.List(ctx, porch.PackageKey{Namespace: namespace})
+	revisions, err := c.porch.Cache.Refresh(ctx, porch.PackageKey{Namespace: namespace})
 	index := revisionIndex{}
 	for _, revision := range revisions {
 		key := porch.KeyOf(&revision)
@@ -56,11 +56,13 @@ func (c *Cluster) listRevisions(ctx context.Context, namespace string) (revision
 // lacks those of a repository that Porch cannot reach, so any others that the variant's status
 // names are read one by one.
 func (c *Cluster) revisionsOf(ctx context.Context, variant *v1alpha1.PackageVariant, index revisionIndex) ([]porchapi.PackageRevision, error) {
-	downstream := variant.Spec.Downstream
-	if downstream == nil {
+	if variant.Spec.Downstream == nil {
 		return nil, nil
 	}
-	key := porch.PackageKey{Namespace: variant.Namespace, Repo: downstream.Repo, Package: downstream.Package}
+	key := porch.DownstreamKey(variant)
+	if err := c.porch.CheckSynced(ctx, key.Namespace, key.Repo); err != nil {
+		return nil, err
+	}
 	revisions := slices.Clone(index[key])
 	for _, target := range variant.Status.DownstreamTargets {
 		if target.Name == "" || slices.ContainsFunc(revisions, func(r porchapi.PackageRevision) bool { return r.Name == target.Name }) {

@@ -8,6 +8,7 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -19,16 +20,11 @@ var ErrPublishedOver = errors.New("it is published, but lacks")
 // It also returns the files of the highest published revision, if there is one.
 func (c *Cluster) revertBlockers(ctx context.Context, variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision, draft krm.Files) ([]Blocker, krm.Files, error) {
 	pkg, request := plan.Survey(variant, revisions), engine.Request{Variant: variant}
-	read := map[string]krm.Files{pkg.Open.Name: draft}
 	err := request.SetPackages(revisions, func(revision *porchapi.PackageRevision) (krm.Files, error) {
-		if _, done := read[revision.Name]; !done {
-			resources, err := c.porch.Read(ctx, revision.Namespace, revision.Name)
-			if err != nil {
-				return nil, err
-			}
-			read[revision.Name] = resources.Spec.Resources
+		if revision.Name == pkg.Open.Name {
+			return draft, nil
 		}
-		return read[revision.Name], nil
+		return c.porch.Files(ctx, revision)
 	})
 	if err != nil {
 		return nil, nil, err
@@ -38,12 +34,26 @@ func (c *Cluster) revertBlockers(ctx context.Context, variant *v1alpha1.PackageV
 		blockers = append(blockers, Blocker{reasonOvertaken, fmt.Sprintf("it would revert %s, which was published after it began", pkg.Latest.Name)})
 	}
 	for _, stray := range request.Unmerged() {
-		blockers = append(blockers, Blocker{reasonOvertaken, fmt.Sprintf("it lacks work in %s, which the controller has yet to merge", stray.Name)})
+		blockers = append(blockers, Blocker{reasonOvertaken, fmt.Sprintf("it lacks work in %s, which the controller has yet to merge; the annotation %s on the variant has it look", stray.Name, v1alpha1.RequestedAtAnnotation)})
 	}
 	if request.Published == nil {
 		return blockers, nil, nil
 	}
 	return blockers, request.Published.Files, nil
+}
+
+// withPushes returns the live revisions of a variant's package, after a look for a push to its branch that Porch does not show.
+func (c *Cluster) withPushes(ctx context.Context, variant *v1alpha1.PackageVariant) ([]porchapi.PackageRevision, error) {
+	command := *variant
+	command.UID = "" // so that its scratch draft is not the controller's
+	revisions, err := c.porch.Revisions(ctx, &command, porch.DownstreamKey(variant))
+	if err != nil {
+		return nil, err
+	}
+	if news, err := c.porch.LookForPush(ctx, &command, revisions); err != nil || !news {
+		return revisions, err
+	}
+	return c.porch.Revisions(ctx, &command, porch.DownstreamKey(variant))
 }
 
 // checkNothingSkipped looks at which revision came before the one just published, unless its number tells.

@@ -35,7 +35,7 @@ func (c *Cluster) rollBack(ctx context.Context, way WayBack) (published string, 
 	if err != nil {
 		return "", err
 	}
-	previous, err := c.filesOf(ctx, way.previous)
+	previous, err := c.porch.Files(ctx, way.previous)
 	if err != nil {
 		return "", err
 	}
@@ -68,7 +68,7 @@ func (c *Cluster) confirmWay(ctx context.Context, way WayBack) ([]porchapi.Packa
 	if variant.Spec.Digest() != way.variant.Spec.Digest() {
 		return nil, errors.New("its spec changed after its diff was shown; run rollback again")
 	}
-	revisions, err := c.porch.List(ctx, porch.KeyOf(way.from))
+	revisions, err := c.withPushes(ctx, &variant)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (c *Cluster) confirmWay(ctx context.Context, way WayBack) ([]porchapi.Packa
 	if pkg.Latest == nil || pkg.Latest.Name != way.from.Name {
 		return nil, fmt.Errorf("%s, which its diff was against, is no longer the highest revision; run rollback again", way.from.Name)
 	}
-	if versionOf(pkg.Head) != way.head {
+	if !porch.SameVersion(pkg.Head, way.head) {
 		_, err = c.readHighest(ctx, &variant, revisions)
 	}
 	return revisions, err

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,7 +12,6 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/engine/record"
-	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/internal/revisions/rollback"
@@ -27,7 +27,7 @@ type WayBack struct {
 	// from is the highest revision, which the diff was against.
 	from, previous *porchapi.PackageRevision
 	wish           string
-	head           string // the version of the branch head, if any
+	head           *porchapi.PackageRevision // the branch head, if any
 }
 
 // Spared is a chosen variant that has nothing to take back.
@@ -50,8 +50,7 @@ type rollbackReviewer struct {
 	staleCheck
 	index revisionIndex
 	// byName is true if the user named the variants, and is then taken at their word.
-	byName        bool
-	upstreamFiles once.Map[string, krm.Files]
+	byName bool
 
 	mu      sync.Mutex
 	changes textdiff.Grouper
@@ -94,7 +93,7 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 		return nil, "", err
 	}
 	pkg, last := plan.Survey(variant, revisions), rollback.Last(variant, revisions)
-	way := &WayBack{Variant: variant.Name, variant: variant, from: pkg.Latest, head: versionOf(pkg.Head), previous: rollback.Previous(variant, revisions)}
+	way := &WayBack{Variant: variant.Name, variant: variant, from: pkg.Latest, head: pkg.Head, previous: rollback.Previous(variant, revisions)}
 	switch {
 	case variant.DeletionTimestamp != nil:
 		return nil, "its deletion has begun", nil
@@ -117,13 +116,17 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 	if err != nil {
 		return nil, "", err
 	}
-	previous, err := r.filesOf(ctx, way.previous)
+	previous, err := r.porch.Files(ctx, way.previous)
 	if err != nil {
 		return nil, "", err
 	}
 	if pkg.Open != nil {
 		// A variant whose draft takes the change back wants the previous revision, and no later change would end its rollback.
-		if draft, err := r.filesOf(ctx, pkg.Open); err == nil && engine.CheckExactCopy(previous, draft) == nil {
+		_, draft, err := r.readLive(ctx, variant.Namespace, pkg.Open.Name)
+		if err != nil && !errors.Is(err, porch.ErrNotFound) {
+			return nil, "", err
+		}
+		if err == nil && engine.CheckExactCopy(previous, draft) == nil {
 			way.wish = ""
 		}
 	}
@@ -138,7 +141,7 @@ func (r *rollbackReviewer) wishOf(ctx context.Context, variant *v1alpha1.Package
 		return r.resolve(ctx, variant.Namespace, *variant.Spec.Upstream)
 	}
 	return rollback.Wish(variant.Spec, resolve, func(upstream *porchapi.PackageRevision) (krm.Files, error) {
-		return r.upstreamFiles.Get(upstream.Name, func() (krm.Files, error) { return r.filesOf(ctx, upstream) })
+		return r.porch.LockedFiles(ctx, upstream)
 	})
 }
 
@@ -146,19 +149,11 @@ func (r *rollbackReviewer) wishOf(ctx context.Context, variant *v1alpha1.Package
 func (c *Cluster) readHighest(ctx context.Context, variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision) (krm.Files, error) {
 	published := slices.DeleteFunc(slices.Clone(revisions), func(revision porchapi.PackageRevision) bool { return !plan.IsPublished(&revision) })
 	request := engine.Request{Variant: variant}
-	if err := request.SetPackages(published, func(revision *porchapi.PackageRevision) (krm.Files, error) { return c.filesOf(ctx, revision) }); err != nil {
+	if err := request.SetPackages(published, func(revision *porchapi.PackageRevision) (krm.Files, error) { return c.porch.Files(ctx, revision) }); err != nil {
 		return nil, err
 	}
 	if strays := request.Unmerged(); len(strays) > 0 {
 		return nil, fmt.Errorf("%s has work that the highest revision lacks, and a rollback would lose it; first approve the draft that merges it", strays[0].Name)
 	}
 	return request.Current.Files, nil
-}
-
-func (c *Cluster) filesOf(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {
-	resources, err := c.porch.Read(ctx, revision.Namespace, revision.Name)
-	if err != nil {
-		return nil, err
-	}
-	return resources.Spec.Resources, nil
 }

@@ -98,7 +98,7 @@ func isUpToDate(set *v1alpha2.PackageVariantSet) bool {
 
 func (s *staleCheck) resolve(ctx context.Context, namespace string, upstream v1alpha1.Upstream) (*porchapi.PackageRevision, error) {
 	key := porch.PackageKey{Namespace: namespace, Repo: upstream.Repo, Package: upstream.Package}
-	revisions, err := s.upstreams.Get(key, func() ([]porchapi.PackageRevision, error) { return s.porch.List(ctx, key) })
+	revisions, err := s.upstreams.Get(key, func() ([]porchapi.PackageRevision, error) { return s.porch.Cache.Refresh(ctx, key) })
 	if err != nil {
 		return nil, err
 	}

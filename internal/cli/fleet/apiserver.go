@@ -86,7 +86,7 @@ func (a *apiServer) list(ctx context.Context, namespace string) (*snapshot, erro
 	if err := a.reader.List(ctx, &variants, client.InNamespace(namespace)); err != nil && !meta.IsNoMatchError(err) {
 		return nil, err
 	}
-	revisions, err := a.porch.List(ctx, packageRef{Namespace: namespace})
+	revisions, err := a.porch.Cache.Refresh(ctx, packageRef{Namespace: namespace})
 	if err != nil {
 		return nil, err
 	}

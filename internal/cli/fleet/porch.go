@@ -85,7 +85,7 @@ func (p *porchStore) identify(variant *manifests.Variant) {
 	}
 }
 
-func (p *porchStore) repository(at packageRef) (*porch.Repository, error) {
+func (p *porchStore) repository(ctx context.Context, at packageRef) (*porch.Repository, error) {
 	repo := p.namespaces[at.Namespace].repositories[at.Repo]
 	if repo == nil {
 		if repo = p.inputs.Repository(at.Namespace, at.Repo); repo == nil {
@@ -97,11 +97,11 @@ func (p *porchStore) repository(at packageRef) (*porch.Repository, error) {
 	if ready := meta.FindStatusCondition(repo.Status.Conditions, "Ready"); ready != nil && ready.Status == metav1.ConditionFalse && ready.Reason != "Reconciling" {
 		return nil, fmt.Errorf("the Repository %q is not ready: %s", at.Repo, ready.Message)
 	}
-	return cmp.Or(p.inputs.Repository(at.Namespace, at.Repo), repo), nil
+	return cmp.Or(p.inputs.Repository(at.Namespace, at.Repo), repo), p.porch.CheckSynced(ctx, at.Namespace, at.Repo)
 }
 
-func (p *porchStore) locate(_ context.Context, at packageRef) (string, error) {
-	_, err := p.repository(at)
+func (p *porchStore) locate(ctx context.Context, at packageRef) (string, error) {
+	_, err := p.repository(ctx, at)
 	return p.pathOf(at), err
 }
 
@@ -114,7 +114,7 @@ func (p *porchStore) pathOf(at packageRef) string {
 
 func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 	at := j.downstreamRef()
-	repo, err := p.repository(at)
+	repo, err := p.repository(ctx, at)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func (p *porchStore) confirmAbsent(ctx context.Context, at packageRef, listed []
 	if len(listed) > 0 {
 		return nil
 	}
-	first, err := p.porch.Get(ctx, at.Namespace, plan.RevisionName(at.Repo, at.Package, firstWorkspace))
+	first, err := p.porch.Get(ctx, at.Namespace, porchclient.FirstDraftName(at))
 	switch {
 	case err == nil && porchclient.IsEmptyDraft(first):
 		return nil

@@ -2,10 +2,13 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/folder"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -31,11 +34,18 @@ func (p *porchStore) read(ctx context.Context, at packageRef, revision *porch.Pa
 			return &folder.Package{}, nil
 		}
 	}
-	resources, err := p.porch.Read(ctx, at.Namespace, plan.ContentName(revision))
+	if !plan.IsPublished(revision) {
+		resources, err := p.porch.Read(ctx, at.Namespace, revision.Name)
+		if err != nil {
+			return nil, err
+		}
+		return &folder.Package{Files: resources.Spec.Resources}, nil
+	}
+	files, err := p.porch.LockedFiles(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
-	return &folder.Package{Files: resources.Spec.Resources}, nil
+	return &folder.Package{Files: files.Clone()}, nil
 }
 
 func (p *porchStore) repositoriesIn(namespace string) []porch.Repository {
@@ -46,25 +56,17 @@ func (p *porchStore) repositoriesIn(namespace string) []porch.Repository {
 	return repositories
 }
 
-func (p *porchStore) viewsOf(j *job, lock kptfile.Lock) []origin.View {
-	return origin.Views(lock, j.variant.PackageVariant, p.repositoriesIn(j.variant.Namespace))
-}
-
 func (p *porchStore) readBase(ctx context.Context, j *job, lock kptfile.Lock) (*folder.Package, error) {
-	for _, view := range p.viewsOf(j, lock) {
-		at := packageRef{Namespace: j.variant.Namespace, Repo: view.Repository.Name, Package: view.Package}
-		if revision := origin.AtCommit(lock.Commit, p.namespaces[at.Namespace].revisions[at]); revision != nil {
-			return p.read(ctx, at, revision)
-		}
+	base, err := p.porch.Cached().Base(ctx, j.variant.PackageVariant, lock)
+	if errors.Is(err, engine.ErrBaseNotFound) {
+		return nil, fmt.Errorf("no revision in Porch has the commit %.12s; the controller would have Porch clone it, which a diff may not", lock.Commit)
 	}
-	return nil, fmt.Errorf("no revision in Porch has the commit %.12s; the controller would have Porch clone it, which a diff may not", lock.Commit)
+	if err != nil {
+		return nil, err
+	}
+	return p.read(ctx, porchclient.KeyOf(base), base)
 }
 
-func (p *porchStore) revisionsAt(_ context.Context, j *job, lock kptfile.Lock) (all []porch.PackageRevision, _ error) {
-	for _, view := range p.viewsOf(j, lock) {
-		if at := (packageRef{Namespace: j.variant.Namespace, Repo: view.Repository.Name, Package: view.Package}); view.HasAddress {
-			all = append(all, view.WithFullLocks(p.namespaces[at.Namespace].revisions[at])...)
-		}
-	}
-	return all, nil
+func (p *porchStore) revisionsAt(ctx context.Context, j *job, lock kptfile.Lock) ([]porch.PackageRevision, error) {
+	return p.porch.Cached().RevisionsAt(ctx, j.variant.PackageVariant, lock)
 }

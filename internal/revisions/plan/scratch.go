@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -33,10 +34,13 @@ func IsScratch(packageName string) bool { return strings.HasPrefix(packageName, 
 
 // NewScratch returns the draft in which Porch renders for a variant. It is gated, and has no label
 // or annotation that an approver acts on. Its name is the same on every try, so a crash leaves at most one.
+// A command gives a variant with no UID, or the controller would take the draft for one that it had left behind.
 func NewScratch(variant *v1alpha1.PackageVariant, repo string) *porch.PackageRevision {
-	target := v1alpha1.Downstream{Repo: repo, Package: fmt.Sprintf("%s%.6x", scratchPrefix, sha256.Sum256([]byte(variant.UID)))}
+	target := v1alpha1.Downstream{Repo: repo, Package: fmt.Sprintf("%s%.6x", scratchPrefix, sha256.Sum256([]byte(cmp.Or(string(variant.UID), variant.Name))))}
 	draft := markedDraft(variant, target, scratchWorkspace)
-	draft.OwnerReferences = []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.Kind, Name: variant.Name, UID: variant.UID}}
+	if variant.UID != "" {
+		draft.OwnerReferences = []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.Kind, Name: variant.Name, UID: variant.UID}}
+	}
 	draft.Spec.Tasks = []porch.Task{{Type: porch.TaskInit, Init: &porch.InitTask{Description: "renders for the PackageVariant " + variant.Name}}}
 	draft.Spec.ReadinessGates = []porch.ReadinessGate{{ConditionType: v1alpha1.PendingGate}}
 	return draft
