@@ -115,11 +115,14 @@ func (r Reader) readOpen(ctx context.Context, pkg plan.Package) (*Contents, erro
 		}
 	}
 	resources, err := s.readAsSeen(ctx, open)
-	if err == nil && len(resources.Spec.Resources) == 0 || errors.Is(err, ErrNotFound) && s.outlivedItsFiles(ctx, open) {
-		return nil, cmp.Or(s.DeleteUnchanged(ctx, open), fmt.Errorf("%s had no files: %w", open.Name, ErrConflict))
+	if errors.Is(err, ErrNotFound) && open.Status.Async != nil {
+		return nil, s.deleteIfOutlived(ctx, open, err)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if len(resources.Spec.Resources) == 0 {
+		return nil, cmp.Or(s.DeleteUnchanged(ctx, open), fmt.Errorf("%s was half-made: %w", open.Name, ErrConflict))
 	}
 	draft := &Contents{}
 	if err := draft.set(open, resources); err != nil {
@@ -128,10 +131,13 @@ func (r Reader) readOpen(ctx context.Context, pkg plan.Package) (*Contents, erro
 	return draft, s.showAsCopied(ctx, draft, cmp.Or(pkg.Latest, pkg.Head))
 }
 
-// outlivedItsFiles recognises the object of a draft whose files went with an earlier Repository of the same name.
-func (s *Store) outlivedItsFiles(ctx context.Context, draft *porchapi.PackageRevision) bool {
+// deleteIfOutlived deletes the object of a draft whose files went with an earlier Repository of the same name. It returns the cause.
+func (s *Store) deleteIfOutlived(ctx context.Context, draft *porchapi.PackageRevision, cause error) error {
 	repository, err := s.Repository(ctx, draft.Namespace, draft.Spec.Repository)
-	return err == nil && draft.Status.Async != nil && repository != nil && !Discovering(repository) && draft.CreationTimestamp.Before(&repository.CreationTimestamp)
+	if repository != nil && !Discovering(repository) && draft.CreationTimestamp.Before(&repository.CreationTimestamp) {
+		err = s.DeleteUnchanged(ctx, draft)
+	}
+	return cmp.Or(err, cause)
 }
 
 // readAsSeen returns a revision's files only if they are the version that decisions were made on.

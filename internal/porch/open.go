@@ -145,7 +145,10 @@ func (s *Store) checkRoom(ctx context.Context, key PackageKey, repository *porch
 	err := s.checkNoFiles(ctx, key.Namespace, head)
 	if errors.Is(err, ErrMigrating) && !Discovering(repository) {
 		// The watch may only have been late with the package's objects.
-		if listed, listErr := s.Cache.Refresh(ctx, key); listErr == nil && len(listed) > 0 {
+		switch listed, listErr := s.Cache.Refresh(ctx, key); {
+		case listErr != nil:
+			return listErr
+		case len(listed) > 0:
 			err = ErrPackageInTheWay
 		}
 	}

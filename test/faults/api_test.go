@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,6 +62,13 @@ func (a faultyAPI) wrote(name string) {
 	require.False(a, a.served.Spec.Suspend, "a suspended variant wrote to %s", name)
 }
 
+// deleted leaves out scratch drafts, whose renders have been counted.
+func (a faultyAPI) deleted(name string) {
+	if !strings.Contains(name, ".pkgvar-render-") {
+		a.wrote(name)
+	}
+}
+
 func (a faultyAPI) GetRevision(ctx context.Context, namespace, name string) (*porchapi.PackageRevision, error) {
 	return answer(a.world, "get "+name, func() (*porchapi.PackageRevision, error) { return a.store.Get(ctx, namespace, name) })
 }
@@ -86,7 +94,10 @@ func (faultyAPI) WatchRevisions(context.Context, string) (watch.Interface, error
 func (a faultyAPI) CreateRevision(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	a.race()
 	return answer(a.world, "create "+revision.Spec.WorkspaceName, func() (*porchapi.PackageRevision, error) {
-		a.wrote(revision.Spec.WorkspaceName)
+		// A clone by address is how the controller reads a branch.
+		if clone := revision.Spec.Tasks[0].Clone; clone == nil || clone.Upstream.Git == nil {
+			a.wrote(revision.Spec.WorkspaceName)
+		}
 		if a.chance(15) {
 			a.store.LoseOwners(namespace, revision.Spec.Repository, 1)
 			defer a.store.LoseOwners(namespace, revision.Spec.Repository, 0)
@@ -142,7 +153,7 @@ func (a faultyAPI) mayPublishHotfixFirst(proposal *porchapi.PackageRevision) {
 
 func (a faultyAPI) DeleteRevision(ctx context.Context, namespace, name string) error {
 	return a.perform("delete "+name, func() error {
-		a.wrote(name)
+		a.deleted(name)
 		a.checkMayWrite(name)
 		deleted, err := a.store.Delete(ctx, namespace, name)
 		if err == nil {

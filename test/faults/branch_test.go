@@ -52,7 +52,7 @@ func (old *oldHead) among(revisions []porchapi.PackageRevision) []porchapi.Packa
 // pushToBranch adds a key with git alone. A push onto what a deleted revision left cannot be told from it, so nobody makes one.
 func (w *world) pushToBranch(target v1alpha1.Downstream) {
 	// v1alpha2 runs on the database cache, which shows a push only to a variant that is about to publish.
-	if w.leftOnBranch[target] || w.migrated[target.Repo] || slices.Contains(w.toMigrate, target.Repo) {
+	if w.leftOnBranch[target] || w.inDatabase || w.migrated[target.Repo] || slices.Contains(w.toMigrate, target.Repo) {
 		return
 	}
 	w.oldHead = nil

@@ -58,9 +58,11 @@ type setting struct {
 	pipeline func(krm.Files) krm.Files
 }
 
-// newerSetting puts two runs in five on v1alpha2, one on v1alpha1, and has one migrate each way.
+// newerSetting puts two runs in five on v1alpha2, one on v1alpha1 with either cache, and has one migrate each way.
 func newerSetting(seed uint64) setting {
-	return setting{version: porchdouble.June2026 + porchdouble.Version(seed%2), onV1Alpha2: seed%5 < 3, migrates: seed%5 == 2 || seed%5 == 3}
+	return setting{
+		version: porchdouble.June2026 + porchdouble.Version(seed%2), onV1Alpha2: seed%5 < 3, migrates: seed%5 == 2 || seed%5 == 3, databaseCache: seed%20 == 4 || seed%20 == 9,
+	}
 }
 
 func runVariant(t *testing.T, seed uint64, porch setting) {

@@ -78,9 +78,7 @@ func (a faultyAPI) PatchObject(ctx context.Context, namespace, name string, patc
 func (a faultyAPI) DeleteObject(ctx context.Context, namespace, name, resourceVersion string) error {
 	a.race()
 	return a.perform("delete object "+name, func() error {
-		if !strings.Contains(name, ".pkgvar-render-") {
-			a.wrote(name)
-		}
+		a.deleted(name)
 		a.checkMayWrite(name)
 		deleted, _ := a.people.Get(ctx, namespace, name)
 		err := a.store.DeleteObject(ctx, namespace, name, resourceVersion)

@@ -57,6 +57,7 @@ type world struct {
 	version      porchdouble.Version
 	migrated     map[string]bool // the repositories on v1alpha2
 	toMigrate    []string
+	inDatabase   bool
 	objectEvents []porchdouble.ObjectEvent
 	unrendered   map[string]string // the resourceVersion of the controller's last write to each draft on v1alpha2
 	overwrote    bool
@@ -96,6 +97,7 @@ func newWorldOn(t *testing.T, seed uint64, on setting) *world {
 func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, published: map[string]bool{}, leftOnBranch: map[v1alpha1.Downstream]bool{}}
 	w.version, w.migrated, w.unrendered = on.version, map[string]bool{}, map[string]string{}
+	w.inDatabase = on.databaseCache
 	render := func(_ context.Context, files krm.Files) (krm.Files, error) {
 		if strings.Contains(files[krm.KptfileName], "image: "+brokenImage) {
 			return nil, errors.New("function failure")
