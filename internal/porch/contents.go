@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
-
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -43,11 +42,12 @@ func (c *Contents) RenderStatus() *v1alpha1.RenderStatus { return c.stored.Statu
 // set takes the files that Porch has answered with.
 func (c *Contents) set(revision *porchapi.PackageRevision, resources *porchapi.PackageRevisionResources) error {
 	parsed, err := kptfile.Of(resources.Spec.Resources)
-	if err != nil {
+	files, unreadable := withoutRenderFinished(resources.Spec.Resources)
+	if err = cmp.Or(err, unreadable); err != nil {
 		c.Revision = revision
 		return invalidPackage(revision.Name, err)
 	}
-	c.stored, c.Files, c.Kptfile = storedFiles{resources, parsed}, resources.Spec.Resources, parsed
+	c.stored, c.Files, c.Kptfile = storedFiles{resources, parsed}, files, parsed
 	if c.Revision = revision; !plan.IsPublished(revision) {
 		c.Revision = mirrored(revision, c.stored)
 		c.Unfinished = record.IsPending(parsed) || c.Revision.Content() != porchapi.Rendered || awaitsWrite(revision) || isEmptyPackage(c.Files)

@@ -11,7 +11,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine/upgrade"
+	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -161,7 +161,7 @@ func withPush(published, before, now krm.Files) (krm.Files, error) {
 	if krm.Equal(before, now) {
 		return nil, nil
 	}
-	merged, err := upgrade.Rebase(before, now, published)
+	merged, err := merge.Rebase(before, now, published)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBranchUnreadable, err)
 	}

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
-
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 

@@ -43,7 +43,7 @@ func (s *Store) Files(ctx context.Context, revision *porchapi.PackageRevision) (
 		if err != nil {
 			return nil, err
 		}
-		return resources.Spec.Resources, nil
+		return withoutRenderFinished(resources.Spec.Resources)
 	})
 }
 

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
-
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"

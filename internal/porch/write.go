@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
-
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -54,6 +53,15 @@ func showsFailedWrites(draft *porchapi.PackageRevision) bool {
 // rendersLater recognises a draft of a v1alpha1 with the option asyncRendering.
 func rendersLater(draft *porchapi.PackageRevision) bool {
 	return draft.Status.Async == nil && slices.ContainsFunc(draft.Status.Conditions, func(c porchapi.Condition) bool { return c.Type == porchapi.RenderFinishedCondition })
+}
+
+// withoutRenderFinished takes out a condition that is about one render, and no part of the package.
+func withoutRenderFinished(files krm.Files) (krm.Files, error) {
+	if !strings.Contains(files[krm.KptfileName], porchapi.RenderFinishedCondition) {
+		return files, nil
+	}
+	files = files.Clone()
+	return files, kptfile.EditIn(files, kptfile.Readiness{RemoveConditions: []string{porchapi.RenderFinishedCondition}}.Apply)
 }
 
 // renderGated is render for a draft whose object, on v1alpha2, must be gated before each request.
@@ -133,13 +141,10 @@ func (s *Store) send(ctx context.Context, draft *Contents, files krm.Files) (wri
 
 func (s *Store) renderOnV1Alpha1(ctx context.Context, draft *Contents, files krm.Files) error {
 	later := rendersLater(draft.Revision)
-	sent := keepingComments(draft.stored.Spec.Resources, files)
-	if later {
-		// What an earlier render said must not vouch for these files.
-		sent = sent.Clone()
-		if err := kptfile.EditIn(sent, kptfile.Readiness{RemoveConditions: []string{porchapi.RenderFinishedCondition}}.Apply); err != nil {
-			return invalidPackage(draft.Revision.Name, err)
-		}
+	// What an earlier render said must not vouch for these files.
+	sent, err := withoutRenderFinished(keepingComments(draft.stored.Spec.Resources, files))
+	if err != nil {
+		return invalidPackage(draft.Revision.Name, err)
 	}
 	written, err := s.send(ctx, draft, sent)
 	if errors.Is(err, ErrRender) && showsFailedWrites(draft.Revision) {

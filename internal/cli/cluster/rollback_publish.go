@@ -85,7 +85,7 @@ func (c *Cluster) confirmWay(ctx context.Context, way WayBack) ([]porchapi.Packa
 // createCopy also returns the name of a copy that failed, and may exist all the same.
 func (c *Cluster) createCopy(ctx context.Context, way WayBack, revisions []porchapi.PackageRevision) (name string, err error) {
 	for skip := range plan.MaxWorkspaceSkips {
-		draft := rollback.NewDraft(way.previous, way.wish, revisions, skip)
+		draft := rollback.NewDraft(way.previous, way.fingerprint, revisions, skip)
 		if _, err = c.porch.Create(ctx, draft); !errors.Is(err, porch.ErrWorkspaceTaken) && !errors.Is(err, porch.ErrConflict) {
 			return plan.RevisionName(draft.Spec.Repository, draft.Spec.PackageName, draft.Spec.WorkspaceName), err
 		}

@@ -26,7 +26,7 @@ type WayBack struct {
 	variant *v1alpha1.PackageVariant
 	// from is the highest revision, which the diff was against.
 	from, previous *porchapi.PackageRevision
-	wish           string
+	fingerprint    string
 	head           *porchapi.PackageRevision // the branch head, if any
 }
 
@@ -109,7 +109,7 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 		return nil, "its package has no earlier revision", nil
 	}
 	way.To = way.previous.Name
-	if way.wish, err = r.wishOf(ctx, variant); err != nil {
+	if way.fingerprint, err = r.fingerprintOf(ctx, variant); err != nil {
 		return nil, "", err
 	}
 	highest, err := r.readHighest(ctx, variant, revisions)
@@ -127,7 +127,7 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 			return nil, "", err
 		}
 		if err == nil && engine.CheckExactCopy(previous, draft) == nil {
-			way.wish = ""
+			way.fingerprint = ""
 		}
 	}
 	r.mu.Lock()
@@ -136,7 +136,7 @@ func (r *rollbackReviewer) wayBack(ctx context.Context, variant *v1alpha1.Packag
 	return way, "", nil
 }
 
-func (r *rollbackReviewer) wishOf(ctx context.Context, variant *v1alpha1.PackageVariant) (string, error) {
+func (r *rollbackReviewer) fingerprintOf(ctx context.Context, variant *v1alpha1.PackageVariant) (string, error) {
 	resolve := func() (*porchapi.PackageRevision, error) {
 		return r.resolve(ctx, variant.Namespace, *variant.Spec.Upstream)
 	}

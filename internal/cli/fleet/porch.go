@@ -8,8 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -18,6 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/folder"
 	porchclient "github.com/pkgvar/pkgvar/internal/porch"
