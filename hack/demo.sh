@@ -57,3 +57,12 @@ expect 0 pkgvar build -f fleet --repos repos
 expect 0 grep nginx:1.28.0 repos/lima/web/deployment.yaml
 expect 0 grep replicas:.5 repos/lima/web/deployment.yaml
 expect 0 pkgvar diff -f fleet --repos repos
+
+say "Take the function out of the set: what it wrote goes, and the site's edit stays"
+expect 0 grep 'namespace: web-lima' repos/lima/web/deployment.yaml
+printf '(in fleet/set.yaml, the pipeline is deleted)\n'
+sed '/pipeline:/,/valueExpr:/d' fleet/set.yaml >set.new
+mv set.new fleet/set.yaml
+expect 0 pkgvar build -f fleet --repos repos
+expect 1 grep -r 'namespace: web-lima' repos/lima/web
+expect 0 grep -E 'namespace|replicas:.5' repos/lima/web/deployment.yaml

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -75,53 +74,36 @@ func (d *derivation) byAddress(lock kptfile.Lock) (*upstream, error) {
 // unrenderClone takes the pipeline's output out of a clone. Another version of the package, which can be read as it is,
 // shows what that output is; the rest of what differs between the two renders is carried back to its source.
 func (d *derivation) unrenderClone(r *upstream, options clone.Options) error {
-	cloned := r.files
 	guide, err := d.otherVersion(r.lock)
 	if err != nil {
 		return err
 	}
-	var source krm.Files
-	if guide != nil {
-		// A version that cannot be cloned is no guide.
-		if source, err = clone.AsPorch(guide, options); err == nil {
-			r.recovered.erases = cloneErases(guide, d.Deployment)
-		}
-	}
-	if r.recovered.verified = !hasMutators(cloned); r.recovered.verified {
+	candidates := []krm.Files{r.files}
+	// A version that cannot be cloned is no guide.
+	source, err := cloneAsPorch(guide, options)
+	r.recovered.erases, r.recovered.verified = err == nil && clone.Erases(guide, d.Deployment), !hasMutators(r.files)
+	if r.recovered.verified {
 		return nil
 	}
-	candidates := []krm.Files{cloned}
-	if source != nil {
-		estimate, err := d.estimateSource(source, cloned)
+	if err == nil {
+		rendered, err := d.renderOnce(source)
 		if err == nil {
-			candidates = []krm.Files{estimate, cloned}
-		} else if !errors.Is(err, ErrPipeline) {
-			return err
-		}
-	}
-	for _, candidate := range candidates {
-		rendered, err := d.renderOnce(candidate)
-		if r.recovered.verified = err == nil && same(rendered, cloned); r.recovered.verified {
-			r.files = candidate.Clone()
-			return nil
+			source, err = merge.Unrender(source, rendered, r.files, merge.BesideOutput)
+			candidates = []krm.Files{source, r.files}
 		}
 		if err := ignoring(err, ErrPipeline); err != nil {
 			return err
 		}
 	}
+	for _, candidate := range candidates {
+		if rendered, err := d.renderOnce(candidate); err == nil && same(rendered, r.files) {
+			r.files, r.recovered.verified = candidate.Clone(), true
+			break
+		} else if err := ignoring(err, ErrPipeline); err != nil {
+			return err
+		}
+	}
 	return nil
-}
-
-func (d *derivation) estimateSource(guide, cloned krm.Files) (krm.Files, error) {
-	guide, err := record.Content(guide)
-	if err != nil {
-		return nil, err
-	}
-	rendered, err := d.renderOnce(guide)
-	if err != nil {
-		return nil, err
-	}
-	return merge.Unrender(guide, rendered, cloned, merge.BesideOutput)
 }
 
 // otherVersion returns the files of the newest published revision of a lock's package, or nil.
@@ -143,10 +125,4 @@ func (d *derivation) otherVersion(lock kptfile.Lock) (krm.Files, error) {
 		return nil, err
 	}
 	return d.Upstreams.Read(newest)
-}
-
-// cloneErases reports whether a gated clone of upstream lacks something: its own gates, or keys of its context.
-func cloneErases(upstream krm.Files, deployment bool) bool {
-	parsed, err := kptfile.Of(upstream)
-	return err != nil || len(parsed.Gates) > 0 || deployment && len(clone.Defaults(upstream))+len(clone.SubpackageContexts(upstream)) > 0
 }

@@ -262,5 +262,5 @@ func (a *attempt) hold(because string) {
 	const text = "the package was merged as it stands, so check it for what functions wrote before and for upstream's own values: "
 	a.plain = true
 	a.open = slices.DeleteFunc(slices.Clone(a.open), func(c record.Conflict) bool { return strings.HasPrefix(c.Text, text) })
-	a.open = append(a.open, record.Conflict{Text: text + brief(because, 3*maxNoteRunes), Manual: true})
+	a.open = append(a.open, record.Conflict{Text: fmt.Sprintf("%s%.400s", text, because), Manual: true})
 }

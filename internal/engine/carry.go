@@ -34,7 +34,7 @@ type move struct {
 // carry makes a move. The edits go onto the unrendered package wherever they can, so that the pipeline runs once.
 func (d *derivation) carry(pkg *stored, m move) (*attempt, error) {
 	onto, err := m.onto(m.applied)
-	if err != nil && m.applied == nil && !isUnreadSource(err) {
+	if err != nil && m.applied == nil && !mutate.IsOfSource(err) {
 		// The spec may need something that only the site has, such as a function's config or a context key.
 		if provisional, provisionalErr := m.onto(&m.from.applied); provisionalErr == nil {
 			onto, err = provisional, nil

@@ -93,10 +93,7 @@ func (d *derivation) clone(from *upstream, name string, deployment bool) (cloned
 }
 
 func cloneWithContexts(upstream krm.Files, options clone.Options) (cloned, error) {
-	files, err := clone.AsPorch(upstream, options)
-	if err == nil {
-		files, err = record.Content(files)
-	}
+	files, err := cloneAsPorch(upstream, options)
 	c := cloned{files: files, asPorch: !record.OutlastsClone(upstream)}
 	if err != nil || !options.Deployment {
 		return c, err
@@ -114,6 +111,14 @@ func cloneWithContexts(upstream krm.Files, options clone.Options) (cloned, error
 		c.files[name] = whole[name]
 	}
 	return c, err
+}
+
+func cloneAsPorch(upstream krm.Files, options clone.Options) (krm.Files, error) {
+	files, err := clone.AsPorch(upstream, options)
+	if err != nil {
+		return nil, err
+	}
+	return record.Content(files)
 }
 
 // kptfilesOf returns the Kptfiles of a package and its subpackages that can be read, by their folders.

@@ -9,25 +9,13 @@ import (
 // closest returns, for each file, the candidate's version that has the fewest lines apart from the stored one.
 // A candidate that lacks the file has a say too. The earlier candidate wins a tie.
 func closest(candidates []krm.Files, stored krm.Files) krm.Files {
-	result, seen := krm.Files{}, map[string]bool{}
-	for _, files := range candidates {
-		for name := range files {
-			if seen[name] {
-				continue
-			}
-			seen[name] = true
-			best, least := candidates[0], -1
-			for _, candidate := range candidates {
-				if apart := linesApart(candidate[name], stored[name]); least < 0 || apart < least {
-					best, least = candidate, apart
-				}
-			}
-			if text, found := best[name]; found {
-				result[name] = text
-			}
-		}
+	best := candidates[0]
+	for _, other := range candidates[1:] {
+		best = withFilesOf(best, other, func(name string) bool {
+			return other[name] != best[name] && linesApart(other[name], stored[name]) < linesApart(best[name], stored[name])
+		})
 	}
-	return result
+	return best
 }
 
 // mayComeCloser reports whether a run left any file that it changed no further from the stored one.

@@ -45,7 +45,7 @@ func versionOf(files krm.Files, applied mutate.Applied) (version, error) {
 func (d *derivation) hasVariantsChanges(pkg *stored) (bool, error) {
 	live, err := pkg.live()
 	switch {
-	case err != nil && isUnreadSource(err):
+	case err != nil && mutate.IsOfSource(err):
 		return false, err
 	case err != nil:
 		return false, nil // The spec may fit the clean package, though it does not fit what the pipeline made of that.
@@ -77,7 +77,7 @@ func (d *derivation) withObjectsOf(now, known mutate.Applied) (mutate.Applied, e
 		if !slices.ContainsFunc(now.Injectors, func(i v1alpha1.Injector) bool { return i.Name == was.Name }) {
 			continue
 		}
-		object, err := d.object(was.ObjectReference)
+		object, err := mutate.ReadObject(d.Sources, was.ObjectReference)
 		if err != nil {
 			return now, err
 		}
@@ -93,18 +93,6 @@ func (d *derivation) withObjectsOf(now, known mutate.Applied) (mutate.Applied, e
 		return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	return now, nil
-}
-
-// object has no content if there is no such object.
-func (d *derivation) object(ref v1alpha1.ObjectReference) (mutate.Object, error) {
-	if d.Sources == nil {
-		return mutate.Object{ObjectReference: ref}, nil
-	}
-	root, err := d.Sources.Get(ref)
-	if root == nil {
-		return mutate.Object{ObjectReference: ref}, err
-	}
-	return mutate.NewObject(ref, root.YNode())
 }
 
 // enforce makes the changes that hold whatever a site has done, and names those that undo an edit.

@@ -7,15 +7,11 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
-
-// maxNoteRunes bounds a value in a note.
-const maxNoteRunes = 120
 
 // EditKind says what was done at a place.
 type EditKind string
@@ -44,13 +40,6 @@ type Edit struct {
 // Place names where the edit is.
 func (e Edit) Place() string {
 	return strings.Join(slices.DeleteFunc([]string{e.File, e.Resource, e.Field}, func(part string) bool { return part == "" }), ": ")
-}
-
-func brief(value string, limit int) string {
-	if runes := []rune(value); len(runes) > limit {
-		value = string(runes[:limit]) + "…"
-	}
-	return escape.Line(cmp.Or(value, "absent"))
 }
 
 // Edits lists how r.Current differs from its clean package.
@@ -100,8 +89,7 @@ func (d *derivation) edits(pkg *stored) ([]Edit, error) {
 	var edits []Edit
 	texts := secrets.Of(pkg.content, clean.source, edited, e.rendered)
 	for _, change := range slices.Concat(merge.Differences(clean.source, edited), merge.Differences(e.rendered, e.edited)) {
-		isLock := change.Document.IsKptfile() && len(change.Path) > 0 && strings.HasPrefix(change.Path[0], "upstream") && change.File == krm.KptfileName
-		if !isLock {
+		if change.File != krm.KptfileName || !change.InKptfile("upstream", "upstreamLock") {
 			edits = append(edits, describe(change, texts))
 		}
 	}
@@ -131,7 +119,7 @@ func describe(change merge.Difference, texts secrets.Texts) Edit {
 			return ""
 		case secret:
 			return secrets.Hidden
-		case other != nil && value.Kind == yaml.ScalarNode && other.Kind == yaml.ScalarNode && (isText(value) || isText(other)) && change.Aspect == merge.OfValue:
+		case other != nil && value.Kind == yaml.ScalarNode && other.Kind == yaml.ScalarNode && (merge.IsLines(value) || merge.IsLines(other)) && change.Aspect == merge.OfValue:
 			return strings.Join(linesOnlyIn(value, other), "\n")
 		case change.Aspect != merge.OfValue, change.Document == nil:
 			return strings.TrimSpace(value.Value)

@@ -26,9 +26,6 @@ type derivation struct {
 }
 
 func newDerivation(r Request) *derivation {
-	if r.Sources != nil {
-		r.Sources = markedSources{r.Sources}
-	}
 	if r.Owner.Path == "" {
 		r.Owner = record.OwnerOf(r.Variant)
 	}

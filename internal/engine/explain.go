@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/pkgvar/pkgvar/internal/engine/clone"
-	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -172,10 +171,7 @@ func (e *explainer) addRepeatedRuns() error {
 // a first revision before they made the variant's changes, and again afterwards.
 func (e *explainer) addRunOnBareUpstream(base *upstream) error {
 	deployment := e.isDeployed(e.pkg)
-	files, err := clone.AsPorch(base.files, clone.Options{Package: e.nameOf(e.pkg), Lock: base.lock, Deployment: deployment})
-	if err == nil {
-		files, err = record.Content(files)
-	}
+	files, err := cloneAsPorch(base.files, clone.Options{Package: e.nameOf(e.pkg), Lock: base.lock, Deployment: deployment})
 	if err == nil {
 		files, err = e.renderOnce(files)
 	}
@@ -215,7 +211,7 @@ func (e *explainer) takeEdits(edited krm.Files) (explanation, error) {
 		}
 	}
 	var err error
-	if e.InFolder && (e.pkg.isExact() || e.pkg.record.Applied == nil && e.pkg.Seen != nil && !e.pkg.untouched()) {
+	if e.pkg.Unfinished || e.InFolder && (e.pkg.isExact() || e.pkg.record.Applied == nil && e.pkg.Seen != nil && !e.pkg.untouched()) {
 		// No function has seen these edits yet, so what the pipeline makes of them is no loss.
 		if before, err = merge.Unrender(before, inputsOnly, e.source, merge.OverOutput); err != nil {
 			return explanation{}, err

@@ -75,3 +75,13 @@ func TestADraftThatCannotTakeAPushInSaysSo(t *testing.T) {
 	require.ErrorIs(t, err, engine.ErrHotfix)
 	assert.ErrorContains(t, err, "app.yaml")
 }
+
+func TestAResourceThatAHotfixAddedGoesThroughTheDraftsPipeline(t *testing.T) {
+	s := newSite(t, false, "", app("size: small"))
+	s.build()
+	s.publish()
+	s.change(pipeline(prefix))
+	s.porch().moveHead("pushed", with(s.porch().published(), "fix.yaml", configMap("fix", "a: b")))
+	assert.Empty(t, s.build().Conflicts)
+	assert.Equal(t, "acme-fix", s.value("fix.yaml", "metadata", "name"))
+}

@@ -34,23 +34,17 @@ func inputKinds(source, stored krm.Files) []func(name string) bool {
 	}
 }
 
-// withOnlyPipelinesOf returns edited with the Kptfiles of files, apart from their pipelines. A function may have written the rest.
-func withOnlyPipelinesOf(edited, files krm.Files) (result krm.Files, err error) {
-	result = edited.Clone()
-	for name, text := range edited {
-		if path.Base(name) != krm.KptfileName || files[name] == text {
-			continue
-		}
-		file, fileOK := document.Parse(name, files[name])
-		theirs, theirsOK := document.Parse(name, text)
-		if fileOK && theirsOK && len(file.Documents) == 1 && len(theirs.Documents) == 1 {
-			file.Documents[0].Take(theirs.Documents[0], "pipeline")
-			if result[name], err = file.String(); err != nil {
-				return nil, err
-			}
-		}
+// withOnlyPipelinesOf returns files with the pipelines that edited has. A function may have written the rest of a Kptfile.
+func withOnlyPipelinesOf(edited, files krm.Files) (krm.Files, error) {
+	isKptfile := func(name string) bool {
+		return path.Base(name) == krm.KptfileName && files[name] != "" && edited[name] != ""
 	}
-	return result, nil
+	kptfiles, err := document.Edit(withFilesOf(nil, files, isKptfile), "", func(doc *document.Document) {
+		for _, theirs := range document.Naming(edited, doc.Path, "") {
+			doc.Take(theirs, "pipeline")
+		}
+	})
+	return withFilesOf(edited, kptfiles, isKptfile), err
 }
 
 func isInput(source krm.Files) func(name string) bool {

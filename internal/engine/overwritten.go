@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func lostInRender(clean, edited, rendered, unedited, stored krm.Files) (lost, ch
 		if at < 0 || slices.ContainsFunc(inStored(), alike) {
 			continue
 		}
-		isWord := change.Before != nil && change.After != nil && change.Before.ShortTag() == yaml.NodeTagString && !isText(change.Before)
+		isWord := change.Before != nil && change.After != nil && change.Before.ShortTag() == yaml.NodeTagString && !merge.IsLines(change.Before)
 		switch inside := len(change.Path) > len(edits[at].Path); {
 		case inside && (change.Before == nil || change.Path[0] == "metadata"):
 			// The pipeline is meant to name and label what a site adds, and to add to it.
@@ -130,7 +131,7 @@ func overwritten(stored, rendered krm.Files) (notes []string) {
 
 func describeOverwrite(what string, change merge.Difference, texts secrets.Texts) string {
 	edit := describe(change, texts)
-	return fmt.Sprintf("%s: %s: it was %s, and is now %s", what, edit.Place(), brief(edit.Clean, maxNoteRunes), brief(edit.Local, maxNoteRunes))
+	return fmt.Sprintf("%s: %s: it was %s, and is now %s", what, edit.Place(), merge.Brief(cmp.Or(edit.Clean, "absent")), merge.Brief(cmp.Or(edit.Local, "absent")))
 }
 
 // gateTwins holds a package in which an edit and the render together give something the name of something else.
@@ -170,7 +171,7 @@ func (d *derivation) sourcesToKeep(a *attempt, merged krm.Files, lost []merge.Di
 	if d.InFolder {
 		isInput := isInput(merged)
 		inputs := filesOf(slices.DeleteFunc(slices.Clone(edited), func(edit merge.Difference) bool {
-			return !isInput(edit.File) || edit.Document.IsKptfile() && (len(edit.Path) == 0 || edit.Path[0] != "pipeline")
+			return !isInput(edit.File) || edit.Document.IsKptfile() && !edit.InKptfile("pipeline")
 		}))
 		if needed = append(needed, inputs...); len(inputs) == 0 && len(without(affected, filesOf(edited))) > 0 {
 			needed = filesOf(edited) // A function reads one of them.
@@ -195,7 +196,7 @@ func overwrites(change, edit merge.Difference) bool {
 	case len(change.Path) > len(edit.Path):
 		// The pipeline is meant to work on a resource that a site added, and to add to what it changed.
 		return len(edit.Path) > 0 && change.Before != nil
-	case len(change.Path) == len(edit.Path) && isText(edit.Before) && isText(edit.After) && isText(change.After):
+	case len(change.Path) == len(edit.Path) && merge.IsLines(edit.Before) && merge.IsLines(edit.After) && merge.IsLines(change.After):
 		return slices.ContainsFunc(linesOnlyIn(edit.Before, edit.After), func(line string) bool { return slices.Contains(linesOnlyIn(change.Before, change.After), line) }) ||
 			slices.ContainsFunc(linesOnlyIn(edit.After, edit.Before), func(line string) bool { return slices.Contains(linesOnlyIn(change.After, change.Before), line) })
 	}
@@ -214,11 +215,6 @@ func overlap(a, b merge.Difference) bool {
 	}
 	shared := min(len(a.Path), len(b.Path))
 	return (a.Document == nil || a.Document.CurrentID() == b.Document.CurrentID()) && slices.Equal(a.Path[:shared], b.Path[:shared])
-}
-
-// isText reports whether a value has several lines.
-func isText(n *yaml.Node) bool {
-	return n != nil && n.Kind == yaml.ScalarNode && strings.Contains(strings.TrimSpace(n.Value), "\n")
 }
 
 func linesOnlyIn(text, other *yaml.Node) []string {

@@ -83,7 +83,7 @@ func (d *derivation) lastApplied(pkg *stored, upstream krm.Files) (applied mutat
 		return *pkg.record.Applied, nil, nil
 	}
 	live, err := pkg.live()
-	if isUnreadSource(err) {
+	if mutate.IsOfSource(err) {
 		return applied, nil, err
 	}
 	replaced := pkg.record.Format2.Replaced
@@ -207,7 +207,7 @@ func (in *inference) injection(point *document.Document, upstream krm.Files) err
 	}
 	var live mutate.Object
 	if isOurs {
-		if live, err = in.object(ref); err != nil {
+		if live, err = mutate.ReadObject(in.Sources, ref); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,11 +16,7 @@ import (
 
 // renderOnce runs the pipeline, and returns the content that it leaves.
 func (d *derivation) renderOnce(files krm.Files) (krm.Files, error) {
-	hash := sha256.New()
-	for _, name := range files.Paths() {
-		fmt.Fprintf(hash, "%q %d %s", name, len(files[name]), files[name])
-	}
-	key := string(hash.Sum(nil))
+	key := digestOf("", files)
 	if d.renders[key] == nil {
 		rendered, err := d.Renderer.Render(files)
 		if err == nil {

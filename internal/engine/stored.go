@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -93,17 +94,21 @@ func (s *stored) isUnwritten() bool { return s.Draft && record.IsUnwritten(s.kpt
 // digest covers every byte that a person may have changed, and whether the package has had conflicts.
 // It overlooks the Kptfile's layout, which Porch changes, and in a folder line endings, which git does.
 func (d *derivation) digest(content krm.Files, conflicted bool) string {
-	hash := sha256.New()
-	fmt.Fprintln(hash, conflicted)
-	for _, name := range content.Paths() {
-		text := content[name]
+	content = content.Clone()
+	for name, text := range content {
 		if d.InFolder && !strings.ContainsRune(text, 0) {
-			text = strings.ReplaceAll(text, "\r\n", "\n")
+			content[name] = strings.ReplaceAll(text, "\r\n", "\n")
 		}
-		if name == krm.KptfileName {
-			text = meaningAndComments(text)
-		}
-		fmt.Fprintf(hash, "%q %d %s", name, len(text), text)
+	}
+	content[krm.KptfileName] = meaningAndComments(content[krm.KptfileName])
+	return digestOf(strconv.FormatBool(conflicted), content)
+}
+
+func digestOf(heading string, files krm.Files) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, heading)
+	for _, name := range files.Paths() {
+		fmt.Fprintf(hash, "%q %d %s", name, len(files[name]), files[name])
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:12])
 }

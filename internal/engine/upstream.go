@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,14 +84,7 @@ func (d *derivation) lastTaken(pkg *stored) *v1alpha1.ResolvedUpstream {
 }
 
 // UpstreamDigest is status.upstream.digest. It covers the commit, so that it says nothing of another lock.
-func UpstreamDigest(commit string, files krm.Files) string {
-	hash := sha256.New()
-	fmt.Fprintln(hash, commit)
-	for _, name := range files.Paths() {
-		fmt.Fprintf(hash, "%q %d %s", name, len(files[name]), files[name])
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:12])
-}
+func UpstreamDigest(commit string, files krm.Files) string { return digestOf(commit, files) }
 
 // isUpToDate reports whether a package needs nothing from wanted.
 func (d *derivation) isUpToDate(pkg *stored, wanted *porchapi.PackageRevision) (bool, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/testfiles"
 )
 
 func TestTargets(t *testing.T) {
@@ -109,7 +110,7 @@ func TestUpstreamOfChildren(t *testing.T) {
 		{"a string stays a string", "revision: v1", `"revision":"v1"`},
 	} {
 		set := newSet(t, "upstream: {repo: bp, package: app, "+c.given+"}, targets: [{repositories: [{name: unregistered}]}]")
-		variants, err := fanout.Variants(set, fanout.Inputs{Upstream: upstreamV1, List: fanout.InMemory("ns", nil), AssumeRepositories: true})
+		variants, err := fanout.Variants(set, fanout.Inputs{Upstream: upstreamV1, List: testfiles.Lister("ns", nil), AssumeRepositories: true})
 		require.NoError(t, err, c.reason)
 		got, err := json.Marshal(variants[0].Spec.Upstream)
 		require.NoError(t, err)

@@ -36,19 +36,6 @@ type Inputs struct {
 	AssumeRepositories bool
 }
 
-// InMemory returns a Lister over objects of any kinds. One with no namespace is in every namespace.
-func InMemory(namespace string, objects []metav1.PartialObjectMetadata) Lister {
-	return func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
-		var found []metav1.PartialObjectMetadata
-		for _, object := range objects {
-			if object.GroupVersionKind().GroupKind() == kind.GroupKind() && (object.Namespace == "" || object.Namespace == namespace) {
-				found = append(found, object)
-			}
-		}
-		return found, nil
-	}
-}
-
 // Variants returns every child that a new set ends up with, whatever its rollout, ordered by
 // repository and package. The error joins those of the bad targets, which spare the others.
 func Variants(set *v1alpha2.PackageVariantSet, in Inputs) ([]*v1alpha1.PackageVariant, error) {

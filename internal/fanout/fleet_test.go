@@ -18,6 +18,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/testfiles"
 )
 
 var upstreamV1 = &porch.PackageRevision{
@@ -61,7 +62,7 @@ func repos(texts ...string) (objects []metav1.PartialObjectMetadata) {
 }
 
 func inputs(objects []metav1.PartialObjectMetadata) fanout.Inputs {
-	return fanout.Inputs{Upstream: upstreamV1, List: fanout.InMemory("ns", objects)}
+	return fanout.Inputs{Upstream: upstreamV1, List: testfiles.Lister("ns", objects)}
 }
 
 func names(variants []*v1alpha1.PackageVariant) (names []string) {

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,32 +34,26 @@ func (s *set) reportLostComments(merged mergedDocuments, out *outcome) {
 }
 
 func lostComments(r resource, merged *document.Document, out *outcome) []string {
-	local := commentCounts(r.Local)
-	if len(local) == 0 {
-		return nil
-	}
-	base, upstream, result := commentCounts(r.Base), commentCounts(r.Upstream), commentCounts(merged)
-	var lost []string
-	for comment, count := range local {
-		added, inherited := count-base[comment], min(base[comment], upstream[comment])
+	base := r.Base.Comments()
+	added := slices.DeleteFunc(surplus(r.Local.Comments(), base), func(comment string) bool {
+		return strings.Trim(comment, "#") == "" || document.IsMergeComment(comment)
+	})
+	inherited := surplus(base, surplus(base, r.Upstream.Comments()))
+	missing := surplus(slices.Concat(added, inherited), merged.Comments())
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(added))), func(comment string) bool {
 		// The file's text counts too: JSON has no comments, and the YAML encoder drops a few.
-		if added > 0 && (result[comment] < added+inherited || !strings.Contains(out.Files[merged.Path], comment)) {
-			lost = append(lost, comment)
-		}
-	}
-	return lost
+		return !slices.Contains(missing, comment) && strings.Contains(out.Files[merged.Path], comment)
+	})
 }
 
-// commentCounts counts the lines of a document's comments, apart from empty ones and kpt's identity.
-func commentCounts(d *document.Document) map[string]int {
-	if d == nil {
-		return nil
+// surplus returns the comments of these that others has less often.
+func surplus(these, others []string) []string {
+	unmatched := map[string]int{}
+	for _, comment := range others {
+		unmatched[comment]++
 	}
-	counts := map[string]int{}
-	for _, comment := range d.Comments() {
-		if strings.Trim(comment, "#") != "" && !document.IsMergeComment(comment) {
-			counts[comment]++
-		}
-	}
-	return counts
+	return slices.DeleteFunc(slices.Clone(these), func(comment string) bool {
+		unmatched[comment]--
+		return unmatched[comment] >= 0
+	})
 }

@@ -8,49 +8,48 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// conflict is something that both sides changed, each in its own way.
-type conflict struct {
-	// File is where it is in the result.
-	File string
-	// Document is the document that holds it, or nil in a text file.
+// Conflict is something that both sides changed, each in its own way.
+type Conflict struct {
+	// Text describes it on one line of bounded length, with no Secret's value.
+	Text string
+	// File is where it is in the result. Document holds it there, at Path, and is nil in a text file.
+	File     string
 	Document *document.Document
-	// Path leads to it in Document.
-	Path Path
-	// Line is where it starts in a text file, or 0 for all of the file.
-	Line int
-	// Upstream and Local are the two values, nil where deleted. Where a value merged in part, Local is
-	// what options.LocalWins writes: the local value with those of upstream's changes that do not clash.
-	Upstream, Local *yaml.Node
-	// Base is the value that both sides changed, or nil.
-	Base *yaml.Node
-	// Excerpts are the parts of the values to show to a person. With none, the values are shown whole.
-	Excerpts []Excerpt
+	Path     Path
+	// Base, Upstream and Local are the three values, each nil where it is absent. Where a value merged in part,
+	// Local is what LocalWins writes: the local value with those of upstream's changes that do not clash.
+	Base, Upstream, Local *yaml.Node
+	// Secret is true if the values must not be stored.
+	Secret bool
 	// Recheckable is true if finding Local at Path later means that nothing was lost.
 	Recheckable bool
-	// InSecretText is true in a file or document that holds a Secret but is none, such as a Helm template or a List, and for a string that does.
-	InSecretText bool
+	// Rebase is true if Upstream is a published revision's value and Local the draft's.
+	Rebase bool
+
+	// excerpts are the parts of the values to show to a person. With none, the values are shown whole.
+	excerpts []excerpt
 }
 
-// Excerpt is a part of a conflict's values in which they differ.
-type Excerpt struct {
+// excerpt is a part of a conflict's values in which they differ.
+type excerpt struct {
 	// Line is where it starts in a string or text file, from 1. It is 0 in a map or a list.
 	Line int
 	// Upstream and Local are the part on each side, nil where the whole value is deleted.
 	Upstream, Local *yaml.Node
 }
 
-func lineExcerpts(clashes ...lines.Clash) []Excerpt {
-	var excerpts []Excerpt
+func lineExcerpts(clashes ...lines.Clash) []excerpt {
+	var excerpts []excerpt
 	for _, c := range clashes {
 		c = c.Narrow()
-		excerpts = append(excerpts, Excerpt{Line: c.Line, Upstream: asText(c.Upstream), Local: asText(c.Local)})
+		excerpts = append(excerpts, excerpt{Line: c.Line, Upstream: asText(c.Upstream), Local: asText(c.Local)})
 	}
 	return excerpts
 }
 
 // differingLines returns the lines in which the sides of a text differ, if one has several. Where
 // one side deleted the text, they are the lines that the other changed.
-func differingLines(base, upstream, local *string) []Excerpt {
+func differingLines(base, upstream, local *string) []excerpt {
 	if !isMultiline(upstream) && !isMultiline(local) || isBinary(base) || isBinary(upstream) || isBinary(local) {
 		return nil
 	}
@@ -76,7 +75,7 @@ func differingLines(base, upstream, local *string) []Excerpt {
 }
 
 // differingYAMLLines is differingLines for maps and lists that hold a multi-line string, written as YAML.
-func differingYAMLLines(v nodes) []Excerpt {
+func differingYAMLLines(v nodes) []excerpt {
 	multiline := false
 	write := func(n *yaml.Node) *string {
 		if n == nil {
@@ -113,13 +112,13 @@ func holdsSecret(n *yaml.Node) bool {
 }
 
 // addConflicts reports conflicts of a resource that is merged into doc.
-func (o *outcome) addConflicts(r *resource, doc *document.Document, conflicts ...conflict) {
+func (o *outcome) addConflicts(r *resource, doc *document.Document, conflicts ...Conflict) {
 	if len(conflicts) == 0 {
 		return
 	}
 	secret := holdsSecret(r.Upstream.Root()) || holdsSecret(r.Local.Root())
 	for _, c := range conflicts {
-		c.File, c.Document, c.InSecretText = doc.Path, doc, secret || yamlnode.HoldsSecretText(c.Upstream, c.Local)
+		c.File, c.Document, c.Secret = doc.Path, doc, secret || yamlnode.HoldsSecretText(c.Upstream, c.Local)
 		o.Conflicts = append(o.Conflicts, c)
 	}
 }

@@ -40,17 +40,19 @@ type Difference struct {
 	Secret bool
 }
 
+// InKptfile reports whether the difference is in one of these sections of a Kptfile.
+func (d Difference) InKptfile(sections ...string) bool {
+	return d.Document.IsKptfile() && len(d.Path) > 0 && slices.Contains(sections, d.Path[0])
+}
+
 // Differences lists how after differs from before. Formatting, key order and kpt's upstream identities do not count.
 func Differences(before, after krm.Files) []Difference {
 	differs := func(name string) bool { return !sameFile(before, after, name) }
 	s := match(narrowed(before, differs), nil, narrowed(after, differs), options{})
-	s.pairRenamed(&s.order.local, func(r *resource) **document.Document { return &r.Local })
+	s.pairRenamed(s.order.local, localOf)
 	var found []Difference
 	for _, t := range s.Texts {
-		if !sameText(t.Base, t.Local) {
-			secret := secretKind.MatchString(before[t.Path] + after[t.Path])
-			found = append(found, Difference{File: t.Path, Before: describeText(t.Base), After: describeText(t.Local), Secret: secret})
-		}
+		found = append(found, t.edits()...)
 	}
 	for _, r := range s.Resources {
 		found = append(found, resourceDifferences(r)...)
@@ -94,20 +96,10 @@ func resourceDifferences(r *resource) []Difference {
 
 func commentDifferences(place Difference, before, after []string) []Difference {
 	only := func(these, others []string) *yaml.Node {
-		unmatched := map[string]int{}
-		for _, comment := range others {
-			unmatched[comment]++
+		if left := surplus(these, others); len(left) > 0 {
+			return asText(strings.Join(left, "\n"))
 		}
-		var left []string
-		for _, comment := range these {
-			if unmatched[comment]--; unmatched[comment] < 0 {
-				left = append(left, comment)
-			}
-		}
-		if len(left) == 0 {
-			return nil
-		}
-		return asText(strings.Join(left, "\n"))
+		return nil
 	}
 	place.Aspect, place.Before, place.After = OfComments, only(before, after), only(after, before)
 	if place.Before == nil && place.After == nil {

@@ -32,7 +32,7 @@ func (s *set) separateFilesFromDirectories(out *outcome) {
 	}
 }
 
-func (s *set) separate(out *outcome, name, aside string) conflict {
+func (s *set) separate(out *outcome, name, aside string) Conflict {
 	_, localIsFile := s.local.files[name]
 	for _, file := range out.Files.Paths() {
 		if file != name && !strings.HasPrefix(file, name+"/") {
@@ -53,5 +53,5 @@ func (s *set) separate(out *outcome, name, aside string) conflict {
 	if !s.options.LocalWins {
 		local += " that is now " + aside
 	}
-	return conflict{File: name, Upstream: yaml.NewScalarRNode(upstream).YNode(), Local: yaml.NewScalarRNode(local).YNode()}
+	return Conflict{File: name, Upstream: yaml.NewScalarRNode(upstream).YNode(), Local: yaml.NewScalarRNode(local).YNode()}
 }

@@ -46,11 +46,11 @@ func (s *set) dropDuplicates(merged mergedDocuments, out *outcome) {
 		}
 		for _, r := range ours {
 			versions := &resource{Upstream: merged[theirs[0]], Local: merged[r]}
-			places := Excerpt{
+			places := excerpt{
 				Upstream: yamledit.String("a resource of this name in " + versions.Upstream.Path),
 				Local:    yamledit.String("another in " + versions.Local.Path),
 			}
-			twins := conflict{Upstream: versions.Upstream.Root(), Local: versions.Local.Root(), Excerpts: []Excerpt{places}}
+			twins := Conflict{Upstream: versions.Upstream.Root(), Local: versions.Local.Root(), excerpts: []excerpt{places}}
 			out.addConflicts(versions, merged[winners[0]], twins)
 		}
 		for _, r := range losers {

@@ -98,7 +98,7 @@ func merged(t testing.TB, base, upstream, local krm.Files) merge.Result {
 func conflicts(result merge.Result) []string {
 	var texts []string
 	for _, c := range result.Conflicts {
-		texts = append(texts, c.String())
+		texts = append(texts, c.Text)
 	}
 	return texts
 }

@@ -75,14 +75,14 @@ func (m *valueMerger) mergeList(path Path, v nodes) *yaml.Node {
 }
 
 // repeatedItems returns each side's item for every key that merged repeats and neither side does.
-func (m *valueMerger) repeatedItems(path Path, v nodes, merged *yaml.Node) []Excerpt {
-	var excerpts []Excerpt
+func (m *valueMerger) repeatedItems(path Path, v nodes, merged *yaml.Node) []excerpt {
+	var excerpts []excerpt
 	for _, key := range m.itemKeys(path, v) {
 		for _, label := range key.repeats(merged) {
 			in := func(list *yaml.Node) *yaml.Node {
 				return cmp.Or(slices.DeleteFunc(slices.Clone(yamlnode.Items(list)), func(item *yaml.Node) bool { return key.label(item) != label })...)
 			}
-			excerpts = append(excerpts, Excerpt{Upstream: in(v.Upstream), Local: in(v.Local)})
+			excerpts = append(excerpts, excerpt{Upstream: in(v.Upstream), Local: in(v.Local)})
 		}
 	}
 	return excerpts
@@ -122,7 +122,7 @@ func (m *valueMerger) spine(path Path, t table[*yaml.Node], label func(*yaml.Nod
 		}
 		return asText("in the order " + strings.Join(labels, " "))
 	}
-	m.conflicts = append(m.conflicts, conflict{Path: path, Upstream: order(upstream), Local: order(local)})
+	m.conflicts = append(m.conflicts, Conflict{Path: path, Upstream: order(upstream), Local: order(local)})
 	if m.LocalWins {
 		return t.local
 	}

@@ -15,7 +15,7 @@ import (
 // outcome is a merged package.
 type outcome struct {
 	Files     krm.Files
-	Conflicts []conflict
+	Conflicts []Conflict
 	// Kept describes each local edit or deletion that was kept against an upstream deletion or edit,
 	// and each local comment that could not be kept.
 	Kept []string
@@ -61,7 +61,7 @@ func (s *set) merge() (outcome, error) {
 	}
 	s.reportLostComments(merged, &out)
 	s.separateFilesFromDirectories(&out)
-	slices.SortStableFunc(out.Conflicts, func(a, b conflict) int { return cmp.Compare(a.File, b.File) })
+	slices.SortStableFunc(out.Conflicts, func(a, b Conflict) int { return cmp.Compare(a.File, b.File) })
 	slices.Sort(out.Kept)
 	return out, nil
 }
@@ -74,11 +74,11 @@ func (s *set) mergeResource(r *resource, out *outcome) *document.Document {
 		return s.mergeDocument(r, out)
 	case r.Base == nil:
 		return present
-	case r.Upstream == nil && !s.worked(r), r.Local == nil && !upstreamChanged(r):
+	case r.Upstream == nil && !worked(r), r.Local == nil && !upstreamChanged(r):
 		return nil
 	// What leaves the spec leaves the package.
 	case s.options.DeletionsConflict, r.Upstream == nil && isTemplated(r.Base):
-		out.addConflicts(r, present, conflict{Upstream: r.Upstream.Root(), Local: r.Local.Root()})
+		out.addConflicts(r, present, Conflict{Upstream: r.Upstream.Root(), Local: r.Local.Root()})
 		if s.options.LocalWins {
 			return r.Local
 		}

@@ -131,9 +131,9 @@ func (m *valueMerger) mergeByPosition(path Path, v nodes) *yaml.Node {
 	if len(trial.conflicts) == 0 {
 		return merged
 	}
-	var excerpts []Excerpt
+	var excerpts []excerpt
 	for _, c := range trial.conflicts {
-		excerpts = append(excerpts, c.Excerpts...)
+		excerpts = append(excerpts, c.excerpts...)
 	}
 	ifLocalWins := merged
 	if !m.LocalWins && !m.isTrial {

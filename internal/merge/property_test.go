@@ -5,12 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 const propertySeeds = 120
@@ -32,7 +35,9 @@ func diverged(t *testing.T, seed int) (base, upstream, local krm.Files, theirs, 
 // reported says whether a token is in the result, in a value that a conflict reports, or in a comment that is reported.
 func reported(result merge.Result, token string) bool {
 	return holds(result.Files, token) || droppedWithComment(result, token) || slices.ContainsFunc(result.Conflicts, func(c merge.Conflict) bool {
-		return strings.Contains(c.Local+c.Upstream, token)
+		return slices.ContainsFunc([]*yaml.Node{c.Local, c.Upstream}, func(value *yaml.Node) bool {
+			return value != nil && strings.Contains(yamlnode.OneLine(value), token)
+		})
 	})
 }
 

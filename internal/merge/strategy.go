@@ -32,35 +32,49 @@ func applyStrategy(set *set, strategy v1alpha1.UpgradeStrategy) ([]string, error
 }
 
 func refuseEdits(set *set) error {
-	// Approvers and specializers set conditions on every revision; that is no change to the package.
-	edits := slices.DeleteFunc(set.Edits(), func(e Edit) bool {
-		return path.Base(e.File) == krm.KptfileName && len(e.Path) > 0 && e.Path[0] == "status"
-	})
+	var edits []Difference
+	for _, r := range set.Resources {
+		// Approvers and specializers set conditions on every revision; that is no change to the package.
+		edits = append(edits, slices.DeleteFunc(resourceEdits(r), func(e Difference) bool { return e.InKptfile("status") })...)
+	}
+	for _, t := range set.Texts {
+		edits = append(edits, t.edits()...)
+	}
 	if len(edits) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w (%s); undo them or use resource-merge", ErrLocalChanges, summarize(describeEdits(edits), "; "))
+	return fmt.Errorf("%w (%s); undo them or use resource-merge", ErrLocalChanges, Summarize(describeEdits(edits), "; "))
 }
 
-func describeEdits(edits []Edit) []string {
-	var texts []string
+func describeEdits(edits []Difference) (texts []string) {
 	for _, edit := range edits {
-		texts = append(texts, edit.String())
+		what, done := "the file", "changed"
+		if edit.Document != nil {
+			what = edit.Document.String()
+		}
+		switch {
+		case len(edit.Path) > 0:
+			what += ": " + edit.Path.String()
+		case edit.Before == nil:
+			done = "added"
+		case edit.After == nil:
+			done = "deleted"
+		}
+		texts = append(texts, edit.File+": "+what+" was "+done)
 	}
 	return printable(texts)
 }
 
 // overwrite lets upstream replace all but the root Kptfile. A local addition stays if keepsAddition says so.
 func overwrite(set *set, keepsAddition func(file string) bool) []string {
-	var discarded []Edit
+	var discarded []Difference
 	for _, r := range set.Resources {
-		edits := set.ResourceEdits(r)
 		isAddition := r.Base == nil && r.Upstream == nil
 		if (r.Local != nil && r.Local.Path == krm.KptfileName) || (isAddition && keepsAddition(r.Local.Path)) {
 			continue
 		}
 		if r.Local != nil || r.Upstream != nil {
-			discarded = append(discarded, edits...)
+			discarded = append(discarded, resourceEdits(r)...)
 		}
 		r.Base = r.Local
 	}
@@ -69,7 +83,7 @@ func overwrite(set *set, keepsAddition func(file string) bool) []string {
 			continue
 		}
 		if t.Local != nil || t.Upstream != nil {
-			discarded = append(discarded, t.Edits()...)
+			discarded = append(discarded, t.edits()...)
 		}
 		t.Base = t.Local
 	}
@@ -79,7 +93,7 @@ func overwrite(set *set, keepsAddition func(file string) bool) []string {
 // replacePipeline lets upstream's pipeline replace the local one, whose config files are replaced too.
 func replacePipeline(set *set) []string {
 	r := rootKptfile(set)
-	edits := slices.DeleteFunc(set.ResourceEdits(r), func(e Edit) bool { return len(e.Path) == 0 || e.Path[0] != "pipeline" })
+	edits := slices.DeleteFunc(resourceEdits(r), func(e Difference) bool { return !e.InKptfile("pipeline") })
 	r.Base.Take(r.Local, "pipeline")
 	return describeEdits(edits)
 }

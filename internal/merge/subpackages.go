@@ -44,9 +44,9 @@ func (v version) hasDirectory(dir string) bool {
 // not take along to another place.
 func (s *set) workedIn(dir string) bool {
 	return slices.ContainsFunc(s.Resources, func(r *resource) bool {
-		return r.Local != nil && r.Upstream == nil && strings.HasPrefix(r.Local.Path, dir) && (r.Base == nil || s.worked(r))
+		return r.Local != nil && r.Upstream == nil && strings.HasPrefix(r.Local.Path, dir) && (r.Base == nil || worked(r))
 	}) || slices.ContainsFunc(s.Texts, func(t *Text) bool {
-		return t.Local != nil && strings.HasPrefix(t.Path, dir) && len(t.Edits()) > 0
+		return t.Local != nil && strings.HasPrefix(t.Path, dir) && !sameText(t.Base, t.Local)
 	})
 }
 

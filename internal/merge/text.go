@@ -42,12 +42,10 @@ func newText(name string, base, upstream, local krm.Files) *Text {
 
 var secretKind = regexp.MustCompile(`\bkind"?:\s*["']?Secret\b`)
 
-func (t *Text) conflict(line int, upstream, local *yaml.Node, excerpts []Excerpt) conflict {
-	namesSecret := func(text *string) bool { return text != nil && secretKind.MatchString(*text) }
-	return conflict{
-		File: t.Path, Line: line, Upstream: upstream, Local: local, Excerpts: excerpts,
-		InSecretText: namesSecret(t.Upstream) || namesSecret(t.Local),
-	}
+func namesSecret(text *string) bool { return text != nil && secretKind.MatchString(*text) }
+
+func (t *Text) conflict(upstream, local *yaml.Node, excerpts []excerpt) Conflict {
+	return Conflict{File: t.Path, Upstream: upstream, Local: local, excerpts: excerpts, Secret: namesSecret(t.Upstream) || namesSecret(t.Local)}
 }
 
 func isBinary(text *string) bool {
@@ -64,17 +62,12 @@ func sameText(a, b *string) bool {
 	return lines.Same(*a, *b)
 }
 
-// Edits says what was done to the local file, if anything.
-func (t *Text) Edits() []Edit {
-	switch {
-	case sameText(t.Base, t.Local):
+// edits says how the local file differs from the base, if it does.
+func (t *Text) edits() []Difference {
+	if sameText(t.Base, t.Local) {
 		return nil
-	case t.Base == nil:
-		return []Edit{{File: t.Path, What: "the file was added"}}
-	case t.Local == nil:
-		return []Edit{{File: t.Path, What: "the file was deleted"}}
 	}
-	return []Edit{{File: t.Path, What: "the file was changed"}}
+	return []Difference{{File: t.Path, Before: describeText(t.Base), After: describeText(t.Local), Secret: namesSecret(t.Base) || namesSecret(t.Local)}}
 }
 
 // mergeText returns the merged file, or nil if there is none.
@@ -95,7 +88,7 @@ func (s *set) mergeText(t *Text, out *outcome) *string {
 
 // decideText reports a conflict over a whole file, and returns the winner's.
 func (s *set) decideText(t *Text, out *outcome) *string {
-	out.Conflicts = append(out.Conflicts, t.conflict(0, describeText(t.Upstream), describeText(t.Local), differingLines(t.Base, t.Upstream, t.Local)))
+	out.Conflicts = append(out.Conflicts, t.conflict(describeText(t.Upstream), describeText(t.Local), differingLines(t.Base, t.Upstream, t.Local)))
 	if s.options.LocalWins {
 		return t.Local
 	}
@@ -134,7 +127,7 @@ func (s *set) mergeLines(t *Text, out *outcome) *string {
 		return s.decideText(t, out)
 	}
 	for _, c := range clashes {
-		out.Conflicts = append(out.Conflicts, t.conflict(c.Line, asText(c.Upstream), asText(c.Local), lineExcerpts(c)))
+		out.Conflicts = append(out.Conflicts, t.conflict(asText(c.Upstream), asText(c.Local), lineExcerpts(c)))
 	}
 	return &merged
 }

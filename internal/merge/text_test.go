@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 func TestOtherFilesMerge(t *testing.T) {
@@ -105,7 +106,7 @@ func TestAConflictInALongStringShowsItsLinesAndHoldsTheWholeValue(t *testing.T) 
 		conflicts(result))
 
 	ifLocalWins := set(local, "u", 1)["a.yaml"]
-	assert.Equal(t, decoded(t, ifLocalWins)["data"], decoded(t, "data: {conf: "+result.Conflicts[0].Local+"}")["data"])
+	assert.Equal(t, decoded(t, ifLocalWins)["data"], decoded(t, "data: {conf: "+yamlnode.OneLine(result.Conflicts[0].Local)+"}")["data"])
 	open := stillOpen(result, with(result.Files, "a.yaml", ifLocalWins))
 	assert.Empty(t, open)
 }

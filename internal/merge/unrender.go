@@ -35,10 +35,10 @@ func Unrender(source, rendered, stored krm.Files, scope Scope) (krm.Files, error
 	// A file that only the source has may hold resources that the render moved elsewhere.
 	relevant := func(name string) bool { return !hasFile(rendered, name) || !sameFile(rendered, stored, name) }
 	s := match(narrowed(rendered, relevant), narrowed(source, relevant), narrowed(stored, relevant), options{})
-	s.pairRenamed(&s.order.upstream, func(r *resource) **document.Document { return &r.Upstream })
-	s.pairAdded()
+	s.pairRenamed(s.order.upstream, upstreamOf)
+	s.join(s.order.local, localOf, func(r *resource) bool { return r.Base == nil && r.Upstream != nil }, func(r *resource) bool { return r.Base == nil && r.Upstream == nil })
 	if scope == inverted {
-		s.pairRendered()
+		s.join(s.order.base, baseOf, func(r *resource) bool { return r.Upstream != nil && r.Local != nil }, func(r *resource) bool { return r.Upstream == nil && r.Local == nil })
 	}
 	for name := range s.upstream.files {
 		delete(result, name)
@@ -88,54 +88,30 @@ func narrowed(files krm.Files, relevant func(name string) bool) krm.Files {
 	return kept
 }
 
-// pairRenamed joins what is left of the base and of one side by file and kind. A function can
+type side = func(*resource) **document.Document
+
+func baseOf(r *resource) **document.Document     { return &r.Base }
+func upstreamOf(r *resource) **document.Document { return &r.Upstream }
+func localOf(r *resource) **document.Document    { return &r.Local }
+
+// pairRenamed joins what is left of the base and of one side.
+func (s *set) pairRenamed(order []*resource, of side) {
+	s.join(order, of, func(r *resource) bool { return r.Base != nil }, func(r *resource) bool { return r.Base == nil && (r.Upstream == nil || r.Local == nil) })
+}
+
+// join gives each resource that lacks one side the version that another has, by file and kind. A function can
 // rename a resource that has no upstream identity, such as one that a site added.
-func (s *set) pairRenamed(order *[]*resource, side func(*resource) **document.Document) {
-	var inBase, onSide []*resource
-	for _, r := range s.Resources {
-		switch {
-		case r.Base != nil && *side(r) == nil:
-			inBase = append(inBase, r)
-		case r.Base == nil && *side(r) != nil && (r.Upstream == nil || r.Local == nil):
-			onSide = append(onSide, r)
-		}
+func (s *set) join(order []*resource, of side, takes, gives func(*resource) bool) {
+	takers := slices.DeleteFunc(slices.Clone(s.Resources), func(r *resource) bool { return *of(r) != nil || !takes(r) })
+	givers := slices.DeleteFunc(slices.Clone(s.Resources), func(r *resource) bool { return *of(r) == nil || !gives(r) })
+	fileAndKind := func(r *resource) string {
+		doc := cmp.Or(r.Base, r.Upstream, r.Local)
+		return doc.Path + " " + doc.GroupKind()
 	}
-	for base, other := range pair(inBase, onSide, []rule[*resource]{{key: fileAndKind, inOrder: true}}) {
-		*side(base), *side(other) = *side(other), nil
-		(*order)[slices.Index(*order, other)] = base
+	for taker, giver := range pair(takers, givers, []rule[*resource]{{key: fileAndKind, inOrder: true}}) {
+		*of(taker), *of(giver) = *of(giver), nil
+		order[slices.Index(order, giver)] = taker
 	}
-}
-
-// pairAdded joins in the same way what only the source has with what only the stored package has.
-func (s *set) pairAdded() {
-	only := func(side func(*resource) *document.Document) []*resource {
-		return slices.DeleteFunc(slices.Clone(s.Resources), func(r *resource) bool {
-			return r.Base != nil || side(r) == nil || (r.Upstream != nil && r.Local != nil)
-		})
-	}
-	inSource := only(func(r *resource) *document.Document { return r.Upstream })
-	stored := only(func(r *resource) *document.Document { return r.Local })
-	for source, other := range pair(inSource, stored, []rule[*resource]{{key: fileAndKind, inOrder: true}}) {
-		source.Local, other.Local = other.Local, nil
-		s.order.local[slices.Index(s.order.local, other)] = source
-	}
-}
-
-// pairRendered gives what both the source and the stored package have the render's version, which a function has renamed.
-func (s *set) pairRendered() {
-	only := func(keep func(*resource) bool) []*resource {
-		return slices.DeleteFunc(slices.Clone(s.Resources), func(r *resource) bool { return !keep(r) })
-	}
-	rendered := only(func(r *resource) bool { return r.Base != nil && r.Upstream == nil && r.Local == nil })
-	added := only(func(r *resource) bool { return r.Base == nil && r.Upstream != nil && r.Local != nil })
-	for renamed, other := range pair(rendered, added, []rule[*resource]{{key: fileAndKind, inOrder: true}}) {
-		other.Base, renamed.Base = renamed.Base, nil
-	}
-}
-
-func fileAndKind(r *resource) string {
-	doc := cmp.Or(r.Base, r.Upstream, r.Local)
-	return doc.Path + " " + doc.GroupKind()
 }
 
 func unrenderText(t *Text, scope Scope) *string {
@@ -209,7 +185,7 @@ func (u *unrenderer) value(path Path, v nodes) *yaml.Node {
 		text := *source
 		text.Value = strings.TrimSuffix(strings.TrimPrefix(source.Value, prefix), suffix)
 		return &text
-	case isLines(source) && isLines(rendered) && isLines(stored):
+	case IsLines(source) && IsLines(rendered) && IsLines(stored):
 		// By lines, so that the placeholders in the other lines are there for the next render.
 		text := *stored
 		text.Value = lines.Merge(rendered.Value, source.Value, stored.Value, func(c lines.Clash) string { return c.Local })
@@ -223,7 +199,8 @@ func (u *unrenderer) hasKeys(path Path, v nodes) bool {
 	return label != nil
 }
 
-func isLines(n *yaml.Node) bool {
+// IsLines reports whether a value is text of several lines.
+func IsLines(n *yaml.Node) bool {
 	return n != nil && n.Kind == yaml.ScalarNode && strings.Contains(strings.TrimSpace(n.Value), "\n")
 }
 

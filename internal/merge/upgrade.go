@@ -133,7 +133,8 @@ func conclude(set *set, rebase bool, versions ...krm.Files) (Result, error) {
 	if len(merged.Conflicts) > 0 {
 		texts := secrets.Of(versions...)
 		for _, c := range merged.Conflicts {
-			result.Conflicts = append(result.Conflicts, describe(c, rebase, texts))
+			c.Rebase = rebase
+			result.Conflicts = append(result.Conflicts, c.described(texts))
 		}
 	}
 	return result, nil

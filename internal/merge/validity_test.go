@@ -3,6 +3,7 @@ package merge_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 func TestOneOfsOfAKind(t *testing.T) {
@@ -28,7 +30,7 @@ func TestOneOfsOfAKind(t *testing.T) {
 		holding := func(spec string) krm.Files { return pkg("a.yaml", c.head+"\nmetadata: {name: a}\nspec: "+spec+"\n") }
 		result := merged(t, holding(c.base), holding(c.upstream), clone(t, holding(c.local)))
 		require.Len(t, result.Conflicts, 1, c.head)
-		assert.Equal(t, c.conflict, result.Conflicts[0].Excerpt)
+		assert.Regexp(t, ": "+regexp.QuoteMeta(c.conflict)+"$", result.Conflicts[0].Text)
 		assert.YAMLEq(t, c.upstream, valueAt(t, result.Files["a.yaml"], "spec"))
 	}
 }
@@ -57,8 +59,8 @@ func TestTheMergeGivesNoTwoResourcesOneName(t *testing.T) {
 			result := run(t, request(t, base, c.upstream, c.local, "upgrade: {onConflict: "+policy+"}"))
 			assert.Equal(t, want, outline(t, result.Files), "%s: %s wins", c.reason, policy)
 			require.Len(t, result.Conflicts, 1, c.reason)
-			assert.Equal(t, "upstream has a resource of this name in "+c.places, result.Conflicts[0].Excerpt)
-			assert.Contains(t, result.Conflicts[0].Local, "kind: ConfigMap", "the whole local resource is reported")
+			assert.Regexp(t, ": upstream has a resource of this name in "+regexp.QuoteMeta(c.places)+"$", result.Conflicts[0].Text)
+			assert.Contains(t, yamlnode.OneLine(result.Conflicts[0].Local), "kind: ConfigMap", "the whole local resource is reported")
 		}
 	}
 }
@@ -188,7 +190,7 @@ func TestTheMergeGivesNoTwoContainersOneName(t *testing.T) {
 			result := run(t, request(t, podWith(c.base), podWith(c.upstream), clone(t, podWith(c.local)), "upgrade: {onConflict: "+policy+"}"))
 			assert.YAMLEq(t, want, valueAt(t, result.Files["a.yaml"], "spec"), "%s: %s wins", c.reason, policy)
 			require.NotEmpty(t, result.Conflicts, c.reason)
-			assert.Regexp(t, `^upstream has .*name: p.*, local had .*name: p`, result.Conflicts[0].Excerpt, c.reason)
+			assert.Regexp(t, `: upstream has .*name: p.*, local had .*name: p`, result.Conflicts[0].Text, c.reason)
 		}
 	}
 }

@@ -23,7 +23,7 @@ type nodes = row[*yaml.Node]
 type valueMerger struct {
 	options
 	local     *document.Document
-	conflicts []conflict
+	conflicts []Conflict
 	// isTrial spares a trial the trials of its own, whose number would double with each level.
 	isTrial bool
 }
@@ -107,7 +107,7 @@ func (m *valueMerger) pick(path Path, v nodes) *yaml.Node {
 }
 
 // decide reports a conflict over a whole value, and returns the winner's.
-func (m *valueMerger) decide(path Path, v nodes, excerpts []Excerpt) *yaml.Node {
+func (m *valueMerger) decide(path Path, v nodes, excerpts []excerpt) *yaml.Node {
 	m.report(path, v, v.Local, excerpts)
 	return m.winner(v)
 }
@@ -119,9 +119,9 @@ func (m *valueMerger) winner(v nodes) *yaml.Node {
 	return withComments(v.Upstream, v)
 }
 
-func (m *valueMerger) report(path Path, v nodes, local *yaml.Node, excerpts []Excerpt) {
-	m.conflicts = append(m.conflicts, conflict{
-		Path: path, Base: v.Base, Upstream: v.Upstream, Local: local, Excerpts: excerpts,
+func (m *valueMerger) report(path Path, v nodes, local *yaml.Node, excerpts []excerpt) {
+	m.conflicts = append(m.conflicts, Conflict{
+		Path: path, Base: v.Base, Upstream: v.Upstream, Local: local, excerpts: excerpts,
 		// A function has no key to find it by later.
 		Recheckable: !m.local.IsKptfile() || len(path) == 0 || path[0] != "pipeline",
 	})
@@ -179,12 +179,12 @@ func (m *valueMerger) mergeMap(path Path, v nodes) *yaml.Node {
 	by := func(merger *valueMerger) *yaml.Node {
 		return merger.withWinningContainers(merger.mergeFields(path, v, disputed), v, containers)
 	}
-	var excerpts []Excerpt
+	var excerpts []excerpt
 	if len(disputed) > 0 {
-		excerpts = append(excerpts, Excerpt{Upstream: withOnly(v.Upstream, disputed), Local: withOnly(v.Local, disputed)})
+		excerpts = append(excerpts, excerpt{Upstream: withOnly(v.Upstream, disputed), Local: withOnly(v.Local, disputed)})
 	}
 	for _, name := range containers {
-		excerpts = append(excerpts, Excerpt{Upstream: onlyContainer(v.Upstream, name), Local: onlyContainer(v.Local, name)})
+		excerpts = append(excerpts, excerpt{Upstream: onlyContainer(v.Upstream, name), Local: onlyContainer(v.Local, name)})
 	}
 	if len(excerpts) > 0 && !m.isTrial {
 		m.report(path, v, by(m.trial(true)), excerpts)

@@ -68,8 +68,8 @@ func TestFieldEdits(t *testing.T) {
 	}{
 		{"a gate goes last", with(kptfile.AddGate, "b"), gates, gates + "  - conditionType: b\n"},
 		{"a gate is not doubled", with(kptfile.AddGate, "a"), gates, gates},
-		{"every copy of a gate goes", with(kptfile.RemoveGate, "b"), gates + "  - conditionType: b\n  - conditionType: b\n", gates},
-		{"an absent gate leaves an empty list", with(kptfile.RemoveGate, "b"), "info: {readinessGates: []}\n", "info: {readinessGates: []}\n"},
+		{"every copy of a gate goes", kptfile.Readiness{RemoveGates: []string{"b"}}.Apply, gates + "  - conditionType: b\n  - conditionType: b\n", gates},
+		{"an absent gate leaves an empty list", kptfile.Readiness{RemoveGates: []string{"b"}}.Apply, "info: {readinessGates: []}\n", "info: {readinessGates: []}\n"},
 		{"a condition changes in place", condition(kptfile.Condition{Type: "a", Status: "True", Message: "ok"}), conditions,
 			"status:\n  conditions:\n  - type: a\n    status: 'True' # mine\n    future: 1\n    message: ok\n"},
 		{"a new condition's status is a string", condition(kptfile.Condition{Type: "b", Status: "True"}), conditions, conditions + "  - type: b\n    status: \"True\"\n"},
@@ -91,7 +91,7 @@ func TestFieldEdits(t *testing.T) {
 func TestFieldEditsAreUndoneExactly(t *testing.T) {
 	for name, original := range kptfilesIn(t, "testdata") {
 		for _, pair := range [][2]change{
-			{with(kptfile.AddGate, "g"), with(kptfile.RemoveGate, "g")},
+			{with(kptfile.AddGate, "g"), kptfile.Readiness{RemoveGates: []string{"g"}}.Apply},
 			{condition(kptfile.Condition{Type: "c", Status: "False", Message: "one\ntwo"}), with(kptfile.RemoveCondition, "c")},
 			{annotate, with(kptfile.RemoveAnnotation, "example.com/k")},
 			{with(kptfile.SetName, "other"), with(kptfile.SetName, "app")},

@@ -31,11 +31,6 @@ func AddGate(text, conditionType string) (string, error) {
 	return Readiness{AddGates: []string{conditionType}}.Apply(text)
 }
 
-// RemoveGate removes a readiness gate, and the list with its last one.
-func RemoveGate(text, conditionType string) (string, error) {
-	return Readiness{RemoveGates: []string{conditionType}}.Apply(text)
-}
-
 // SetCondition updates the condition of c's type in place, or adds it after the others.
 func SetCondition(text string, c Condition) (string, error) {
 	return Readiness{SetConditions: []Condition{c}}.Apply(text)

@@ -24,6 +24,15 @@ type Object struct {
 	Gone bool `json:"gone,omitempty"`
 }
 
+// ReadObject returns what an object has to inject. It has no content if there is no such object.
+func ReadObject(sources Sources, ref v1alpha1.ObjectReference) (Object, error) {
+	root, err := readSource(sources, ref)
+	if root == nil {
+		return Object{ObjectReference: ref}, err
+	}
+	return NewObject(ref, root)
+}
+
 // NewObject reads the object that a reference names.
 func NewObject(ref v1alpha1.ObjectReference, root *yaml.Node) (Object, error) {
 	value := yamlnode.Lookup(root, injectedField(ref))
@@ -66,7 +75,7 @@ func (m *mutation) object(ref v1alpha1.ObjectReference) (*Object, error) {
 	if at := slices.IndexFunc(m.applied.Objects, func(o Object) bool { return o.ObjectReference == ref }); at >= 0 {
 		return &m.applied.Objects[at], nil
 	}
-	root, err := m.source(ref)
+	root, err := readSource(m.sources, ref)
 	if root == nil {
 		return nil, err
 	}

@@ -20,21 +20,27 @@ type Sources interface {
 // ErrMissingSource means that a required ConfigMap, or a key of it, does not exist yet.
 var ErrMissingSource = errors.New("missing source")
 
-// source returns the root node of an object, or nil if there is none.
-func (m *mutation) source(ref v1alpha1.ObjectReference) (*yaml.Node, error) {
-	if m.sources == nil {
+// errUnread marks an error that Sources returned.
+var errUnread = errors.New("reading")
+
+// IsOfSource reports whether an error is about a source that is missing or unread, and no fault of the package or the spec.
+func IsOfSource(err error) bool { return errors.Is(err, errUnread) || errors.Is(err, ErrMissingSource) }
+
+// readSource returns the root node of an object, or nil if there is none.
+func readSource(sources Sources, ref v1alpha1.ObjectReference) (*yaml.Node, error) {
+	if sources == nil {
 		return nil, nil
 	}
-	object, err := m.sources.Get(ref)
+	object, err := sources.Get(ref)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s %q: %w", ref.Kind, ref.Name, err)
+		return nil, fmt.Errorf("%w %s %q: %w", errUnread, ref.Kind, ref.Name, err)
 	}
 	return object.YNode(), nil
 }
 
 // configMapText returns the text of a ConfigMap key. A missing optional key is empty.
 func (m *mutation) configMapText(ref *v1alpha1.ConfigMapKeyReference) (string, error) {
-	configMap, err := m.source(v1alpha1.ObjectReference{APIVersion: "v1", Kind: "ConfigMap", Name: ref.Name})
+	configMap, err := readSource(m.sources, v1alpha1.ObjectReference{APIVersion: "v1", Kind: "ConfigMap", Name: ref.Name})
 	if err != nil {
 		return "", err
 	}

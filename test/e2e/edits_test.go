@@ -103,14 +103,14 @@ func TestLabelsANamespaceThatOnlyTheRenderMakes(t *testing.T) {
 	s.Still("pv")
 }
 
-func TestSaysThatARemovedFunctionsOutputStays(t *testing.T) {
+func TestARemovedFunctionsOutputGoes(t *testing.T) {
 	s := env.Together(t)
 	s.Begin(nil)
 	s.CreateVariant("pv", movingTo("one"))
 	s.Ship("pv")
 	s.Change("pv", func(spec *Spec) { spec.Pipeline = nil })
-	assert.Contains(t, s.Await("pv", v1alpha1.ConditionNotice, metav1.ConditionTrue, v1alpha1.ReasonLastWrite).Message, "set-namespace")
-	assert.Equal(t, "one", appNamespace(s))
+	s.Ready("pv")
+	assert.Equal(t, "base", appNamespace(s))
 }
 
 func TestASourceThatFlapsBackClosesTheDraft(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/testfiles"
 )
 
 const (
@@ -154,7 +155,7 @@ func (f *fleet) reconcileSet() {
 			observed.Children = append(observed.Children, f.subjects[name].variant)
 		}
 	}
-	plan := compiled.Expand(fanout.Inputs{Upstream: &porchapi.PackageRevision{}, List: fanout.InMemory(namespace, repositories)}).Plan(f.set, observed)
+	plan := compiled.Expand(fanout.Inputs{Upstream: &porchapi.PackageRevision{}, List: testfiles.Lister(namespace, repositories)}).Plan(f.set, observed)
 	require.Empty(f, plan.Errors)
 	for _, write := range plan.Writes {
 		f.applyChild(write.Variant(f.set))

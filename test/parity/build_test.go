@@ -2,7 +2,6 @@ package parity
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli"
+	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -137,14 +136,14 @@ func (w twin) apply(input string) {
 
 // meaningOf returns the data of each file, without the lock and the notes of who made the package.
 func meaningOf(t *testing.T, files krm.Files) map[string]any {
-	files = maps.Clone(files)
+	files, err := record.Strip(files)
+	require.NoError(t, err)
 	text := files[krm.KptfileName]
-	var err error
 	for _, key := range []string{"upstream", "upstreamLock"} {
 		text, err = yamledit.Edit(text, func(f *yamledit.File) error { return f.Delete(0, []string{key}) })
 		require.NoError(t, err)
 	}
-	for _, key := range []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, "config.porch.kpt.dev/built"} {
+	for _, key := range record.Markers {
 		text, err = kptfile.RemoveAnnotation(text, key)
 		require.NoError(t, err)
 	}

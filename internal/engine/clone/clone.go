@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/pkgvar/pkgvar/internal/merge"
@@ -96,57 +95,31 @@ func AsPorch(upstream krm.Files, o Options) (krm.Files, error) {
 
 // stamped returns the text with each resource's identity written in.
 func (f namedText) stamped() (string, error) {
-	file, ok := document.Parse(f.name, f.text)
-	if !ok {
-		return f.text, nil
-	}
-	for _, doc := range file.Documents {
-		doc.Stamp()
-	}
-	return file.String()
+	files, err := document.Edit(krm.Files{f.name: f.text}, "", (*document.Document).Stamp)
+	return files[f.name], err
 }
 
 // regenerateContext replaces every package context in files with the one that Porch generates.
-func regenerateContext(files krm.Files, packageName string) error {
-	if _, ok := document.Parse(kpt.ContextFile, files[kpt.ContextFile]); !ok {
-		return fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", kpt.ContextFile)
-	}
-	affected := krm.Files{kpt.ContextFile: files[kpt.ContextFile]}
-	ignored := kpt.Ignored(files)
-	for name, text := range files {
-		if kpt.IsYAML(name) && !ignored[name] && strings.Contains(text, kpt.ContextName) {
-			affected[name] = text
-			delete(files, name)
-		}
-	}
+func regenerateContext(files krm.Files, packageName string) (err error) {
 	generated, _ := document.Parse(kpt.ContextFile, kpt.EmptyContext)
 	for _, key := range []string{kpt.ContextNameKey, kpt.ContextPathKey} {
 		yamlnode.Put(generated.Documents[0].Root(), yamledit.String(packageName), "data", key)
 	}
-	err := rewrite(affected, func(name string, file *document.File) {
-		file.Documents = slices.DeleteFunc(file.Documents, (*document.Document).IsContext)
-		if name == kpt.ContextFile {
-			file.Documents = append(file.Documents, generated.Documents...)
-		}
+	holders := slices.DeleteFunc(files.Paths(), func(name string) bool {
+		return name == kpt.ContextFile || !kpt.IsYAML(name) || contextIn(files, name) == nil
 	})
-	maps.Copy(files, affected)
-	return err
-}
-
-// rewrite passes each YAML file to change, and drops a file that this leaves with no documents.
-func rewrite(files krm.Files, change func(name string, file *document.File)) error {
-	for _, name := range files.Paths() {
+	for _, name := range append(holders, kpt.ContextFile) {
 		file, ok := document.Parse(name, files[name])
 		if !ok {
-			continue
+			return fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", name)
 		}
-		held := len(file.Documents)
-		change(name, file)
-		text, err := file.String()
-		if err != nil {
+		if file.Documents = slices.DeleteFunc(file.Documents, (*document.Document).IsContext); name == kpt.ContextFile {
+			file.Documents = append(file.Documents, generated.Documents...)
+		}
+		if files[name], err = file.String(); err != nil {
 			return err
 		}
-		if files[name] = text; held > 0 && len(file.Documents) == 0 {
+		if len(file.Documents) == 0 {
 			delete(files, name)
 		}
 	}

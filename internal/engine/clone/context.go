@@ -114,3 +114,9 @@ func readsContext(files krm.Files, scope, contextFile string) bool {
 		return strings.Contains(scriptComment.ReplaceAllString(value, ""), kpt.ContextName)
 	})
 }
+
+// Erases reports whether a gated clone of upstream lacks something: its own gates, or keys of its context.
+func Erases(upstream krm.Files, deployment bool) bool {
+	parsed, err := kptfile.Of(upstream)
+	return err != nil || len(parsed.Gates) > 0 || deployment && len(Defaults(upstream))+len(SubpackageContexts(upstream)) > 0
+}

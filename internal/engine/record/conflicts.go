@@ -22,8 +22,6 @@ const (
 	maxRecordBytes = 128 << 10
 	// maxSavedBytes bounds the local value that a record holds.
 	maxSavedBytes = 32 << 10
-	// maxListed bounds how many conflicts the condition's message lists.
-	maxListed = 10
 	// digestLength is enough to tell two values of one field apart.
 	digestLength = 24
 	absentDigest = "absent"
@@ -57,14 +55,14 @@ func NewConflict(c merge.Conflict) Conflict {
 		}
 		return yamlnode.OneLine(value)
 	}
-	r := Conflict{Text: c.String(), Local: saved(c.Values.Local), Manual: c.Rebase}
-	if c.Values.Local == nil {
+	r := Conflict{Text: c.Text, Local: saved(c.Local), Manual: c.Rebase}
+	if c.Local == nil {
 		r.Digest = absentDigest
 	}
-	if c.Document != nil {
+	if c.Recheckable && c.Document.IsResource() {
 		written, _ := c.Path.Lookup(c.Document.Root())
-		r.File, r.Resource, r.Path, r.Digest, r.Written = c.File, c.Document.OriginID(), c.Path, digest(c.Values.Local), digest(written)
-		r.Base, r.Added = saved(c.Values.Base), c.Values.Base == nil
+		r.File, r.Resource, r.Path, r.Digest, r.Written = c.File, c.Document.OriginID(), c.Path, digest(c.Local), digest(written)
+		r.Base, r.Added = saved(c.Base), c.Base == nil
 	}
 	return r
 }
@@ -132,7 +130,7 @@ func WriteConflicts(files krm.Files, records []Conflict) error {
 	}
 	condition := kptfile.Condition{
 		Type: gate, Status: "False", Reason: v1alpha1.ReasonMergeConflict,
-		Message: "Review these conflicts, then set this condition to True or remove its gate:\n" + summarize(Texts(records)),
+		Message: "Review these conflicts, then set this condition to True or remove its gate:\n" + merge.Summarize(Texts(records), "\n"),
 	}
 	return kptfile.EditIn(files,
 		func(text string) (string, error) { return kptfile.AddGate(text, gate) },
@@ -177,22 +175,14 @@ func Texts(records []Conflict) []string {
 	return all
 }
 
-func summarize(texts []string) string {
-	if len(texts) > maxListed {
-		texts = append(texts[:maxListed:maxListed], fmt.Sprintf("and %d more", len(texts)-maxListed))
-	}
-	return strings.Join(texts, "\n")
-}
-
 // Overwritten records an edit that the pipeline overwrites. The change leads from the edited package to the rendered one.
 func Overwritten(text string, change merge.Difference, secret bool) Conflict {
-	c := merge.Conflict{File: change.File, Secret: secret}
-	c.Values.Local = change.Before
 	// A position in a list does not find the value again.
-	if value, found := change.Path.Lookup(change.Document.Root()); found && value != nil && value == change.Before && change.Document.IsResource() {
-		c.Document, c.Path = change.Document, change.Path
-	}
-	r := NewConflict(c)
-	r.Text, r.Written, r.Added = text, digest(change.After), false
+	value, _ := change.Path.Lookup(change.Document.Root())
+	r := NewConflict(merge.Conflict{
+		Text: text, File: change.File, Document: change.Document, Path: change.Path, Local: change.Before,
+		Secret: secret, Recheckable: value != nil && value == change.Before,
+	})
+	r.Written, r.Added = digest(change.After), false
 	return r
 }

@@ -33,8 +33,11 @@ func (d *Document) Root() *yaml.Node {
 	return d.Node.Content[0]
 }
 
-// Comments returns the lines of the comments in and before the document.
+// Comments returns the lines of the comments in and before the document. A nil Document has none.
 func (d *Document) Comments() []string {
+	if d == nil {
+		return nil
+	}
 	return CommentLines(strings.Join(append(yamlnode.Comments(d.Node), d.Lead), "\n"))
 }
 

@@ -15,19 +15,6 @@ func SelfLock(r *porch.PackageRevision) kptfile.Lock {
 	return kptfile.Lock(*r.Status.SelfLock.Git)
 }
 
-// UpToDate reports whether a package with this lock is based on upstream.
-// A variant of the branch head stays on the commit that it took, which last recalls.
-func UpToDate(lock kptfile.Lock, upstream *porch.PackageRevision, last *v1alpha1.ResolvedUpstream) bool {
-	wanted := SelfLock(upstream)
-	if lock.Same(wanted) {
-		return true
-	}
-	if !IsBranchHead(upstream) || !lock.SameSource(wanted) {
-		return false
-	}
-	return lock.Ref == wanted.Ref || (last != nil && last.Name == upstream.Name && last.Commit == lock.Commit)
-}
-
 // StockIgnoredRevision reports whether a lock is one that Porch's own controller leaves:
 // it ignores upstream.revision and takes the branch head. With the database cache the head's lock
 // names the last release, so one of a later release than upstream.revision counts too.
@@ -38,16 +25,4 @@ func StockIgnoredRevision(lock kptfile.Lock, upstream v1alpha1.Upstream) bool {
 	}
 	locked, tagged := versions.OfTag(lock.Ref)
 	return !tagged || !numeric || locked > wanted
-}
-
-// AtCommit returns the published revision that has exactly the locked content, or nil.
-func AtCommit(lock kptfile.Lock, revisions []porch.PackageRevision) *porch.PackageRevision {
-	var found *porch.PackageRevision
-	for i := range revisions {
-		// A numbered revision is preferred because it cannot move before it is read.
-		if r := &revisions[i]; IsPublished(r) && lock.Same(SelfLock(r)) && (found == nil || isNumbered(r)) {
-			found = r
-		}
-	}
-	return found
 }

@@ -70,30 +70,6 @@ func TestARangeReadsDashesAsDots(t *testing.T) {
 	}
 }
 
-func TestUpToDate(t *testing.T) {
-	release, head := revision("one", 1), revision("main", porch.BranchHead)
-	const repo = "https://git.example.com/edge.git"
-	for _, c := range []struct {
-		reason   string
-		lock     kptfile.Lock
-		upstream *porch.PackageRevision
-		last     *v1alpha1.ResolvedUpstream
-		want     bool
-	}{
-		{"the lock as Porch's clone normalises it", kptfile.Lock{Repo: repo, Directory: "app", Ref: "app/v1", Commit: "at-one"}, &release, nil, true},
-		{"the same number at another commit", kptfile.Lock{Repo: repo, Directory: "app", Ref: "app/v1", Commit: "retagged"}, &release, nil, false},
-		{"another package at the same commit", kptfile.Lock{Repo: repo, Directory: "web", Ref: "web/v1", Commit: "at-one"}, &release, nil, false},
-		{"a head that has moved on", kptfile.Lock{Repo: repo, Directory: "app", Ref: "main", Commit: "old"}, &head, nil, true},
-		{"a switch from a release to the head", kptfile.Lock{Repo: repo, Directory: "app", Ref: "app/v1", Commit: "old"}, &head, nil, false},
-		{"a head taken when it equalled a release", kptfile.Lock{Repo: repo, Directory: "app", Ref: "app/v1", Commit: "old"}, &head,
-			&v1alpha1.ResolvedUpstream{Name: head.Name, Commit: "old"}, true},
-	} {
-		t.Run(c.reason, func(t *testing.T) {
-			assert.Equal(t, c.want, plan.UpToDate(c.lock, c.upstream, c.last))
-		})
-	}
-}
-
 func TestStockIgnoredRevision(t *testing.T) {
 	assert.True(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "main"}, upstreamOf(t, "revision: 1")))
 	assert.True(t, plan.StockIgnoredRevision(kptfile.Lock{Ref: "app/v10"}, upstreamOf(t, "revision: 2")), "the database cache locks the head to its last release")

@@ -3,9 +3,8 @@ package engine_test
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
-
-	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,6 +14,7 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -61,29 +61,33 @@ func (f storedFleet) build(t *testing.T) *engine.Result {
 	return result
 }
 
-func TestRevisionsOfFormatVersion1StayAndUpgrade(t *testing.T) {
-	text, err := os.ReadFile("testdata/format1.yaml")
-	require.NoError(t, err)
-	var fleet storedFleet
-	require.NoError(t, k8syaml.Unmarshal(text, &fleet))
+func TestRevisionsOfEarlierControllersStayAndUpgrade(t *testing.T) {
 	want := map[string][]string{
 		"plain": {"app", "base", ""}, "renamed": {"site-app", "base", ""}, "edited": {"app", "edge", "kept"}, "draft": {"app", "edge", ""}, "conflict": {"app", "base", ""},
+		// A function that has left the spec had moved this one to another namespace.
+		"stale": {"app", "base", ""},
 	}
-	require.Len(t, fleet.Variants, len(want))
+	for writer, variants := range map[string]int{"format1": 5, "format2": 6, "stock": 4} {
+		text, err := os.ReadFile("testdata/" + writer + ".yaml")
+		require.NoError(t, err)
+		var fleet storedFleet
+		require.NoError(t, k8syaml.Unmarshal(text, &fleet))
+		require.Len(t, fleet.Variants, variants)
 
-	for _, variant := range fleet.Variants {
-		t.Run(variant.Name, func(t *testing.T) {
-			fleet.variant = &variant
-			assert.Equal(t, engine.Stay, fleet.build(t).Action)
+		for _, variant := range fleet.Variants {
+			t.Run(writer+"/"+variant.Name, func(t *testing.T) {
+				fleet.variant = &variant
+				assert.Equal(t, engine.Stay, fleet.build(t).Action)
 
-			variant.Spec.Upstream.WorkspaceName = "v3"
-			result := fleet.build(t)
-			app := yaml.MustParse(result.Files["app.yaml"])
-			got := []string{app.GetName(), app.GetNamespace(), app.GetDataMap()["mine"]}
-			assert.Equal(t, want[variant.Name], got)
-			assert.Equal(t, []string{"3", "m"}, []string{app.GetDataMap()["version"], app.GetDataMap()["size"]})
-			assert.Equal(t, variant.Name == "conflict", len(result.Conflicts) > 0, result.Conflicts)
-			assert.Contains(t, result.Files["package-context.yaml"], "namespace: upstream-ns")
-		})
+				variant.Spec.Upstream.WorkspaceName = "v3"
+				result := fleet.build(t)
+				app := yaml.MustParse(result.Files["app.yaml"])
+				got := []string{app.GetName(), app.GetNamespace(), app.GetDataMap()["mine"]}
+				assert.Equal(t, want[variant.Name], got)
+				assert.Equal(t, []string{"3", "m"}, []string{app.GetDataMap()["version"], app.GetDataMap()["size"]})
+				assert.Equal(t, variant.Name == "conflict", len(result.Conflicts) > 0, result.Conflicts)
+				assert.Equal(t, writer == "format1", strings.Contains(result.Files["package-context.yaml"], "namespace: upstream-ns"))
+			})
+		}
 	}
 }
