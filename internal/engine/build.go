@@ -4,7 +4,7 @@ import (
 	"maps"
 	"reflect"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )

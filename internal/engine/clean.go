@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/engine/clone"
-	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/once"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/mutate"

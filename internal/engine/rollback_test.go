@@ -9,7 +9,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
-	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	cloning "github.com/pkgvar/pkgvar/internal/engine/clone"
-	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/record"
 
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/kustomize/kyaml/yaml"

@@ -12,9 +12,9 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
-	"github.com/pkgvar/pkgvar/internal/engine/record"
 	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )

@@ -3,7 +3,7 @@ package fleet
 import (
 	"cmp"
 
-	"github.com/pkgvar/pkgvar/internal/engine/record"
+	"github.com/pkgvar/pkgvar/internal/record"
 
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/folder"

@@ -10,6 +10,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -49,6 +71,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -88,6 +132,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -127,6 +193,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -187,6 +275,28 @@ files:
           status: "False"
           reason: NoResourceSelected
           message: no injector names an existing object of this kind
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -252,6 +362,28 @@ files:
           status: "False"
           reason: NoResourceSelected
           message: no injector names an existing object of this kind
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -327,6 +459,28 @@ files:
           message: |-
             Review these conflicts, then set this condition to True or remove its gate:
             app.yaml: ConfigMap base/app: data.size: upstream has m, local had site
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -392,6 +546,28 @@ files:
           status: "False"
           reason: NoResourceSelected
           message: no injector names an existing object of this kind
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -463,6 +639,28 @@ files:
           configMap:
             namespace: edge
           name: PackageVariant.draft..0
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -534,6 +732,28 @@ files:
           configMap:
             namespace: edge
           name: PackageVariant.edited..0
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -610,6 +830,28 @@ files:
           configMap:
             namespace: edge
           name: PackageVariant.edited..0
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -685,6 +927,28 @@ files:
           configMap:
             namespace: edge
           name: PackageVariant.edited..0
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -755,6 +1019,28 @@ files:
           status: "False"
           reason: NoResourceSelected
           message: no injector names an existing object of this kind
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -820,6 +1106,28 @@ files:
           status: "False"
           reason: NoResourceSelected
           message: no injector names an existing object of this kind
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -891,6 +1199,28 @@ files:
           configMap:
             source: '[r[''metadata''].update(name=''site-app'') for r in ctx.resource_list[''items''] if r[''metadata''][''name''] == ''app'' and ''data'' in r]'
           name: PackageVariant.renamed..0
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -962,6 +1292,28 @@ files:
           configMap:
             source: '[r[''metadata''].update(name=''site-app'') for r in ctx.resource_list[''items''] if r[''metadata''][''name''] == ''app'' and ''data'' in r]'
           name: PackageVariant.renamed..0
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -1028,6 +1380,28 @@ files:
           status: "False"
           reason: NoResourceSelected
           message: no injector names an existing object of this kind
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -1099,6 +1473,28 @@ files:
           configMap:
             namespace: edge
           name: PackageVariant.stale..0
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -1165,6 +1561,28 @@ files:
           status: "False"
           reason: NoResourceSelected
           message: no injector names an existing object of this kind
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:

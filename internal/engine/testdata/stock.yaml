@@ -10,6 +10,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -49,6 +71,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -88,6 +132,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -127,6 +193,28 @@ files:
         annotations:
           config.kubernetes.io/local-config: 'true'
         name: app
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -192,6 +280,28 @@ files:
           status: "False"
           message: no injectors defined
           reason: NoResourceSelected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -261,6 +371,28 @@ files:
           status: "True"
           message: injected resource "east" from cluster
           reason: ConfigInjected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -333,6 +465,28 @@ files:
           status: "True"
           message: injected resource "east" from cluster
           reason: ConfigInjected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -404,6 +558,28 @@ files:
           status: "True"
           message: injected resource "east" from cluster
           reason: ConfigInjected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -470,6 +646,28 @@ files:
           status: "False"
           message: no injectors defined
           reason: NoResourceSelected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -533,6 +731,28 @@ files:
           status: "False"
           message: no injectors defined
           reason: NoResourceSelected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -602,6 +822,28 @@ files:
           status: "False"
           message: no injectors defined
           reason: NoResourceSelected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
@@ -671,6 +913,28 @@ files:
           status: "False"
           message: no injectors defined
           reason: NoResourceSelected
+    README.md: |
+      # app
+
+      ## Description
+
+
+      ## Usage
+
+      ### Fetch the package
+      `kpt pkg get REPO_URI[.git]/PKG_PATH[@VERSION] app`
+      Details: https://kpt.dev/reference/cli/pkg/get/
+
+      ### View package content
+      `kpt pkg tree app`
+      Details: https://kpt.dev/reference/cli/pkg/tree/
+
+      ### Apply the package
+      ```
+      kpt live init app
+      kpt live apply app --reconcile-timeout=2m --output=table
+      ```
+      Details: https://kpt.dev/reference/cli/live/
     app.yaml: |
       apiVersion: v1
       data:
