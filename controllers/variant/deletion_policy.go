@@ -13,6 +13,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -200,7 +201,21 @@ func (p *pass) planRelease(ctx context.Context, target v1alpha1.Downstream, revi
 	if plan.StaysInUse(variant, others) {
 		variant.Spec.DeletionPolicy = v1alpha1.DeletionOrphan
 	}
-	return plan.Release(variant, revisions), nil
+	changes := plan.Release(variant, revisions)
+	for i, change := range changes {
+		if change.Kind != plan.Delete {
+			continue
+		}
+		// The revision was read before its files, so the deletion is refused if they change after this.
+		stored, err := p.Store.Read(ctx, variant.Namespace, change.Read.Name)
+		if err != nil {
+			return nil, err
+		}
+		if files := stored.Spec.Resources; len(files) > 0 && !engine.HoldsOnlyOurWork(variant, change.Read, files) {
+			changes[i] = plan.Kept(variant, change.Read)
+		}
+	}
+	return changes, nil
 }
 
 // checkNotTerminating keeps a release from helping Kubernetes to destroy revisions. While it empties a

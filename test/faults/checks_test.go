@@ -49,13 +49,15 @@ func (w *world) checkMayWrite(name string) {
 	}
 }
 
-// checkDeletion lets a draft's edits go with it only where the deletion policy says so.
+// checkDeletion fails if a draft goes with a person's edit in it, or against the deletion policy.
 func (w *world) checkDeletion(deleted *porchapi.PackageRevision) {
 	require.False(w, w.published[deleted.Name], "the controller deleted the published %s", deleted.Name)
 	leaving := w.served.DeletionTimestamp != nil || *w.served.Spec.Downstream != targetOf(deleted)
 	if leaving && !plan.IsScratch(deleted.Spec.PackageName) {
 		require.Equal(w, v1alpha1.DeletionDelete, w.served.Spec.DeletionPolicy, "the controller deleted %s", deleted.Name)
-		w.forgetEditsOf(deleted.Name)
+	}
+	for _, e := range w.edits {
+		require.NotEqual(w, deleted.Name, e.revision, "the controller deleted a draft with %s in it", e.key)
 	}
 }
 
@@ -114,8 +116,8 @@ func (w *world) checkOwners(current *porchapi.PackageRevision) {
 			owned := plan.OwnedBy(&r, w.variant.UID)
 			isTarget := target == *w.variant.Spec.Downstream
 			require.False(w, owned && !isTarget, "%s was not released", r.Name)
-			mayBeOrphan := !isTarget && w.variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan
-			if r.Spec.Revision == 0 && (owned || plan.Creator(&r) == w.variant.UID && !mayBeOrphan) {
+			// Under either policy, a package that the variant has left keeps a draft that may hold somebody's work.
+			if r.Spec.Revision == 0 && (owned || plan.Creator(&r) == w.variant.UID && isTarget) {
 				require.Equal(w, current.Name, r.Name, "a second open draft")
 			}
 			require.False(w, owned && r.Spec.Lifecycle == porchapi.DeletionProposed, "the deletion of %s is still proposed", r.Name)
@@ -126,7 +128,7 @@ func (w *world) checkOwners(current *porchapi.PackageRevision) {
 func (w *world) checkNothingLost() {
 	for _, r := range w.all() {
 		// Nothing can be deleted from a repository that is no longer registered.
-		require.False(w, plan.IsScratch(r.Spec.PackageName) && !w.unregistered, "the scratch draft %s is left", r.Name)
+		require.False(w, plan.IsScratch(r.Spec.PackageName) && !w.unregistered && !slices.Contains(w.lostScratch, r.Name), "the scratch draft %s is left", r.Name)
 	}
 	for name := range w.published {
 		_, err := w.store.GetResources(w.Context(), namespace, name)

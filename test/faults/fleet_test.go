@@ -118,6 +118,10 @@ func (f *fleet) step() {
 		f.toggleRival()
 	case roll < 38:
 		f.restart()
+	case roll == 98:
+		f.loseCluster()
+	case roll == 99:
+		f.registerAnew()
 	default:
 		f.focus(pick(f.world, living...))
 		switch {
@@ -216,6 +220,9 @@ func (f *fleet) calmDown() {
 		for _, name := range f.living() {
 			f.focus(name)
 			f.unblock()
+			if !f.contested && f.needsAdoption() {
+				f.template().AdoptionPolicy = v1alpha1.AdoptExisting
+			}
 			open, _ := f.newest(*f.variant.Spec.Downstream)
 			if open != nil && publishable(open) && meta.IsStatusConditionTrue(f.variant.Status.Conditions, v1alpha1.ConditionReady) {
 				f.approve(open.Name)

@@ -54,10 +54,16 @@ type world struct {
 	// people is Porch's client for people and checks.
 	people *porch.Store
 
-	version      porchdouble.Version
-	migrated     map[string]bool // the repositories on v1alpha2
-	toMigrate    []string
-	inDatabase   bool
+	version    porchdouble.Version
+	migrated   map[string]bool // the repositories on v1alpha2
+	toMigrate  []string
+	inDatabase bool
+	// migratedAtStart is true if the repositories began on v1alpha2, and so may have its objects.
+	migratedAtStart bool
+	// registrations counts how often each Repository has been created again.
+	registrations map[string]int
+	// lostScratch are the scratch drafts that were open when the cluster was lost. Only a UID led to them.
+	lostScratch  []string
 	objectEvents []porchdouble.ObjectEvent
 	unrendered   map[string]string // the resourceVersion of the controller's last write to each draft on v1alpha2
 	overwrote    bool
@@ -97,6 +103,7 @@ func newWorldOn(t *testing.T, seed uint64, on setting) *world {
 func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, published: map[string]bool{}, leftOnBranch: map[v1alpha1.Downstream]bool{}}
 	w.version, w.migrated, w.unrendered = on.version, map[string]bool{}, map[string]string{}
+	w.migratedAtStart, w.registrations = on.onV1Alpha2, map[string]int{}
 	w.inDatabase = on.databaseCache
 	render := func(_ context.Context, files krm.Files) (krm.Files, error) {
 		if strings.Contains(files[krm.KptfileName], "image: "+brokenImage) {
@@ -160,7 +167,7 @@ func (w *world) whileTheControllerWaits() {
 
 func (w *world) repository(name string) *porchapi.Repository {
 	return &porchapi.Repository{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID("repository-" + name), Annotations: map[string]string{porchapi.MigrationAnnotation: fmt.Sprint(w.migrated[name])}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID(fmt.Sprint(name, w.registrations[name])), Annotations: map[string]string{porchapi.MigrationAnnotation: fmt.Sprint(w.migrated[name])}},
 		Spec:       porchapi.RepositorySpec{Deployment: name != "bp", Git: &porchapi.GitRepository{Repo: "https://git.example.com/" + name + ".git", Branch: "main"}},
 		Status:     porchapi.RepositoryStatus{ObservedGeneration: int64(w.version), Conditions: []metav1.Condition{{Type: "Ready", Status: metav1.ConditionTrue}}},
 	}
@@ -210,6 +217,10 @@ func (w *world) step() {
 		w.actAsPerson()
 	case roll < 46:
 		w.restart()
+	case roll < 47:
+		w.loseCluster(w.subject)
+	case roll < 49:
+		w.registerAnew()
 	default:
 		w.reconcile()
 	}
@@ -291,5 +302,8 @@ func (w *world) calmDown() {
 		time.Sleep(time.Hour)
 		w.reconcile()
 		w.unblock()
+		if w.needsAdoption() {
+			w.editSpec(func(spec *v1alpha1.PackageVariantSpec) { spec.AdoptionPolicy = v1alpha1.AdoptExisting })
+		}
 	}
 }

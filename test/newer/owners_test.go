@@ -35,7 +35,7 @@ func TestDeletionProposesWhatIsPublishedAndLeavesPorchsOwner(t *testing.T) {
 	assert.Equal(t, porch.DeletionProposed, s.Object("edge.app.main").Spec.Lifecycle, "or the package would stay on its branch")
 }
 
-func TestAnOrphanedPackageIsAdoptedWithNoNewDraft(t *testing.T) {
+func TestAnOrphanedPackageIsTakenBackWithNoNewDraft(t *testing.T) {
 	s := onV1Alpha2(t, nil)
 	spec := movingTo("one")
 	spec.DeletionPolicy = v1alpha1.DeletionOrphan
@@ -44,9 +44,9 @@ func TestAnOrphanedPackageIsAdoptedWithNoNewDraft(t *testing.T) {
 	deleteVariant(s)
 	assert.Equal(t, []string{"Repository"}, ownerKinds(s, firstDraft))
 
+	s.CreateVariant("stranger", spec)
+	s.Stalled("stranger", v1alpha1.ReasonDownstreamExists)
 	s.CreateVariant("pv", spec)
-	s.Stalled("pv", v1alpha1.ReasonDownstreamExists)
-	s.Change("pv", func(spec *Spec) { spec.AdoptionPolicy = v1alpha1.AdoptExisting })
 	s.Ready("pv")
 	assert.Contains(t, ownerKinds(s, firstDraft), v1alpha1.Kind)
 	assert.Equal(t, lifecycles{porch.Published}, s.Lifecycles())

@@ -34,6 +34,8 @@ const (
 	Relabel
 	Anchor
 	Orphan
+	// Keep orphans a draft that the policy would delete, because it may hold somebody's work.
+	Keep
 	ProposeDeletion
 	Delete
 )
@@ -42,7 +44,7 @@ const (
 func (k ChangeKind) String() string {
 	return [...]string{
 		Adopt: "adopted", ClaimRollback: "claimed", Reclaim: "reclaimed", Mend: "mended", Relabel: "relabelled", Anchor: "anchored",
-		Orphan: "orphaned", ProposeDeletion: "proposed deleting", Delete: "deleted",
+		Orphan: "orphaned", Keep: "kept the draft", ProposeDeletion: "proposed deleting", Delete: "deleted",
 	}[k]
 }
 
@@ -56,8 +58,8 @@ type Change struct {
 }
 
 // Claim returns the writes that make a package the variant's: mending what it created,
-// reclaiming what it or its set released, and adopting what its policy allows.
-func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) ([]Change, error) {
+// reclaiming what it or its set released or its records name, and adopting what its policy allows.
+func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, builderOf BuilderOf) ([]Change, error) {
 	var changes []Change
 	var strangers []*porch.PackageRevision
 	var rival *porch.PackageRevision
@@ -90,17 +92,32 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 		owner := metav1.GetControllerOf(rival)
 		return nil, fmt.Errorf("%w: %s belongs to %s %s; choose another spec.downstream, or remove that owner", ErrOwnedByOther, rival.Name, owner.Kind, owner.Name)
 	}
-	if variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting {
-		changes = append(changes, adopt(variant, strangers, seen, established)...)
-	} else if !established {
-		if err := checkVacant(variant, strangers, seen); err != nil {
-			return nil, err
-		}
+	hasDraft := seen.Open != nil || slices.ContainsFunc(changes, func(change Change) bool { return !IsPublished(change.Read) })
+	acquired, err := acquire(variant, strangers, seen, standing{established: established, hasDraft: hasDraft}, builderOf)
+	if err != nil {
+		return nil, err
 	}
+	changes = append(changes, acquired...)
 	// The head goes first, while the other revisions still show that its deletion was proposed with theirs.
 	changes = append(reclaimHead(variant, seen, changes), changes...)
 	// Porch would take any write to a terminating revision as its deletion.
 	return slices.DeleteFunc(changes, func(change Change) bool { return change.Read.DeletionTimestamp != nil }), nil
+}
+
+// acquire decides about the ownerless revisions that neither status nor a UID ties to the variant.
+func acquire(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision, seen Package, claim standing, builderOf BuilderOf) ([]Change, error) {
+	claim.onRecord = seen.Builder(builderOf).passesTo(variant)
+	changes := takeBack(variant, strangers, seen, claim, builderOf)
+	strangers = slices.DeleteFunc(strangers, func(r *porch.PackageRevision) bool {
+		return slices.ContainsFunc(changes, func(change Change) bool { return change.Read == r })
+	})
+	switch established := claim.established || claim.onRecord || len(changes) > 0; {
+	case variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting:
+		return append(changes, adopt(variant, strangers, seen, established)...), nil
+	case established:
+		return changes, nil
+	}
+	return nil, checkVacant(variant, strangers, seen)
 }
 
 // mend returns the write, if any, that brings a revision of the variant's up to date.

@@ -38,6 +38,14 @@ func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision
 	return changes
 }
 
+// Kept returns the write that takes the place of a draft's deletion. The variant gets the draft back if it returns.
+// Until then no machine approves it: Nephio's approver takes a revision with no owner for one whose variant is Ready.
+func Kept(variant *v1alpha1.PackageVariant, draft *porch.PackageRevision) Change {
+	wanted := released(variant, draft)
+	delete(wanted.Annotations, nephioPolicyAnnotation)
+	return Change{Keep, draft, wanted}
+}
+
 // deletes reports whether the variant's packages go with it. A policy that is not understood deletes nothing.
 func deletes(variant *v1alpha1.PackageVariant) bool {
 	if slices.Contains(variant.Finalizers, metav1.FinalizerOrphanDependents) {
