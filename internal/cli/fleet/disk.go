@@ -38,8 +38,11 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access fol
 	if err := folders.checkChoice(options, variants, mistakes); err != nil {
 		return err
 	}
-	if err := folders.findMoves(ctx, variants); err != nil {
-		return err
+	// A package that stays where it was keeps its edits there.
+	if options.Prune {
+		if err := folders.findMoves(ctx, variants); err != nil {
+			return err
+		}
 	}
 	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
 	if options.Prune && ctx.Err() == nil {

@@ -124,7 +124,16 @@ func TestAMovedPackageKeepsItsEdits(t *testing.T) {
 	w.edit("east/app/app.yaml", "size: small", "size: mine")
 	w.edit("catalog/app/app.yaml", "version: one", "version: two")
 
+	w.options.Prune = true
 	assert.Equal(t, Created, w.build(variant("v", "catalog/app", "west/shop"))["west/shop"].Action)
 	assert.Contains(t, w.files()["west/shop/app.yaml"], "version: two\n  size: mine\n")
-	assert.Contains(t, w.build(variant("v", "catalog/app", "west/third"))["west/third"].Error, "has built east/app and west/shop")
+	assert.NotContains(t, w.files(), "east/app/app.yaml")
+
+	w.options.Prune = false
+	w.build(variant("v", "catalog/app", "west/trial"))
+	assert.Contains(t, w.files()["west/trial/app.yaml"], "size: small", "the old package stays, and so do its edits")
+
+	w.options.Prune = true
+	assert.Contains(t, w.build(variant("v", "catalog/app", "west/third"))["west/third"].Error, "has built west/shop and west/trial")
+	assert.Contains(t, w.files()["west/shop/app.yaml"], "size: mine")
 }
