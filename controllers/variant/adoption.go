@@ -9,13 +9,12 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/porch"
-	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // claim makes the package's revisions the variant's, as far as spec.adoptionPolicy allows.
 func (p *pass) claim(ctx context.Context) error {
-	changes, err := plan.Claim(p.withStatus(), p.revisions, record.BuilderOf)
+	changes, err := plan.Claim(p.withStatus(), p.revisions)
 	if err != nil {
 		p.setRevisions(nil)
 		return err
@@ -45,7 +44,7 @@ func (p *pass) claim(ctx context.Context) error {
 func (p *pass) checkUnshared(ctx context.Context) error {
 	others, err := p.otherClaimants(ctx, p.target())
 	if err == nil {
-		err = plan.CheckUnshared(p.withStatus(), others, p.pkg.Builder(record.BuilderOf))
+		err = plan.CheckUnshared(p.withStatus(), others, p.pkg.BuiltBy())
 	}
 	if err != nil {
 		p.setRevisions(nil)

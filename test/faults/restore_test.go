@@ -9,7 +9,6 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
-	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
@@ -76,7 +75,7 @@ func (w *world) needsAdoption() bool {
 	}
 	target := *w.variant.Spec.Downstream
 	revisions := slices.DeleteFunc(w.all(), func(r porchapi.PackageRevision) bool { return targetOf(&r) != target })
-	require.NotEqual(w, namespace+"/"+w.name, plan.Survey(w.variant, revisions).Builder(record.BuilderOf).Variant, "the variant did not take its package back")
+	require.NotEqual(w, namespace+"/"+w.name, plan.Survey(w.variant, revisions).BuiltBy(), "the variant did not take its package back")
 	require.NotEmpty(w, w.registrations, "the variant lost its package, though the cluster knows it")
 	return true
 }

@@ -51,7 +51,7 @@ func TestRestoringFromGitAndManifests(t *testing.T) {
 		t.Skip("v1alpha2 keeps drafts in a database, which is lost too")
 	}
 	s := beginWithWork(t)
-	s.controller.Stop()
+	require.NoError(t, s.controller.Stop())
 	// The cluster is lost: nothing is finalized, and only git remains.
 	var repositories porch.RepositoryList
 	for _, name := range []string{"bp", "edge"} {

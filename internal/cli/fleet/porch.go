@@ -119,7 +119,7 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 	}
 	variant, revisions := j.variant.PackageVariant, slices.Clone(p.namespaces[at.Namespace].revisions[at])
 	revisions = slices.DeleteFunc(revisions, func(r porch.PackageRevision) bool { return porchclient.IsEmptyDraft(&r) })
-	claims, err := plan.Claim(variant, revisions, record.BuilderOf)
+	claims, err := plan.Claim(variant, revisions)
 	if err != nil {
 		return nil, err
 	}

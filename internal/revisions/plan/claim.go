@@ -59,7 +59,7 @@ type Change struct {
 
 // Claim returns the writes that make a package the variant's: mending what it created,
 // reclaiming what it or its set released or its records name, and adopting what its policy allows.
-func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, builderOf BuilderOf) ([]Change, error) {
+func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) ([]Change, error) {
 	var changes []Change
 	var strangers []*porch.PackageRevision
 	var rival *porch.PackageRevision
@@ -93,7 +93,7 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, 
 		return nil, fmt.Errorf("%w: %s belongs to %s %s; choose another spec.downstream, or remove that owner", ErrOwnedByOther, rival.Name, owner.Kind, owner.Name)
 	}
 	hasDraft := seen.Open != nil || slices.ContainsFunc(changes, func(change Change) bool { return !IsPublished(change.Read) })
-	acquired, err := acquire(variant, strangers, seen, standing{established: established, hasDraft: hasDraft}, builderOf)
+	acquired, err := acquire(variant, strangers, seen, standing{established: established, hasDraft: hasDraft})
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +105,9 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, 
 }
 
 // acquire decides about the ownerless revisions that neither status nor a UID ties to the variant.
-func acquire(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision, seen Package, claim standing, builderOf BuilderOf) ([]Change, error) {
-	claim.onRecord = seen.Builder(builderOf).passesTo(variant)
-	changes := takeBack(variant, strangers, seen, claim, builderOf)
+func acquire(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision, seen Package, claim standing) ([]Change, error) {
+	claim.onRecord = seen.builder().passesTo(variant)
+	changes := takeBack(variant, strangers, seen, claim)
 	strangers = slices.DeleteFunc(strangers, func(r *porch.PackageRevision) bool {
 		return slices.ContainsFunc(changes, func(change Change) bool { return change.Read == r })
 	})

@@ -47,7 +47,7 @@ func TestClaim(t *testing.T) {
 			if c.adopt {
 				variant.Spec.AdoptionPolicy = v1alpha1.AdoptExisting
 			}
-			changes, err := plan.Claim(variant, c.seen, builderOf)
+			changes, err := plan.Claim(variant, c.seen)
 			require.ErrorIs(t, err, c.obstacle)
 			assert.Equal(t, c.want, describe(changes))
 		})
@@ -60,7 +60,7 @@ func TestMendingAddsLabelsAndOverwritesNone(t *testing.T) {
 	draft := revision("a", 0, ownedBy(ours), markedAs("a"))
 	draft.Labels = map[string]string{"changed": "theirs"}
 
-	changes, err := plan.Claim(variant, revisions{draft}, builderOf)
+	changes, err := plan.Claim(variant, revisions{draft})
 	require.NoError(t, err)
 	require.Len(t, changes, 1)
 	assert.Equal(t, map[string]string{"lost": "ours", "changed": "theirs"}, changes[0].Wanted.Labels)
@@ -91,11 +91,11 @@ func TestRelease(t *testing.T) {
 func TestAnAdoptionIsTheSameOnceStatusHasRecordedIt(t *testing.T) {
 	variant, seen := newVariant(), revisions{revision("a", 1)}
 	variant.Spec.AdoptionPolicy = v1alpha1.AdoptExisting
-	before, err := plan.Claim(variant, seen, builderOf)
+	before, err := plan.Claim(variant, seen)
 	require.NoError(t, err)
 
 	variant.Status.Owned = []v1alpha1.PackageRevisions{{Downstream: edgeApp, Names: []string{"edge.app.a"}}}
-	after, err := plan.Claim(variant, seen, builderOf)
+	after, err := plan.Claim(variant, seen)
 	require.NoError(t, err)
 	require.Len(t, after, 1)
 	assert.Equal(t, before[0].Wanted, after[0].Wanted)

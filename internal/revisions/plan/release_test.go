@@ -58,12 +58,12 @@ func TestOnlyItsOwnSetTakesAReleasedPackageBack(t *testing.T) {
 				}
 				left = append(left, *change.Wanted)
 			}
-			changes, err := plan.Claim(childOf("set", ours), left, builderOf)
+			changes, err := plan.Claim(childOf("set", ours), left)
 			require.NoError(t, err)
 			assert.Equal(t, []string{"reclaimed main: Published, owned false", "reclaimed a: Published, owned true"}, describe(changes))
 
 			for _, other := range []*v1alpha1.PackageVariant{childOf("another", ours), newVariant()} {
-				_, err = plan.Claim(other, left, builderOf)
+				_, err = plan.Claim(other, left)
 				require.ErrorIs(t, err, plan.ErrForeignPackage)
 			}
 		})
@@ -80,7 +80,7 @@ func TestWhatLeavesTheSpecLeavesTheOpenDraft(t *testing.T) {
 	published.Annotations = draft.Annotations
 	variant.Spec.Annotations = map[string]string{"changed": "b", "kept": "a"}
 
-	changes, err := plan.Claim(variant, revisions{draft, published}, builderOf)
+	changes, err := plan.Claim(variant, revisions{draft, published})
 	require.NoError(t, err)
 	require.Len(t, changes, 1)
 	assert.Equal(t, map[string]string{"changed": "b", "kept": "a", "overridden": "theirs", "other": "theirs"}, changes[0].Wanted.Annotations)
@@ -104,7 +104,7 @@ func TestPublishedRevisionsOfEarlierVersionsAreAnchored(t *testing.T) {
 	} {
 		variant := newVariant()
 		variant.Spec.DeletionPolicy = policy
-		changes, err := plan.Claim(variant, seen, builderOf)
+		changes, err := plan.Claim(variant, seen)
 		require.NoError(t, err)
 		assert.Equal(t, want, describe(changes))
 		assert.True(t, plan.Anchored(changes[0].Wanted))

@@ -1,43 +1,48 @@
 package plan
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/record"
 )
 
-// Builder is what a revision's record says of who wrote it. It is the zero value for a revision with no record.
-type Builder struct {
-	// Variant and Set are each "namespace/name", and Path is "repository/package".
-	Variant, Set, Path string
+// builder is what a revision's record says of who wrote it. It is the zero value if the record is missing or damaged.
+type builder struct {
+	// variant and set are each "namespace/name", and path is "repository/package".
+	variant, set, path string
 }
 
-// BuilderOf reads a revision's record.
-type BuilderOf func(*porch.PackageRevision) Builder
-
-// Builder returns who wrote what the package has published.
-func (p Package) Builder(builderOf BuilderOf) Builder {
-	switch {
-	case p.Latest != nil:
-		return builderOf(p.Latest)
-	case p.Head != nil:
-		return builderOf(p.Head)
+// builderOf reads the Kptfile's annotations as Porch mirrors them. The revision may be nil.
+func builderOf(r *porch.PackageRevision) builder {
+	if r == nil || r.Spec.PackageMetadata == nil {
+		return builder{}
 	}
-	return Builder{}
+	found, err := record.Of(r.Spec.PackageMetadata.Annotations)
+	if err != nil || found == nil {
+		return builder{}
+	}
+	return builder{found.Variant, found.Set, found.Path}
 }
+
+// BuiltBy returns the "namespace/name" of the variant that wrote what the package has published, or "".
+func (p Package) BuiltBy() string { return p.builder().variant }
+
+func (p Package) builder() builder { return builderOf(cmp.Or(p.Latest, p.Head)) }
 
 // passesTo reports whether what the builder wrote is the variant's without adoption: it has the builder's name, in
 // whichever namespace it was restored, or the site has moved from one set to another. The path tells a package from a clone of it.
-func (b Builder) passesTo(variant *v1alpha1.PackageVariant) bool {
+func (b builder) passesTo(variant *v1alpha1.PackageVariant) bool {
 	target := variant.Spec.Downstream
-	namespace, name, _ := strings.Cut(b.Variant, "/")
-	return b.Path == target.Repo+"/"+target.Package && (name == variant.Name || b.Set != "" && setOf(variant) != "" && namespace == variant.Namespace)
+	namespace, name, _ := strings.Cut(b.variant, "/")
+	return b.path == target.Repo+"/"+target.Package && (name == variant.Name || b.set != "" && setOf(variant) != "" && namespace == variant.Namespace)
 }
 
 // takeBack returns the writes that give the variant those of the ownerless revisions that an earlier life of it made.
 // It needs nothing but git, so it works after a cluster is lost.
-func takeBack(variant *v1alpha1.PackageVariant, ownerless []*porch.PackageRevision, seen Package, claim standing, builderOf BuilderOf) (changes []Change) {
+func takeBack(variant *v1alpha1.PackageVariant, ownerless []*porch.PackageRevision, seen Package, claim standing) (changes []Change) {
 	reclaim := func(r *porch.PackageRevision) {
 		changes = append(changes, Change{Reclaim, r, withAnchor(claimed(variant, r))})
 	}
@@ -49,7 +54,7 @@ func takeBack(variant *v1alpha1.PackageVariant, ownerless []*porch.PackageRevisi
 	}
 	isOurs := claim.onRecord || claim.established
 	mayHave := isOurs || variant.Spec.AdoptionPolicy == v1alpha1.AdoptExisting || seen.Latest == nil && seen.Head == nil
-	if draft := leftDraft(variant, ownerless, isOurs, builderOf); draft != nil && mayHave && !claim.hasDraft {
+	if draft := leftDraft(variant, ownerless, isOurs); draft != nil && mayHave && !claim.hasDraft {
 		reclaim(draft)
 	}
 	return changes
@@ -63,11 +68,11 @@ type standing struct {
 
 // leftDraft returns the newest of the ownerless drafts that an earlier life of the variant opened, or nil.
 // A person's copy has the record too, but not a marker that names it.
-func leftDraft(variant *v1alpha1.PackageVariant, ownerless []*porch.PackageRevision, packageIsOurs bool, builderOf BuilderOf) (newest *porch.PackageRevision) {
+func leftDraft(variant *v1alpha1.PackageVariant, ownerless []*porch.PackageRevision, packageIsOurs bool) (newest *porch.PackageRevision) {
 	for _, r := range ownerless {
 		built := builderOf(r)
 		// A draft that has yet to be written may have no record of its own.
-		ours := built.passesTo(variant) || packageIsOurs && built == Builder{}
+		ours := built.passesTo(variant) || packageIsOurs && built == builder{}
 		if ours && !IsPublished(r) && Creator(r) != "" && (newest == nil || workspaceNumber(r) > workspaceNumber(newest)) {
 			newest = r
 		}

@@ -1,8 +1,7 @@
 package plan_test
 
 import (
-	"cmp"
-	"strings"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,33 +11,28 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 // recorded gives a revision a record, and the marker that a variant which is gone put on the named workspace.
-func recorded(workspace string, by plan.Builder) trait {
+func recorded(workspace string, by record.Owner) trait {
 	return func(r *porch.PackageRevision) {
-		r.Spec.PackageMetadata = &porch.PackageMetadata{Annotations: map[string]string{
-			v1alpha1.MarkerAnnotation: "gone/edge.app." + workspace,
-			"builder":                 by.Variant + " " + by.Set + " " + by.Path,
-		}}
+		annotations := map[string]string{v1alpha1.MarkerAnnotation: "gone/edge.app." + workspace}
+		if by.Variant != "" {
+			annotations[v1alpha1.RecordAnnotation] = fmt.Sprintf(`{"variant": %q, "set": %q, "path": %q}`, by.Variant, by.Set, by.Path)
+		}
+		r.Spec.PackageMetadata = &porch.PackageMetadata{Annotations: annotations}
 	}
-}
-
-func builderOf(r *porch.PackageRevision) plan.Builder {
-	if parts := strings.Split(cmp.Or(r.Spec.PackageMetadata, &porch.PackageMetadata{}).Annotations["builder"], " "); len(parts) == 3 {
-		return plan.Builder{Variant: parts[0], Set: parts[1], Path: parts[2]}
-	}
-	return plan.Builder{}
 }
 
 func TestTakingBackByRecord(t *testing.T) {
 	var (
-		us     = plan.Builder{Variant: "default/pv", Path: "edge/app"}
-		other  = plan.Builder{Variant: "default/other", Path: "edge/app"}
-		oldSet = plan.Builder{Variant: "default/old-edge-app", Set: "default/old", Path: "edge/app"}
-		farSet = plan.Builder{Variant: "far/old-edge-app", Set: "far/old", Path: "edge/app"}
-		by     = func(b plan.Builder, workspace string, number int64, traits ...trait) porch.PackageRevision {
+		us     = record.Owner{Variant: "default/pv", Path: "edge/app"}
+		other  = record.Owner{Variant: "default/other", Path: "edge/app"}
+		oldSet = record.Owner{Variant: "default/old-edge-app", Set: "default/old", Path: "edge/app"}
+		farSet = record.Owner{Variant: "far/old-edge-app", Set: "far/old", Path: "edge/app"}
+		by     = func(b record.Owner, workspace string, number int64, traits ...trait) porch.PackageRevision {
 			return revision(workspace, number, append(traits, recorded(workspace, b))...)
 		}
 		tookA, tookDraft = "reclaimed a: Published, owned true", "reclaimed packagevariant-3: Draft, owned true"
@@ -53,13 +47,13 @@ func TestTakingBackByRecord(t *testing.T) {
 		{reason: "its revisions and its newest draft, but no person's", want: []string{tookA, tookDraft}, seen: revisions{
 			by(us, "a", 1), revision("hotfix", 2, recorded("a", us)), by(us, "packagevariant-2", 0), by(us, "packagevariant-3", 0), revision("copy", 0, recorded("a", us))}},
 		{reason: "a first draft", seen: revisions{by(us, "packagevariant-3", 0)}, want: []string{tookDraft}},
-		{reason: "a draft that has no record yet", seen: revisions{by(us, "a", 1), by(plan.Builder{}, "packagevariant-3", 0)}, want: []string{tookA, tookDraft}},
+		{reason: "a draft that has no record yet", seen: revisions{by(us, "a", 1), by(record.Owner{}, "packagevariant-3", 0)}, want: []string{tookA, tookDraft}},
 		{reason: "the draft, after a crash between the two", seen: revisions{by(us, "a", 1, ownedBy(ours)), by(us, "packagevariant-3", 0)}, want: []string{tookDraft}},
 		{reason: "no second draft", seen: revisions{revision("open", 0, ownedBy(ours)), by(us, "packagevariant-3", 0)}},
 		{reason: "not another variant's draft", seen: revisions{by(us, "a", 1), by(other, "packagevariant-3", 0)}, want: []string{tookA}},
 		{reason: "a package that is only on its branch", seen: revisions{revision("main", porch.BranchHead, recorded("a", us))}},
-		{reason: "in another namespace", seen: revisions{by(plan.Builder{Variant: "old/pv", Path: "edge/app"}, "a", 1)}, want: []string{tookA}},
-		{reason: "not a clone of its package", seen: revisions{by(plan.Builder{Variant: "default/pv", Path: "west/app"}, "a", 1)}, obstacle: plan.ErrForeignPackage},
+		{reason: "in another namespace", seen: revisions{by(record.Owner{Variant: "old/pv", Path: "edge/app"}, "a", 1)}, want: []string{tookA}},
+		{reason: "not a clone of its package", seen: revisions{by(record.Owner{Variant: "default/pv", Path: "west/app"}, "a", 1)}, obstacle: plan.ErrForeignPackage},
 		{reason: "not what another has written since", seen: revisions{by(us, "a", 1), by(other, "b", 2), by(us, "packagevariant-3", 0)}, obstacle: plan.ErrForeignPackage},
 		{reason: "not from a living owner", seen: revisions{by(us, "a", 1, ownedBy(theirs))}, obstacle: plan.ErrOwnedByOther},
 		{reason: "its draft of a package that it adopts again", adopt: true, seen: revisions{revision("a", 1), by(us, "packagevariant-3", 0)},
@@ -78,7 +72,7 @@ func TestTakingBackByRecord(t *testing.T) {
 			if c.adopt {
 				variant.Spec.AdoptionPolicy = v1alpha1.AdoptExisting
 			}
-			changes, err := plan.Claim(variant, c.seen, builderOf)
+			changes, err := plan.Claim(variant, c.seen)
 			require.ErrorIs(t, err, c.obstacle)
 			assert.Equal(t, c.want, describe(changes))
 			if err != nil {

@@ -47,12 +47,12 @@ func (c Claimant) id() string { return c.Variant.Namespace + "/" + c.Variant.Nam
 
 // CheckUnshared fails if another claimant has the better claim on the variant's package. That is the one that has come
 // further and, between two that have begun, the older. Until the variant has begun, it also yields to the one that built the package.
-func CheckUnshared(variant *v1alpha1.PackageVariant, others []Claimant, built Builder) error {
+func CheckUnshared(variant *v1alpha1.PackageVariant, others []Claimant, builtBy string) error {
 	own := Claimant{variant, *variant.Spec.Downstream}
 	for _, other := range others {
 		ours, theirs := own.progress(), other.progress()
 		isOlder := cmp.Or(other.Variant.CreationTimestamp.Compare(variant.CreationTimestamp.Time), cmp.Compare(other.id(), own.id())) < 0
-		leads := theirs > ours || theirs == ours && (ours == wanting && built.Variant == other.id() || ours > wanting && isOlder)
+		leads := theirs > ours || theirs == ours && (ours == wanting && builtBy == other.id() || ours > wanting && isOlder)
 		if leads && other.Variant.UID != variant.UID {
 			return fmt.Errorf("%w: PackageVariant %s writes the same git address, branch and path, as %s/%s; choose another spec.downstream, or remove that owner",
 				ErrOwnedByOther, other.id(), other.Target.Repo, other.Target.Package)

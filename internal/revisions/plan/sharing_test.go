@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -35,16 +36,15 @@ func TestOfTwoClaimantsOneYields(t *testing.T) {
 		"the later by name of two of one age":    {claimant("blue", 1, owning), claimant("red", 1, owning), ""},
 		"after a restore, the one not on record": {claimant("red", 2, nil), claimant("blue", 1, nil), "red/pv"},
 	} {
-		built := plan.Builder{Variant: c.built}
-		assert.NoError(t, plan.CheckUnshared(c.winner.Variant, []plan.Claimant{c.loser}, built), reason)
-		assert.ErrorContains(t, plan.CheckUnshared(c.loser.Variant, []plan.Claimant{c.winner}, built), c.winner.Variant.Namespace+"/pv", reason)
+		require.NoError(t, plan.CheckUnshared(c.winner.Variant, []plan.Claimant{c.loser}, c.built), reason)
+		assert.ErrorContains(t, plan.CheckUnshared(c.loser.Variant, []plan.Claimant{c.winner}, c.built), c.winner.Variant.Namespace+"/pv", reason)
 	}
 }
 
 func TestAReaderOfThePackageIsNoClaimant(t *testing.T) {
 	reader := claimant("red", 1, nil)
 	reader.Variant.Spec.Downstream = &v1alpha1.Downstream{Repo: "west", Package: "app"}
-	assert.NoError(t, plan.CheckUnshared(claimant("blue", 2, nil).Variant, []plan.Claimant{reader}, plan.Builder{Variant: "red/pv"}))
+	assert.NoError(t, plan.CheckUnshared(claimant("blue", 2, nil).Variant, []plan.Claimant{reader}, "red/pv"))
 }
 
 func TestAPackageStaysInUse(t *testing.T) {
