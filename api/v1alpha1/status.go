@@ -125,9 +125,9 @@ type Rollback struct {
 	Name string `json:"name"`
 	// Copied is the name of the earlier revision.
 	Copied string `json:"copied"`
-	// Wish identifies the spec and the upstream for which the variant leaves the package alone.
-	Wish string `json:"wish,omitempty"`
-	// Ended is true once the variant has moved on, so that returning to that wish does not bring the rollback back.
+	// Fingerprint identifies the spec and the upstream for which the variant leaves the package alone.
+	Fingerprint string `json:"wish,omitempty"`
+	// Ended is true once the variant has moved on, so that returning to that spec and upstream does not bring the rollback back.
 	Ended bool `json:"ended,omitempty"`
 }
 

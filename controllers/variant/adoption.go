@@ -54,7 +54,7 @@ func (p *pass) checkUnshared(ctx context.Context) error {
 
 func (p *pass) otherClaimants(ctx context.Context, target v1alpha1.Downstream) ([]plan.Claimant, error) {
 	repository, err := p.Store.Repository(ctx, p.variant.Namespace, target.Repo)
-	if repository == nil || p.Surroundings == nil {
+	if repository == nil {
 		return nil, err
 	}
 	return p.Surroundings.Claimants(ctx, repository, target.Package)

@@ -17,9 +17,6 @@ var errUpstreamCycle = errors.New("variants follow each other in a cycle, so eac
 // checkCycle fails if what the variant publishes comes back to it as a new upstream revision.
 // A cycle with a pinned upstream in it comes to rest, and is allowed.
 func (p *pass) checkCycle(ctx context.Context) error {
-	if p.Surroundings == nil {
-		return nil
-	}
 	variants := map[string]*v1alpha1.PackageVariant{p.variant.Name: p.variant}
 	ring, err := cycle.Through(p.variant.Name, func(name string) (names []string, _ error) {
 		writers, err := p.followedBy(ctx, variants[name])

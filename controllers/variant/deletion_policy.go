@@ -211,7 +211,7 @@ func (p *pass) planRelease(ctx context.Context, target v1alpha1.Downstream, revi
 		if err != nil {
 			return nil, err
 		}
-		if files := stored.Spec.Resources; len(files) > 0 && !engine.HoldsOnlyOurWork(variant, change.Read, files) {
+		if files := stored.Spec.Resources; len(files) > 0 && !engine.HasOnlyOurWork(variant, change.Read, files) {
 			changes[i] = plan.Kept(variant, change.Read)
 		}
 	}
@@ -227,7 +227,7 @@ func (p *pass) checkNotTerminating(ctx context.Context, changes []plan.Change) e
 			return fmt.Errorf("%w while %s is terminating; waiting for it or its Repository to go", errTerminating, change.Read.Name)
 		}
 	}
-	if len(changes) == 0 || p.Surroundings == nil {
+	if len(changes) == 0 {
 		return nil
 	}
 	terminating, err := p.Surroundings.Terminating(ctx, p.variant.Namespace)

@@ -24,11 +24,10 @@ const (
 
 // Reconciler keeps the downstream packages of variants current.
 type Reconciler struct {
-	Cluster Cluster
-	Objects Objects
-	Store   *porch.Store
-	Guard   *crdguard.Guard
-	// Surroundings is optional. With none, cycles and the deletion of a namespace go unnoticed.
+	Cluster      Cluster
+	Objects      Objects
+	Store        *porch.Store
+	Guard        *crdguard.Guard
 	Surroundings Surroundings
 	// AllowPublish lets approvalPolicy: publish approve revisions.
 	AllowPublish bool

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -38,13 +36,7 @@ type kubeSurroundings struct {
 
 func (s kubeSurroundings) Terminating(ctx context.Context, name string) (bool, error) {
 	var namespace corev1.Namespace
-	err := s.live.Get(ctx, client.ObjectKey{Name: name}, &namespace)
-	if apierrors.IsForbidden(err) {
-		// Deletions must go on under a role that was written for an earlier version.
-		log.FromContext(ctx).Info("Cannot tell whether the namespace is being deleted; grant get on namespaces")
-		return false, nil
-	}
-	if err != nil {
+	if err := s.live.Get(ctx, client.ObjectKey{Name: name}, &namespace); err != nil {
 		return false, fmt.Errorf("reading the namespace: %w", err)
 	}
 	return namespace.DeletionTimestamp != nil, nil

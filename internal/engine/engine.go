@@ -43,9 +43,9 @@ func Plan(r Request) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if holds, err := d.holdsRollback(); err != nil {
+	if rolledBack, err := d.isRolledBack(); err != nil {
 		return nil, err
-	} else if holds {
+	} else if rolledBack {
 		return d.underRollback(current)
 	}
 	if current.First && current.isUnwritten() && current.kptfile.Lock == nil && r.Published == nil {

@@ -16,7 +16,7 @@ const localConfigAnnotation = "config.kubernetes.io/local-config"
 // then what the variant fills in, then the functions' config.
 func inputKinds(source, stored krm.Files) []func(name string) bool {
 	configs := slices.Concat(configPaths(source), configPaths(stored))
-	holds := func(name, word string, is func(*document.Document) bool) bool {
+	contains := func(name, word string, is func(*document.Document) bool) bool {
 		return slices.ContainsFunc(document.Naming(source, name, word), is) || slices.ContainsFunc(document.Naming(stored, name, word), is)
 	}
 	return []func(string) bool{
@@ -26,10 +26,10 @@ func inputKinds(source, stored krm.Files) []func(name string) bool {
 		},
 		func(name string) bool {
 			return path.Base(name) == kpt.ContextFile || path.Base(name) == krm.KptfileName ||
-				!slices.Contains(configs, name) && (holds(name, kpt.ContextName, (*document.Document).IsContext) || holds(name, v1alpha1.InjectionAnnotation, isPoint))
+				!slices.Contains(configs, name) && (contains(name, kpt.ContextName, (*document.Document).IsContext) || contains(name, v1alpha1.InjectionAnnotation, isPoint))
 		},
 		func(name string) bool {
-			return slices.Contains(configs, name) || holds(name, localConfigAnnotation, func(doc *document.Document) bool { return doc.Annotation(localConfigAnnotation) != "" })
+			return slices.Contains(configs, name) || contains(name, localConfigAnnotation, func(doc *document.Document) bool { return doc.Annotation(localConfigAnnotation) != "" })
 		},
 	}
 }

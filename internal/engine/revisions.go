@@ -95,8 +95,8 @@ func (s *Step) RememberStay(status *v1alpha1.PackageVariantStatus, revision stri
 	Remember(status, revision, seen)
 }
 
-// HoldsOnlyOurWork reports whether a draft is known, from what status caches, to hold nobody's work but the variant's.
-func HoldsOnlyOurWork(variant *v1alpha1.PackageVariant, draft *porchapi.PackageRevision, files krm.Files) bool {
+// HasOnlyOurWork reports whether a draft is known, from what status caches, to hold nobody's work but the variant's.
+func HasOnlyOurWork(variant *v1alpha1.PackageVariant, draft *porchapi.PackageRevision, files krm.Files) bool {
 	pkg, err := newDerivation(Request{Variant: variant}).open(&Package{Files: files, Draft: true, Seen: seenOf(draft, plan.Package{Open: draft}, &variant.Status)})
 	return err == nil && pkg.onlyOurs()
 }

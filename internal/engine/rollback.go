@@ -21,15 +21,15 @@ func RollbackMessage(r *v1alpha1.Rollback) string {
 	return fmt.Sprintf("%s brought back %s; the package stays so until the variant's spec or its upstream changes", r.Name, r.Copied)
 }
 
-// holdsRollback reports whether the variant still wants what the package was rolled back from.
-func (d *derivation) holdsRollback() (bool, error) {
+// isRolledBack reports whether the variant still wants what the package was rolled back from.
+func (d *derivation) isRolledBack() (bool, error) {
 	if d.Rollback == nil || d.Rollback.Ended {
 		return false, nil
 	}
 	// The rollback may have seen a newer upstream than a cache shows.
 	current := func() (*porchapi.PackageRevision, error) { return d.Upstreams.Wanted(true) }
-	wish, err := rollback.Wish(d.Variant.Spec, current, d.Upstreams.Read)
-	return wish == d.Rollback.Wish, err
+	fingerprint, err := rollback.Fingerprint(d.Variant.Spec, current, d.Upstreams.Read)
+	return fingerprint == d.Rollback.Fingerprint, err
 }
 
 // underRollback leaves the published package alone. A draft would undo the rollback,

@@ -101,8 +101,8 @@ func differingYAMLLines(v nodes) []excerpt {
 	return excerpts
 }
 
-// holdsSecret reports whether a Secret is nested in n.
-func holdsSecret(n *yaml.Node) bool {
+// containsSecret reports whether a Secret is nested in n.
+func containsSecret(n *yaml.Node) bool {
 	found := false
 	yamlnode.Walk(n, func(inner *yaml.Node) {
 		found = found || inner != n && yamlnode.Text(inner, "kind") == "Secret" &&
@@ -116,9 +116,9 @@ func (o *outcome) addConflicts(r *resource, doc *document.Document, conflicts ..
 	if len(conflicts) == 0 {
 		return
 	}
-	secret := holdsSecret(r.Upstream.Root()) || holdsSecret(r.Local.Root())
+	secret := containsSecret(r.Upstream.Root()) || containsSecret(r.Local.Root())
 	for _, c := range conflicts {
-		c.File, c.Document, c.Secret = doc.Path, doc, secret || yamlnode.HoldsSecretText(c.Upstream, c.Local)
+		c.File, c.Document, c.Secret = doc.Path, doc, secret || yamlnode.ContainsSecretText(c.Upstream, c.Local)
 		o.Conflicts = append(o.Conflicts, c)
 	}
 }

@@ -75,7 +75,7 @@ func resourceDifferences(r *resource) []Difference {
 		r.Local.TakeIdentity(r.Base)
 	}
 	// An annotation can hold a Secret's values too, as kubectl's last-applied-configuration does.
-	d := differ{valueMerger: valueMerger{local: doc}, inSecret: doc.GroupKind() == "|Secret" || holdsSecret(doc.Root())}
+	d := differ{valueMerger: valueMerger{local: doc}, inSecret: doc.GroupKind() == "|Secret" || containsSecret(doc.Root())}
 	d.compare(nil, r.Base.Root(), r.Local.Root())
 	if r.Base == nil || r.Local == nil {
 		return d.found
@@ -86,7 +86,7 @@ func resourceDifferences(r *resource) []Difference {
 		moved.Aspect, moved.Before, moved.After = OfFile, asText(r.Base.Path), asText(r.Local.Path)
 		d.found = append(d.found, moved)
 	}
-	place.Secret = d.inSecret || holdsSecret(r.Local.Root())
+	place.Secret = d.inSecret || containsSecret(r.Local.Root())
 	was, is := r.Base.Comments(), r.Local.Comments()
 	if doc.IsKptfile() {
 		was = within(was, is) // Porch drops a Kptfile's comments.
@@ -139,7 +139,7 @@ func (d *differ) compare(path Path, before, after *yaml.Node) {
 }
 
 func (d *differ) add(path Path, before, after *yaml.Node) {
-	secret := d.inSecret || holdsSecret(after) || yamlnode.Text(after, "kind") == "Secret" || yamlnode.HoldsSecretText(before, after)
+	secret := d.inSecret || containsSecret(after) || yamlnode.Text(after, "kind") == "Secret" || yamlnode.ContainsSecretText(before, after)
 	d.found = append(d.found, Difference{File: d.local.Path, Document: d.local, Path: path, Before: before, After: after, Secret: secret})
 }
 

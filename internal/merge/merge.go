@@ -31,10 +31,10 @@ func (o *outcome) keep(file, what string, present bool) {
 
 func (s *set) merge() (outcome, error) {
 	out := outcome{Files: krm.Files{}}
-	held := s.holdSubpackages(&out)
+	isKept := s.keepSubpackages(&out)
 	for _, t := range s.Texts {
 		text := t.Local
-		if !held(t.Path) {
+		if !isKept(t.Path) {
 			text = s.mergeText(t, &out)
 		}
 		if text != nil {
@@ -44,8 +44,8 @@ func (s *set) merge() (outcome, error) {
 	merged := mergedDocuments{}
 	for _, r := range s.Resources {
 		doc := r.Local
-		// What both sides still have was moved out of a held subpackage, not deleted with it.
-		if some := cmp.Or(r.Local, r.Upstream); some != nil && (r.Local != nil && r.Upstream != nil || !held(some.Path)) {
+		// What both sides still have was moved out of a kept subpackage, not deleted with it.
+		if some := cmp.Or(r.Local, r.Upstream); some != nil && (r.Local != nil && r.Upstream != nil || !isKept(some.Path)) {
 			doc = s.mergeResource(r, &out)
 		}
 		if doc != nil {

@@ -6,15 +6,15 @@ import (
 	"strings"
 )
 
-// holdSubpackages finds the subpackages that one side deleted and the other worked on. Half a
+// keepSubpackages finds the subpackages that one side deleted and the other worked on. Half a
 // subpackage does not render, so each stays as it is locally. The function tells their files.
-func (s *set) holdSubpackages(out *outcome) func(name string) bool {
+func (s *set) keepSubpackages(out *outcome) func(name string) bool {
 	var dirs []string
-	held := func(name string) bool {
+	isKept := func(name string) bool {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(name, dir) })
 	}
 	for _, r := range s.Resources {
-		if s.options.DeletionsConflict || !r.Base.IsKptfile() || held(r.Base.Path) {
+		if s.options.DeletionsConflict || !r.Base.IsKptfile() || isKept(r.Base.Path) {
 			continue
 		}
 		dir := path.Dir(r.Base.Path) + "/"
@@ -28,7 +28,7 @@ func (s *set) holdSubpackages(out *outcome) func(name string) bool {
 		}
 		dirs = append(dirs, dir)
 	}
-	return held
+	return isKept
 }
 
 func (v version) hasDirectory(dir string) bool {

@@ -41,7 +41,7 @@ func ofFormat2(annotations map[string]string) *Record {
 	_, name, _ := strings.Cut(words["variant"], "/")
 	return &Record{
 		Owner: Owner{
-			Variant: words["variant"], Set: words["set"], Path: unescaped(words["path"]), Holders: list("in"),
+			Variant: words["variant"], Set: words["set"], Path: unescaped(words["path"]), DeclaredIn: list("in"),
 			Orphan: words["deletionPolicy"] == string(v1alpha1.DeletionOrphan), AwaitsCommit: words["lock"] == "commit",
 		},
 		Digest: words["digest"], Edited: words["edits"] != string(v1alpha1.EditsNone), Unrendered: words["rendered"] == "false",

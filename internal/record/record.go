@@ -37,8 +37,8 @@ type Owner struct {
 	Set     string `json:"set,omitempty"`
 	// Path is the package's, and starts with its repository. It tells the package from a copy or a clone of it.
 	Path string `json:"path"`
-	// Holders are the packages in which a recursive build found the variant, its set or its target.
-	Holders []string `json:"holders,omitempty"`
+	// DeclaredIn are the packages in which a recursive build found the variant, its set or its target.
+	DeclaredIn []string `json:"declaredIn,omitempty"`
 	// Orphan remembers the deletion policy of a package in a folder, for when the variant is gone.
 	Orphan bool `json:"orphan,omitempty"`
 	// AwaitsCommit has the lock go back to a real commit once the upstream's files are committed.

@@ -91,21 +91,21 @@ func (in *input) needsRender() bool {
 		}
 	}
 	for name, text := range in.files {
-		if mayHoldResources(name) && strings.Contains(text, configConnector) {
+		if mayContainResources(name) && strings.Contains(text, configConnector) {
 			return true
 		}
 	}
 	return false
 }
 
-func mayHoldResources(name string) bool { return kpt.IsYAML(name) || isJSON(name) }
+func mayContainResources(name string) bool { return kpt.IsYAML(name) || isJSON(name) }
 
 func isJSON(name string) bool { return path.Ext(name) == ".json" }
 
 // readResources gives each package its items, in the order of a walk through its folders.
 func (in *input) readResources() error {
 	ignored := kpt.Ignored(in.files)
-	names := slices.DeleteFunc(in.files.Paths(), func(name string) bool { return ignored[name] || !mayHoldResources(name) })
+	names := slices.DeleteFunc(in.files.Paths(), func(name string) bool { return ignored[name] || !mayContainResources(name) })
 	slices.SortStableFunc(names, func(a, b string) int {
 		return strings.Compare(strings.ReplaceAll(a, "/", "\x00"), strings.ReplaceAll(b, "/", "\x00"))
 	})

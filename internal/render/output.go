@@ -73,7 +73,7 @@ func (in *input) checkNewFiles(written map[string][]*function.Item, result krm.F
 }
 
 func (in *input) isBlank(name string) bool {
-	return mayHoldResources(name) && strings.TrimSpace(in.files[name]) == ""
+	return mayContainResources(name) && strings.TrimSpace(in.files[name]) == ""
 }
 
 // inOrder sorts a file's items. Those with no index are numbered as kpt does: from the highest there is.

@@ -106,7 +106,7 @@ func (r *run) pipeline(ctx context.Context, of *subpackage, items []*function.It
 // apply runs one function on the items that it selects, and returns all items.
 func (r *run) apply(ctx context.Context, s *step, of *subpackage, items []*function.Item) ([]*function.Item, error) {
 	selected := slices.DeleteFunc(slices.Clone(items), func(item *function.Item) bool { return !s.selects(item) })
-	if holds, err := r.renderer.conditions.holds(ctx, s.When, selected); err != nil {
+	if holds, err := r.renderer.conditions.isMet(ctx, s.When, selected); err != nil {
 		return nil, fmt.Errorf("%s: when: %w", s.position, err)
 	} else if !holds {
 		return items, nil

@@ -31,7 +31,7 @@ type conditions struct {
 	programs once.Map[string, cel.Program]
 }
 
-func (c *conditions) holds(ctx context.Context, condition string, items []*function.Item) (bool, error) {
+func (c *conditions) isMet(ctx context.Context, condition string, items []*function.Item) (bool, error) {
 	if condition == "" {
 		return true, nil
 	}

@@ -942,14 +942,15 @@ spec:
                     type: string
                   ended:
                     description: Ended is true once the variant has moved on, so that
-                      returning to that wish does not bring the rollback back.
+                      returning to that spec and upstream does not bring the rollback
+                      back.
                     type: boolean
                   name:
                     description: Name of the copy.
                     type: string
                   wish:
-                    description: Wish identifies the spec and the upstream for which
-                      the variant leaves the package alone.
+                    description: Fingerprint identifies the spec and the upstream
+                      for which the variant leaves the package alone.
                     type: string
                 required:
                 - copied

@@ -140,7 +140,7 @@ func (r *rollbackReviewer) fingerprintOf(ctx context.Context, variant *v1alpha1.
 	resolve := func() (*porchapi.PackageRevision, error) {
 		return r.resolve(ctx, variant.Namespace, *variant.Spec.Upstream)
 	}
-	return rollback.Wish(variant.Spec, resolve, func(upstream *porchapi.PackageRevision) (krm.Files, error) {
+	return rollback.Fingerprint(variant.Spec, resolve, func(upstream *porchapi.PackageRevision) (krm.Files, error) {
 		return r.porch.LockedFiles(ctx, upstream)
 	})
 }

@@ -69,7 +69,7 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 	err := d.eachBuilt(want.paths, func(path string, b *built) {
 		unread[path] = true
 		if !b.Orphan && !want.variants[b.Variant] && !want.sets[b.Set] {
-			unwanted = append(unwanted, removal{Result{Target: path, Variant: b.Variant, Action: Removed}, b.Set, b.upstreamDirectory, b.Holders})
+			unwanted = append(unwanted, removal{Result{Target: path, Variant: b.Variant, Action: Removed}, b.Set, b.upstreamDirectory, b.DeclaredIn})
 		}
 	})
 	if err != nil {

@@ -22,7 +22,7 @@ type built struct {
 
 func (j *job) owner() record.Owner {
 	owner := record.Owner{
-		Variant: manifests.ID(j.variant), Path: j.path, Holders: j.holders,
+		Variant: manifests.ID(j.variant), Path: j.path, DeclaredIn: j.holders,
 		Orphan: j.variant.Spec.DeletionPolicy == v1alpha1.DeletionOrphan, AwaitsCommit: j.awaitsCommit,
 	}
 	if j.variant.Set != nil {

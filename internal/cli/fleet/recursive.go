@@ -151,8 +151,8 @@ func (h *rehearsal) deployedFiles(ctx context.Context, ran []*job) map[string]kr
 	return files
 }
 
-// findHolders tells each job in which packages, below reposDir, its variant or set and its target were found.
-func findHolders(jobs []*job, reposDir string) {
+// findDeclaringPackages tells each job in which packages, below reposDir, its variant or set and its target were found.
+func findDeclaringPackages(jobs []*job, reposDir string) {
 	owners := map[string]*job{}
 	for _, j := range jobs {
 		owners[placeKey(j.path)] = j

@@ -98,7 +98,7 @@ func (r *runner) notify(notices ...string) {
 func (r *runner) plan(ctx context.Context, variants []*manifests.Variant, sources sourcesIn) []*job {
 	jobs := newJobs(ctx, r.store, variants, sources)
 	if r.packagesIn != "" {
-		findHolders(jobs, r.packagesIn)
+		findDeclaringPackages(jobs, r.packagesIn)
 	}
 	r.Choice.leaveOut(jobs)
 	return orderJobs(ctx, r.store, jobs)

@@ -105,10 +105,10 @@ func regenerateContext(files krm.Files, packageName string) (err error) {
 	for _, key := range []string{kpt.ContextNameKey, kpt.ContextPathKey} {
 		yamlnode.Put(generated.Documents[0].Root(), yamledit.String(packageName), "data", key)
 	}
-	holders := slices.DeleteFunc(files.Paths(), func(name string) bool {
+	withContext := slices.DeleteFunc(files.Paths(), func(name string) bool {
 		return name == kpt.ContextFile || !kpt.IsYAML(name) || contextIn(files, name) == nil
 	})
-	for _, name := range append(holders, kpt.ContextFile) {
+	for _, name := range append(withContext, kpt.ContextFile) {
 		file, ok := document.Parse(name, files[name])
 		if !ok {
 			return fmt.Errorf("%s is not plain YAML, so the package context cannot be written to it", name)

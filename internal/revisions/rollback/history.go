@@ -24,14 +24,14 @@ const workspacePrefix = "rollback-"
 // of returns nil for a revision that is no rollback. Status knows of one that has lost
 // its annotation, as every revision does when its Repository is registered anew.
 func of(variant *v1alpha1.PackageVariant, revision *porch.PackageRevision) *v1alpha1.Rollback {
-	copied, wish, marked := strings.Cut(revision.Annotations[v1alpha1.RollbackAnnotation], "/")
-	if known := variant.Status.Rollback; known != nil && known.Name == revision.Name && (!marked || known.Wish == wish) {
+	copied, fingerprint, marked := strings.Cut(revision.Annotations[v1alpha1.RollbackAnnotation], "/")
+	if known := variant.Status.Rollback; known != nil && known.Name == revision.Name && (!marked || known.Fingerprint == fingerprint) {
 		return new(*known)
 	}
 	if !marked {
 		return nil
 	}
-	return &v1alpha1.Rollback{Name: revision.Name, Copied: copied, Wish: wish, Ended: wish == ""}
+	return &v1alpha1.Rollback{Name: revision.Name, Copied: copied, Fingerprint: fingerprint, Ended: fingerprint == ""}
 }
 
 // Is reports whether a revision is a rollback.
@@ -82,9 +82,9 @@ func Previous(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevisio
 	return nil
 }
 
-// Wish identifies a spec and, if that follows a moving upstream, where the upstream is. A branch counts
+// Fingerprint identifies a spec and, if that follows a moving upstream, where the upstream is. A branch counts
 // by the package's files, because its commit moves with every other package.
-func Wish(spec v1alpha1.PackageVariantSpec, resolve func() (*porch.PackageRevision, error), read func(*porch.PackageRevision) (krm.Files, error)) (string, error) {
+func Fingerprint(spec v1alpha1.PackageVariantSpec, resolve func() (*porch.PackageRevision, error), read func(*porch.PackageRevision) (krm.Files, error)) (string, error) {
 	if spec.Upstream == nil || spec.Upstream.Track == "" {
 		return spec.Digest(), nil
 	}
@@ -106,8 +106,8 @@ func Wish(spec v1alpha1.PackageVariantSpec, resolve func() (*porch.PackageRevisi
 
 // NewDraft returns the copy to create, after skipping some workspaces that Porch refused. Its mark is on the
 // object, so that the files stay exact. It has no owner until it is published, or the variant would take it for its draft.
-// With no wish, the variant carries on at once.
-func NewDraft(previous *porch.PackageRevision, wish string, revisions []porch.PackageRevision, skip int) *porch.PackageRevision {
+// With no fingerprint, the variant carries on at once.
+func NewDraft(previous *porch.PackageRevision, fingerprint string, revisions []porch.PackageRevision, skip int) *porch.PackageRevision {
 	highest := 0
 	for _, r := range revisions {
 		if digits, ours := strings.CutPrefix(r.Spec.WorkspaceName, workspacePrefix); ours {
@@ -117,7 +117,7 @@ func NewDraft(previous *porch.PackageRevision, wish string, revisions []porch.Pa
 	}
 	return &porch.PackageRevision{
 		TypeMeta:   metav1.TypeMeta{APIVersion: porch.GroupVersion.String(), Kind: "PackageRevision"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: previous.Namespace, Annotations: map[string]string{v1alpha1.RollbackAnnotation: previous.Name + "/" + wish}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: previous.Namespace, Annotations: map[string]string{v1alpha1.RollbackAnnotation: previous.Name + "/" + fingerprint}},
 		Spec: porch.RevisionSpec{
 			Repository: previous.Spec.Repository, PackageName: previous.Spec.PackageName,
 			WorkspaceName: workspacePrefix + strconv.Itoa(highest+1+skip), Lifecycle: porch.Draft,

@@ -18,7 +18,7 @@ func published(names ...string) (revisions []porch.PackageRevision) {
 		name, copied, isRollback := strings.Cut(entry, "<")
 		r.Name, r.Spec.Revision, r.Spec.Lifecycle = name, int64(i+1), porch.Published
 		if isRollback {
-			r.Annotations = map[string]string{v1alpha1.RollbackAnnotation: copied + "/wish"}
+			r.Annotations = map[string]string{v1alpha1.RollbackAnnotation: copied + "/fingerprint"}
 		} else if strings.HasPrefix(name, "v") {
 			r.Spec.PackageMetadata = &porch.PackageMetadata{Annotations: map[string]string{v1alpha1.MarkerAnnotation: "uid/" + name}}
 		}
@@ -55,5 +55,5 @@ func TestTheWayBack(t *testing.T) {
 func TestStatusKnowsARollbackThatLostItsAnnotation(t *testing.T) {
 	variant := &v1alpha1.PackageVariant{}
 	variant.Status.Rollback = rollback.Last(variant, published("v1", "v2", "r<v1"))
-	assert.Equal(t, &v1alpha1.Rollback{Name: "r", Copied: "v1", Wish: "wish"}, rollback.Last(variant, published("v1", "v2", "r")))
+	assert.Equal(t, &v1alpha1.Rollback{Name: "r", Copied: "v1", Fingerprint: "fingerprint"}, rollback.Last(variant, published("v1", "v2", "r")))
 }

@@ -17,8 +17,8 @@ func IsSecretText(n *yaml.Node) bool {
 	return n.Kind == yaml.ScalarNode && secretKind.MatchString(n.Value) && secretFields.MatchString(n.Value)
 }
 
-// HoldsSecretText reports whether IsSecretText is true anywhere in the values, which may be nil.
-func HoldsSecretText(values ...*yaml.Node) (found bool) {
+// ContainsSecretText reports whether IsSecretText is true anywhere in the values, which may be nil.
+func ContainsSecretText(values ...*yaml.Node) (found bool) {
 	for _, value := range values {
 		Walk(value, func(n *yaml.Node) { found = found || IsSecretText(Resolve(n)) })
 	}
