@@ -144,7 +144,9 @@ func reclaimHead(variant *v1alpha1.PackageVariant, seen Package, changes []Chang
 	}
 	withdraws := func(change Change) bool { return change.Read.Spec.Lifecycle != change.Wanted.Spec.Lifecycle }
 	recorded := head.Annotations[v1alpha1.ReleasedByAnnotation] != "" || slices.Contains(Remembered(variant.Status.Released, targetOf(head)), head.Name)
-	if !recorded && !slices.ContainsFunc(changes, withdraws) && (seen.Latest != nil || len(seen.Owned) > 0) {
+	// A package that has no owner any more has lost the head's annotation too, if its Repository was registered anew.
+	returns := len(seen.Owned) == 0 && (seen.Latest == nil || slices.ContainsFunc(changes, func(change Change) bool { return change.Kind != Adopt }))
+	if !recorded && !returns && !slices.ContainsFunc(changes, withdraws) {
 		return nil
 	}
 	wanted := head.DeepCopy()

@@ -60,6 +60,8 @@ func TestTakingBackByRecord(t *testing.T) {
 			want: []string{tookDraft, "adopted a: Published, owned true"}},
 		{reason: "from another set, with the deletions withdrawn", child: true, want: []string{"reclaimed main: Published, owned false", tookA},
 			seen: revisions{by(oldSet, "a", 1, in(porch.DeletionProposed)), revision("main", porch.BranchHead, in(porch.DeletionProposed))}},
+		{reason: "the head, whose deletion a release that was cut short proposed", want: []string{"reclaimed main: Published, owned false", tookA},
+			seen: revisions{by(us, "a", 1), revision("main", porch.BranchHead, in(porch.DeletionProposed))}},
 		{reason: "not from a set of another namespace", child: true, seen: revisions{by(farSet, "a", 1)}, obstacle: plan.ErrForeignPackage},
 		{reason: "not a plain variant from a set", seen: revisions{by(oldSet, "a", 1)}, obstacle: plan.ErrForeignPackage},
 		{reason: "not a set from a plain variant", child: true, seen: revisions{by(other, "a", 1)}, obstacle: plan.ErrForeignPackage},
