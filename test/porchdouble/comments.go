@@ -1,12 +1,14 @@
 package porchdouble
 
 import (
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/comments"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // inheritComments gives each document the comments of the stored ones that have its identity, as a write
@@ -26,7 +28,8 @@ func inheritComments(documents []*yaml.RNode, stored krm.Files) error {
 			}
 			resources, _ := krm.Resources(krm.Files{name: text})
 			for _, old := range resources {
-				if identity(old.Node) == identity(document) && !isTemplate(old.Node) && !isTemplate(document) {
+				hasThem := slices.Equal(yamlnode.Comments(old.Node.YNode()), yamlnode.Comments(document.YNode()))
+				if identity(old.Node) == identity(document) && !hasThem && !isTemplate(old.Node) && !isTemplate(document) {
 					if err := comments.CopyComments(old.Node, document); err != nil {
 						return err
 					}

@@ -25,8 +25,10 @@ type mirror struct {
 // decodeKptfile rejects unknown fields, as Porch does.
 func decodeKptfile(text string) (*kptv1.KptFile, error) {
 	// The kpt in go.mod is older than the one that writes this field.
-	if node, err := yaml.Parse(text); err == nil && strings.Contains(text, "renderStatus") && node.PipeE(yaml.Lookup("status"), yaml.Clear("renderStatus")) == nil {
-		text = node.MustString()
+	if strings.Contains(text, "renderStatus") {
+		if node, err := yaml.Parse(text); err == nil && node.PipeE(yaml.Lookup("status"), yaml.Clear("renderStatus")) == nil {
+			text = node.MustString()
+		}
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
