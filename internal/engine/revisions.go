@@ -133,6 +133,14 @@ func (r *Request) SetMoved(from *v1alpha1.PackageRevisions, revisions []porchapi
 		return nil
 	}
 	files, err := read(last)
+	if err != nil {
+		return err
+	}
+	// A first draft that was never filled has nothing from upstream, and would be taken for a package that is its own source.
+	isOwnFirst := !plan.IsPublished(last) && plan.StartedFrom(last) == "" && plan.Creator(last) != ""
+	if parsed, err := kptfile.Of(files); len(files) == 0 || isOwnFirst && err == nil && parsed.Lock == nil && parsed.Annotations[v1alpha1.RecordAnnotation] == "" {
+		return nil
+	}
 	r.Moved = &Package{Files: files, Name: from.Package, Seen: seenOf(last, seen, &r.Variant.Status)}
-	return err
+	return nil
 }
