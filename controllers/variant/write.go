@@ -99,7 +99,7 @@ func (p *pass) openDraft(ctx context.Context, step *engine.Step) error {
 
 // writeDraft puts a step's files into the open draft, and records what Porch rendered of them.
 func (p *pass) writeDraft(ctx context.Context, step *engine.Step) error {
-	draft := p.current
+	draft, creator := p.current, plan.Creator(p.pkg.Open)
 	files, err := record.Marked(step.Files, p.markers(step))
 	if err != nil {
 		return invalidPackage(err)
@@ -120,6 +120,10 @@ func (p *pass) writeDraft(ctx context.Context, step *engine.Step) error {
 	p.actions = append(p.actions, action{"wrote " + draft.Revision.Name, strings.Join(append(step.Changes, step.Notes...), ", ")})
 	p.notice = append(append([]string{}, p.notice...), step.Notes...)
 	p.status.DownstreamTargets = []v1alpha1.DownstreamTarget{{Name: draft.Revision.Name, RenderStatus: abridged(draft.RenderStatus())}}
+	if creator != "" && creator != p.variant.UID {
+		// The write has made an adopted draft the variant's own, whose labels and annotations follow the spec.
+		return p.claim(ctx)
+	}
 	return nil
 }
 

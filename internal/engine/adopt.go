@@ -27,8 +27,12 @@ func (d *derivation) mutate(files krm.Files) (mutate.Result, error) {
 }
 
 func (d *derivation) withoutFormerNames(files krm.Files) (krm.Files, error) {
+	return d.withoutVariants(files, d.formerNames...)
+}
+
+func (d *derivation) withoutVariants(files krm.Files, names ...string) (krm.Files, error) {
 	spec := d.Variant.Spec
-	for _, name := range d.formerNames {
+	for _, name := range names {
 		// The injectors are kept, or every point would be reported as unfilled.
 		former := &v1alpha1.PackageVariant{Spec: v1alpha1.PackageVariantSpec{Upstream: spec.Upstream, Downstream: spec.Downstream, Injectors: spec.Injectors}}
 		former.Name, former.Namespace = name, d.Variant.Namespace

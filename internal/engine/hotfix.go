@@ -186,8 +186,8 @@ func (d *derivation) takeInPublished(draft, published *stored) (_, started *stor
 	case maps.Equal(rebased.content, draft.content) && len(rebased.open) == len(draft.open) && (started != nil || sameLock(published.kptfile.Lock, draft.kptfile.Lock)):
 		d.notes = notes
 		return draft, published, nil, nil
-	// What a rollback took back conflicts with any draft, and is no edit.
-	case (len(rebased.open) == len(draft.open) || d.Rollback != nil) && started != nil:
+	// What a rollback took back, or another upstream brought, conflicts with any draft and is no edit.
+	case started != nil && (len(rebased.open) == len(draft.open) || d.Rollback != nil || !sameLock(started.kptfile.Lock, published.kptfile.Lock)):
 		overtaken := *draft
 		d.notes, overtaken.Unfinished = notes, true
 		return &overtaken, started, changes, nil
@@ -199,6 +199,10 @@ func (d *derivation) takeInPublished(draft, published *stored) (_, started *stor
 func (d *derivation) rebase(base, theirs, draft *stored) (*stored, error) {
 	base = cmp.Or(base, &stored{})
 	merged, err := merge.Rebase(base.content, theirs.content, draft.content)
+	// What another variant applied while it had the package is no hotfix.
+	if other := theirs.record.Applied; err == nil && other != nil && other.Variant != d.Variant.Name && !variantsIn(draft.content)[other.Variant] {
+		merged.Files, err = d.withoutVariants(merged.Files, other.Variant)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -85,3 +85,17 @@ func TestAResourceThatAHotfixAddedGoesThroughTheDraftsPipeline(t *testing.T) {
 	assert.Empty(t, s.build().Conflicts)
 	assert.Equal(t, "acme-fix", s.value("fix.yaml", "metadata", "name"))
 }
+
+func TestARevisionOnAnotherUpstreamLeavesTheDraftOnItsOwn(t *testing.T) {
+	upgradedTo := func(version int) *site {
+		s := newSite(t, false, pipeline(label), app("v: one", "size: small"), app("v: two", "size: small"), app("v: three", "size: small"))
+		s.build()
+		s.publish()
+		s.upgrade(version)
+		return s
+	}
+	s := upgradedTo(3)
+	s.porch().hotfix(replaced(t, upgradedTo(2).files(), "app.yaml", "size: small", "size: hot"))
+	assert.Empty(t, s.build().Conflicts)
+	assert.Contains(t, s.files()["app.yaml"], "v: three\n  size: hot\n")
+}

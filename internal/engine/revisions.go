@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -123,24 +124,26 @@ func MovedFrom(variant *v1alpha1.PackageVariant) *v1alpha1.PackageRevisions {
 // SetMoved fills in Moved from the revisions of that package: the variant's draft, or else what is published.
 func (r *Request) SetMoved(from *v1alpha1.PackageRevisions, revisions []porchapi.PackageRevision, read readFunc) error {
 	seen := plan.Survey(r.Variant, revisions)
-	last := seen.Current()
+	draft := seen.Open
 	if at := slices.IndexFunc(revisions, func(r porchapi.PackageRevision) bool {
 		return !plan.IsPublished(&r) && slices.Contains(from.Names, r.Name)
 	}); at >= 0 {
-		last = &revisions[at]
+		draft = &revisions[at]
 	}
-	if last == nil {
-		return nil
+	for _, last := range []*porchapi.PackageRevision{draft, cmp.Or(seen.Latest, seen.Head)} {
+		if last == nil {
+			continue
+		}
+		files, err := read(last)
+		if err != nil {
+			return err
+		}
+		// A draft that was never filled has nothing from upstream, and would be taken for a package that is its own source.
+		parsed, err := kptfile.Of(files)
+		if len(files) > 0 && (last != draft || plan.Creator(last) == "" || err != nil || parsed.Lock != nil || parsed.Annotations[v1alpha1.RecordAnnotation] != "") {
+			r.Moved = &Package{Files: files, Name: from.Package, Seen: seenOf(last, seen, &r.Variant.Status)}
+			break
+		}
 	}
-	files, err := read(last)
-	if err != nil {
-		return err
-	}
-	// A first draft that was never filled has nothing from upstream, and would be taken for a package that is its own source.
-	isOwnFirst := !plan.IsPublished(last) && plan.StartedFrom(last) == "" && plan.Creator(last) != ""
-	if parsed, err := kptfile.Of(files); len(files) == 0 || isOwnFirst && err == nil && parsed.Lock == nil && parsed.Annotations[v1alpha1.RecordAnnotation] == "" {
-		return nil
-	}
-	r.Moved = &Package{Files: files, Name: from.Package, Seen: seenOf(last, seen, &r.Variant.Status)}
 	return nil
 }
