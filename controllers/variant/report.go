@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -27,7 +28,7 @@ const (
 	reportTimeout = 10 * time.Second
 )
 
-// report ends a pass with at most one event and one status patch, and says when to come back.
+// report ends a pass with at most one event and one more status patch, and says when to come back.
 func (p *pass) report(ctx context.Context, began glance, err error) (reconcile.Result, error) {
 	failed := classify(err)
 	quiet := failed != nil && len(p.actions) == 0 && (failed.class == conflict && p.memory.failures == 0 || ctx.Err() != nil)
@@ -53,6 +54,22 @@ func (p *pass) report(ctx context.Context, began glance, err error) (reconcile.R
 	}
 	p.measure(failed)
 	return result, nil
+}
+
+// withdrawReady comes before a draft is opened. Porch may take a while to fill it, and
+// those who publish without heeding gates go by Ready.
+func (p *pass) withdrawReady(ctx context.Context) error {
+	stored := p.variant.DeepCopy()
+	ready := meta.FindStatusCondition(stored.Status.Conditions, v1alpha1.ConditionReady)
+	if ready == nil || ready.Status != metav1.ConditionTrue || p.Guard.Check(stored.Status.ObservedGeneration) != nil {
+		return nil
+	}
+	opening := condition(v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonProgressing, "opening a draft")
+	opening.ObservedGeneration, stored.Status.Checked = ready.ObservedGeneration, ""
+	meta.SetStatusCondition(&stored.Status.Conditions, opening)
+	meta.SetStatusCondition(&p.status.Conditions, opening)
+	p.variant = stored
+	return p.Cluster.SetStatus(ctx, stored, &stored.Status)
 }
 
 // retryDelay returns when to repeat a pass, or 0 if only a change can help.

@@ -66,6 +66,9 @@ func (p *pass) openDraft(ctx context.Context, step *engine.Step) error {
 	if err := p.requireRecorded(p.pkg.Owned...); err != nil {
 		return err
 	}
+	if err := p.withdrawReady(ctx); err != nil {
+		return err
+	}
 	upstream := p.inputs.upstreams.resolved
 	from := upstream.Revision
 	if p.current != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/watch"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -42,6 +43,9 @@ func (a faultyAPI) CreateObject(ctx context.Context, object *porchapi.RevisionOb
 		if source := object.Spec.Source; source == nil || source.CloneFrom == nil {
 			a.wrote(object.Name)
 		}
+		// A new draft is empty, and a patch can publish it whatever its gates.
+		isReady := a.variant != nil && a.variant.UID == a.served.UID && meta.IsStatusConditionTrue(a.variant.Status.Conditions, v1alpha1.ConditionReady)
+		require.False(a, isReady && object.Spec.Source != nil && !plan.IsScratch(object.Spec.PackageName), "%s is opened while the variant is Ready", object.Name)
 		_, overwrites := a.store.GetResources(ctx, namespace, object.Name)
 		created, err := a.store.CreateObject(ctx, object)
 		require.False(a, err == nil && overwrites == nil && object.Spec.Source != nil, "%s is made over a revision that exists", object.Name)
