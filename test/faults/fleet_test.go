@@ -171,7 +171,7 @@ func (f *fleet) reconcileSet() {
 }
 
 func (f *fleet) applyChild(wanted *v1alpha1.PackageVariant) {
-	if *wanted.Spec.Downstream == sites[1] && len(f.set.Spec.Targets[0].Repositories) == len(sites) {
+	if *wanted.Spec.Downstream == sites[1] && len(f.set.Spec.Targets[0].Repositories) == len(sites) && !f.runs(sites[1], wanted.Spec) {
 		f.checkOnBranch(sites[0], wanted.Spec)
 	}
 	if f.focus(wanted.Name); f.variant == nil {
@@ -181,6 +181,15 @@ func (f *fleet) applyChild(wanted *v1alpha1.PackageVariant) {
 	if f.variant.Generation == 1 {
 		f.lagging = nil
 	}
+}
+
+// runs reports whether a site's branch has a spec's changes. Taking back a change that it has yet to publish needs no wave.
+func (f *fleet) runs(site v1alpha1.Downstream, spec v1alpha1.PackageVariantSpec) bool {
+	if !slices.ContainsFunc(f.all(), func(r porchapi.PackageRevision) bool { return r.Name == headOf(site) }) {
+		return false
+	}
+	parsed := f.checkWhole(f.files(headOf(site)))
+	return maps.Equal(spec.Pipeline.Mutators[0].ConfigMap, parsed.Mutators[0].ConfigMap) && parsed.Lock.Ref == "app/v"+spec.Upstream.Revision.Text
 }
 
 // checkOnBranch fails if a change goes on to the second wave before the first one runs it.
