@@ -72,6 +72,10 @@ type PackageVariantSpec struct {
 	Resources []ResourceTemplate `json:"resources,omitempty"`
 	// NamespaceLabels are layers of labels for every Namespace in the package. A later layer wins.
 	NamespaceLabels []LabelLayer `json:"namespaceLabels,omitempty"`
+	// Patches change resources, in order, after the other mutations and before the pipeline.
+	Patches []Patch `json:"patches,omitempty"`
+	// Images change the images of containers, in order, after the patches.
+	Images []Image `json:"images,omitempty"`
 }
 
 // Downstream names the package that a variant writes.

@@ -37,6 +37,10 @@ type Template struct {
 	Resources []v1alpha1.ResourceTemplate `json:"resources,omitempty"`
 	// NamespaceLabels are layers of labels for every Namespace in each package.
 	NamespaceLabels []v1alpha1.LabelLayer `json:"namespaceLabels,omitempty"`
+	// Patches change resources of each package.
+	Patches []v1alpha1.Patch `json:"patches,omitempty"`
+	// Images change the images of containers in each package.
+	Images []v1alpha1.Image `json:"images,omitempty"`
 }
 
 // DownstreamTemplate names a child's package. Give each part as a value or as an expression.

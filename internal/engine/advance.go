@@ -223,7 +223,10 @@ func (d *derivation) asOwnSource(pkg *stored, want declaration, baseGone error) 
 	if err != nil {
 		return nil, err
 	}
-	if m.from, err = versionOf(undone.WithBookkeeping, applied); err != nil {
+	if !applied.Overlay.IsZero() {
+		m.onto = d.ontoPatched(undone.WithBookkeeping, applied)
+	}
+	if m.from, err = unpatchedVersionOf(undone.WithBookkeeping, applied); err != nil {
 		return nil, err
 	}
 	m.plain, m.doubts = true, nil

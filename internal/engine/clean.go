@@ -32,11 +32,15 @@ type cloned struct {
 // clean returns the clean package of a clone, before its render. With no applied, it has the variant's
 // present changes, and what earlier injected from sources that have gone since.
 func (d *derivation) clean(files krm.Files, applied *mutate.Applied, earlier mutate.Applied) (*attempt, error) {
+	return d.cleanBy(versionOf, files, applied, earlier)
+}
+
+func (d *derivation) cleanBy(apply func(krm.Files, mutate.Applied) (version, error), files krm.Files, applied *mutate.Applied, earlier mutate.Applied) (*attempt, error) {
 	if applied != nil {
-		v, err := versionOf(files, *applied)
+		v, err := apply(files, *applied)
 		return &attempt{version: v, clean: v}, err
 	}
-	result, err := mutate.Apply(files, d.Variant, d.Sources)
+	result, err := d.resolveOverlay(mutate.Apply(files, d.variantWithoutOverlay(), d.Sources))
 	if err != nil {
 		return nil, err
 	}
@@ -45,10 +49,13 @@ func (d *derivation) clean(files krm.Files, applied *mutate.Applied, earlier mut
 		return nil, err
 	}
 	v.applied.Objects = slices.DeleteFunc(v.applied.Objects, func(o mutate.Object) bool { return !o.Gone && !slices.Contains(result.Applied.Objects, o) })
-	if slices.ContainsFunc(v.applied.Objects, func(o mutate.Object) bool { return o.Gone }) {
-		if v, err = versionOf(files, v.applied); err != nil {
+	if !v.applied.Overlay.IsZero() || slices.ContainsFunc(v.applied.Objects, func(o mutate.Object) bool { return o.Gone }) {
+		if v, err = apply(files, v.applied); err != nil {
 			return nil, err
 		}
+	}
+	if !v.applied.Overlay.IsZero() {
+		result.Changes = append(result.Changes, "applied the patches and images")
 	}
 	if v.applied, err = d.withGeneratedPoints(v); err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ import (
 func (d *derivation) looksCurrent(pkg *stored, live mutate.Result) (bool, error) {
 	undone := cmp.Or(pkg.record.Format2.Undone, d.Variant.Status.Overridden)
 	switch {
-	case len(live.Changes) > 0 && (undone == "" || !pkg.undoes(undone, d)):
+	case !live.Applied.Overlay.IsZero(), len(live.Changes) > 0 && (undone == "" || !pkg.undoes(undone, d)):
 		return false, nil
 	case pkg.Seen != nil && len(without(pkg.Seen.ContextKeys, contextKeys(d.Variant.Spec.PackageContext))) > 0:
 		return false, nil

@@ -84,7 +84,11 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Conflicts, s.Notes = record.Texts(a.open), slices.Concat(a.notes, layers, d.notes)
+	overlay, err := d.overlayNotes(current, a)
+	if err != nil {
+		return nil, err
+	}
+	s.Conflicts, s.Notes = record.Texts(a.open), slices.Concat(a.notes, layers, overlay, d.notes)
 	s.HasHotfix, s.Merged = len(d.Unmerged()) > 0, d.mergedIDs()
 	if s.Files, err = d.withGenerated(a.version); err != nil {
 		return nil, err

@@ -42,6 +42,8 @@ func (resolve resolver) spec(at *field.Path, template *v1alpha2.Template) v1alph
 		Suspend:         template.Suspend,
 		Resources:       template.Resources,
 		NamespaceLabels: template.NamespaceLabels,
+		Patches:         template.Patches,
+		Images:          template.Images,
 		Labels:          resolve.overlay(at.Child("labelExprs"), template.Labels, template.LabelExprs),
 		Annotations:     resolve.overlay(at.Child("annotationExprs"), template.Annotations, template.AnnotationExprs),
 		PackageContext:  resolve.context(at.Child("packageContext"), template.PackageContext),

@@ -129,7 +129,7 @@ func damaged(cause error) error {
 }
 
 // Read returns a package's whole record, or nil if it has none. The values of Secrets in it are
-// taken from the package, or else from what the variant applies now.
+// taken from the package, or else from what the variant applies now. FillInPatches does that for patches.
 func Read(files krm.Files, parsed *kptfile.Kptfile, now func() []mutate.Templated) (*Record, error) {
 	r, applied, err := decode(parsed.Annotations)
 	if r == nil {
@@ -166,6 +166,10 @@ func (r *Record) WriteTo(files krm.Files) (krm.Files, error) {
 		applied.Resources = nil
 		for _, resource := range r.Applied.Resources {
 			applied.Resources = append(applied.Resources, mutate.Templated{Entry: resource.Entry, YAML: withoutSecrets(resource.YAML)})
+		}
+		applied.Overlay.Patches = nil
+		for _, patch := range r.Applied.Overlay.Patches {
+			applied.Overlay.Patches = append(applied.Overlay.Patches, patch.EditSecrets(hide))
 		}
 		if stored.Applied = encode(applied); len(stored.Applied) > maxInlineBytes {
 			files[appliedFile], stored.Applied = string(stored.Applied)+"\n", nil

@@ -3,6 +3,7 @@ package record
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,12 +44,12 @@ func setText(n *yaml.Node, text string) {
 	n.Kind, n.Tag, n.Style, n.Value, n.Content = styled.Kind, styled.Tag, styled.Style, text, nil
 }
 
-func withoutSecrets(text string) string {
-	return editSecrets(text, func(value *yaml.Node) {
-		if !strings.HasPrefix(value.Value, placeholderPrefix) {
-			setText(value, placeholder(value.Value))
-		}
-	})
+func withoutSecrets(text string) string { return editSecrets(text, hide) }
+
+func hide(value *yaml.Node) {
+	if !strings.HasPrefix(value.Value, placeholderPrefix) {
+		setText(value, placeholder(value.Value))
+	}
 }
 
 // secretValues gives the values by their placeholders.
@@ -78,4 +79,47 @@ func (known secretValues) fillIn(text string) string {
 			n.Tag, n.Style, n.Value = value.Tag, value.Style, value.Value
 		}
 	})
+}
+
+// FillInPatches gives recorded patches their values back, from the variant's present patches or else from the package.
+func (r *Record) FillInPatches(files krm.Files, now func() mutate.Applied) {
+	if r.Applied == nil {
+		return
+	}
+	patches := r.Applied.Overlay.Patches
+	values := sync.OnceValue(func() map[string]yaml.Node { return patchedValues(files, now().Overlay.Patches) })
+	for i, recorded := range patches {
+		if !strings.Contains(recorded.YAML, placeholderPrefix) {
+			continue
+		}
+		// A patch that is still in the spec gets its very text back, so that it is not taken for a change.
+		present := now().Overlay.Patches
+		if same := slices.IndexFunc(present, func(p mutate.Patch) bool { return p.EditSecrets(hide).YAML == recorded.YAML }); same >= 0 {
+			patches[i].YAML = present[same].YAML
+			continue
+		}
+		patches[i] = recorded.EditSecrets(func(n *yaml.Node) {
+			if value, found := values()[n.Value]; found {
+				n.Tag, n.Style, n.Value = value.Tag, value.Style, value.Value
+			}
+		})
+	}
+}
+
+// patchedValues reads the data of every kind, because a target without a kind may have meant a ConfigMap.
+func patchedValues(files krm.Files, patches []mutate.Patch) map[string]yaml.Node {
+	values := map[string]yaml.Node{}
+	collect := func(value *yaml.Node) { values[placeholder(value.Value)] = *value }
+	resources, _ := krm.Resources(files) // The derivation reports a broken file.
+	for _, resource := range resources {
+		for _, field := range []string{"data", "stringData"} {
+			for _, entry := range yamlnode.Entries(yamlnode.Lookup(resource.Node.YNode(), field)) {
+				collect(yamlnode.Resolve(entry.Value))
+			}
+		}
+	}
+	for _, patch := range patches {
+		patch.EditSecrets(collect)
+	}
+	return values
 }

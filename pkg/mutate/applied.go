@@ -17,7 +17,8 @@ type Applied struct {
 	Objects   []Object    `json:"objects,omitempty"`
 	Resources []Templated `json:"resources,omitempty"`
 	// Labels are the layers, each with its labels in place of a reference.
-	Labels []v1alpha1.LabelLayer `json:"labels,omitempty"`
+	Labels  []v1alpha1.LabelLayer `json:"labels,omitempty"`
+	Overlay Overlay               `json:"overlay,omitzero"`
 }
 
 // Templated is one resource that an entry of spec.resources produced.
@@ -26,10 +27,10 @@ type Templated struct {
 	YAML  string `json:"yaml"`
 }
 
-// To makes all of the changes in files.
+// To makes all of the changes in files, which must not have been patched yet.
 func (a Applied) To(files krm.Files) (Result, error) {
 	m := &mutation{applied: a}
-	return m.run(files, m.inject, m.editContext, m.parseProducts, m.addResources, m.labelNamespaces, m.editPipeline)
+	return m.run(files, m.inject, m.editContext, m.parseProducts, m.addResources, m.labelNamespaces, m.editPipeline, m.overlay)
 }
 
 // Inject fills only the injection points. One that has been filled from the same data keeps its edits.

@@ -2,6 +2,8 @@
 package mutate
 
 import (
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -26,11 +28,12 @@ type Result struct {
 // Errors from sources are wrapped, and so is ErrMissingSource. Any other error is the user's to fix.
 func Apply(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (Result, error) {
 	spec := variant.Spec
-	m := &mutation{variant: variant, sources: sources}
-	m.applied = Applied{Variant: variant.Name, Context: spec.PackageContext, Pipeline: spec.Pipeline, Injectors: spec.Injectors}
+	m := &mutation{variant: variant, sources: sources, inPlace: true}
+	m.applied = Applied{Variant: variant.Name, Context: spec.PackageContext, Pipeline: spec.Pipeline, Injectors: spec.Injectors, Overlay: Overlay{Images: spec.Images}}
 	// Each step sees the earlier ones: templates read the context, labels reach templated
 	// Namespaces, and a function's configPath may name a templated file.
-	return m.run(files, m.inject, m.editContext, m.expandTemplates, m.addResources, m.readLayers, m.labelNamespaces, m.checkConfigPaths, m.editPipeline)
+	return m.run(files, m.inject, m.editContext, m.expandTemplates, m.addResources, m.readLayers, m.labelNamespaces, m.checkConfigPaths, m.editPipeline,
+		m.expandPatches, m.overlay, m.checkSettled)
 }
 
 // mutation is the state that the steps of one run share.
@@ -39,6 +42,10 @@ type mutation struct {
 	applied  Applied
 	products []*product
 	counts   []v1alpha1.ResourceCount
+	// firstIDs are the identities that resources had before any patch.
+	firstIDs map[*resource]resid.ResId
+	// inPlace is true if the files may be the result of an earlier run.
+	inPlace bool
 	// variant and sources are set only for Apply, whose steps fill in applied from them.
 	variant *v1alpha1.PackageVariant
 	sources Sources

@@ -35,6 +35,8 @@ func Validate(variant *v1alpha1.PackageVariant) field.ErrorList {
 		validateInjectors(at.Child("injectors"), spec.Injectors),
 		validateResources(at.Child("resources"), spec.Resources),
 		validateLayers(at.Child("namespaceLabels"), spec.NamespaceLabels),
+		validatePatches(at.Child("patches"), spec.Patches),
+		validateImages(at.Child("images"), spec.Images),
 	)
 }
 

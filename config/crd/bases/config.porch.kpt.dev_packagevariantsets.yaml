@@ -418,6 +418,34 @@ spec:
                                 variable repository.
                               type: string
                           type: object
+                        images:
+                          description: Images change the images of containers in each
+                            package.
+                          items:
+                            description: Image changes the containers that use an
+                              image, as an entry of kustomize's images does.
+                            properties:
+                              digest:
+                                description: Digest replaces the digest and any tag.
+                                type: string
+                              name:
+                                description: Name is the image without its tag. With
+                                  a trailing /* it is every image below that path.
+                                type: string
+                              newName:
+                                description: NewName replaces the name. It ends in
+                                  /* if name does.
+                                type: string
+                              newTag:
+                                description: NewTag replaces the tag and any digest.
+                                type: string
+                              optional:
+                                description: Optional lets the entry match nothing.
+                                type: boolean
+                            required:
+                            - name
+                            type: object
+                          type: array
                         injectors:
                           description: Injectors choose the objects that fill each
                             package's injection points.
@@ -554,6 +582,69 @@ spec:
                                 type: string
                               type: array
                           type: object
+                        patches:
+                          description: Patches change resources of each package.
+                          items:
+                            description: Patch changes resources of the package, as
+                              a patch of kustomize does. Give either patch or configMapRef.
+                            properties:
+                              configMapRef:
+                                description: ConfigMapRef names the ConfigMap key
+                                  that holds the patch.
+                                properties:
+                                  key:
+                                    description: Key in its data.
+                                    type: string
+                                  name:
+                                    description: Name of the ConfigMap.
+                                    type: string
+                                  optional:
+                                    description: Optional makes a missing ConfigMap
+                                      or key count as empty.
+                                    type: boolean
+                                required:
+                                - key
+                                - name
+                                type: object
+                              optional:
+                                description: Optional lets the patch match nothing.
+                                type: boolean
+                              patch:
+                                description: Patch is a strategic merge patch or a
+                                  JSON 6902 patch. Variables in double braces come
+                                  from the package context.
+                                type: string
+                              target:
+                                description: Target selects the resources. Without
+                                  it, a strategic merge patch changes the resource
+                                  that it names.
+                                properties:
+                                  annotationSelector:
+                                    description: AnnotationSelector selects by annotations,
+                                      in the same way.
+                                    type: string
+                                  group:
+                                    description: Group is the API group.
+                                    type: string
+                                  kind:
+                                    description: Kind is the kind.
+                                    type: string
+                                  labelSelector:
+                                    description: LabelSelector selects by labels,
+                                      as in "app=web,tier!=cache".
+                                    type: string
+                                  name:
+                                    description: Name is the name.
+                                    type: string
+                                  namespace:
+                                    description: Namespace is the namespace.
+                                    type: string
+                                  version:
+                                    description: Version is the API version.
+                                    type: string
+                                type: object
+                            type: object
+                          type: array
                         pipeline:
                           description: Pipeline lists functions to add to each Kptfile's
                             pipeline.

@@ -33,10 +33,22 @@ var (
 // Template is a parsed template: a mapping for each resource.
 type Template struct {
 	resources []*yaml.Node
+	check     func(*yaml.Node) error
+	// recheck is true if the results are checked too.
+	recheck bool
 }
 
 // Parse reads YAML documents, a JSON array or a List. Errors carry the line.
 func Parse(text string) (*Template, error) {
+	return parse(text, &Template{check: checkIdentity, recheck: true})
+}
+
+// ParseWith is Parse for documents that need not be resources. check sees each of them once, in order.
+func ParseWith(text string, check func(*yaml.Node) error) (*Template, error) {
+	return parse(text, &Template{check: check})
+}
+
+func parse(text string, t *Template) (*Template, error) {
 	if strings.ContainsAny(text, openMark+closeMark+literalMark) {
 		return nil, errors.New("the text contains a Unicode noncharacter (U+FDD0 to U+FDD2)")
 	}
@@ -49,7 +61,6 @@ func Parse(text string) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{}
 	if err := t.collect(documents); err != nil {
 		return nil, err
 	}
@@ -67,7 +78,7 @@ func (t *Template) collect(nodes []*yaml.Node) error {
 		case isList(n):
 			err = t.collect([]*yaml.Node{yamlnode.Lookup(n, "items")})
 		default:
-			err = checkIdentity(n)
+			err = t.check(n)
 			t.resources = append(t.resources, n)
 		}
 		if err != nil {
@@ -102,7 +113,7 @@ func (t *Template) Execute(variables map[string]string, budget *int) ([]*yaml.No
 		if err != nil {
 			return nil, err
 		}
-		if err := checkIdentity(resource); err != nil {
+		if err := checkIdentity(resource); err != nil && t.recheck {
 			return nil, err
 		}
 		resources[i] = resource

@@ -1,0 +1,76 @@
+package engine_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgvar/pkgvar/internal/record"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+)
+
+func TestAPatchAppendsOnceThroughEditsChangesAndUpgrades(t *testing.T) {
+	inBothShells(t, func(t *testing.T, inFolder bool) {
+		version := func(v string) krm.Files {
+			return with(with(app("v: "+v, "size: small"), "list.yaml", "apiVersion: example.com/v1\nkind: Args\nmetadata:\n  name: args\nargs:\n- first\n"), krm.KptfileName, kptfileWith(prefix))
+		}
+		spec := func(arg string) string {
+			return `patches: [{target: {name: args}, patch: "[{op: add, path: /args/-, value: ` + arg + `}]"}]`
+		}
+		s := newSite(t, inFolder, spec("north"), version("one"), version("two"))
+		assert.False(t, s.build().CloneSuffices)
+		assert.Empty(t, s.edits())
+		s.publish()
+		s.edit("app.yaml", "size: small", "size: mine")
+		assert.Empty(t, s.change(spec("south")).Conflicts)
+		assert.Empty(t, s.upgrade(2).Conflicts)
+		assert.Contains(t, s.files()["list.yaml"], "- first\n- south\n")
+		assert.Equal(t, 1, strings.Count(s.files()["list.yaml"], "south"))
+		assert.Equal(t, "mine", s.value("app.yaml", "data", "size"))
+
+		s.change("")
+		assert.NotContains(t, s.files()["list.yaml"], "south")
+	})
+}
+
+func TestAStepNamesWhatAPatchMasksAndWhatThePipelineOverwrites(t *testing.T) {
+	inBothShells(t, func(t *testing.T, inFolder bool) {
+		version := func(size string) krm.Files {
+			return with(app("size: "+size, "mode: a"), krm.KptfileName, kptfileWith(script("r['data']['mode'] = 'forced'")))
+		}
+		s := newSite(t, inFolder, `patches: [{target: {name: app}, patch: "data: {size: big, mode: b}"}]`, version("small"), version("tiny"))
+		assert.Contains(t, s.build().Notes, "the pipeline overwrites what a patch or image sets: app.yaml: ConfigMap base/app: data.mode")
+		s.publish()
+		assert.Contains(t, s.upgrade(2).Notes, "a patch or image masks upstream at app.yaml: ConfigMap base/app: data.size: upstream changed it to tiny")
+		assert.Equal(t, "big", s.value("app.yaml", "data", "size"))
+	})
+}
+
+func TestTheRecordHoldsNoValueThatAPatchGivesASecret(t *testing.T) {
+	inBothShells(t, func(t *testing.T, inFolder bool) {
+		spec := func(value string) string {
+			return `patches: [{target: {name: s}, patch: "stringData: {a: ` + value + `}"}, {target: {kind: Secret}, patch: "[{op: add, path: /stringData/b, value: ` + value + `2}]"}]`
+		}
+		s := newSite(t, inFolder, spec("hunter"), with(app("size: small"), "s.yaml", "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n"))
+		s.build()
+		parsed, err := kptfile.Of(s.files())
+		require.NoError(t, err)
+		stored, err := record.Read(s.files(), parsed, func() []mutate.Templated { return nil })
+		require.NoError(t, err)
+		text, err := json.Marshal(stored.Applied)
+		require.NoError(t, err)
+		assert.Contains(t, string(text), "stringData")
+		assert.NotContains(t, string(text), "hunter")
+
+		s.publish()
+		s.edit("app.yaml", "size: small", "size: mine")
+		assert.Empty(t, s.change(spec("rotated")).Conflicts)
+		assert.Equal(t, "rotated2", s.value("s.yaml", "stringData", "b"))
+		assert.Len(t, s.edits(), 1)
+	})
+}

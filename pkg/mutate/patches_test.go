@@ -1,0 +1,117 @@
+package mutate_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+)
+
+const patchedWeb = `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  labels: {tier: front}
+spec:
+  replicas: 2 # enough
+  paused: no
+  template:
+    spec:
+      volumes:
+        - name: keys
+          secret: {defaultMode: 0644}
+      containers:
+        # The shop
+        - name: web
+          image: "example.com:5000/shop/web:1.0"
+          workingDir: /srv
+`
+
+func TestAPatchOrImageChangesOnlyItsOwnBytes(t *testing.T) {
+	const head = "apiVersion: apps/v1, kind: Deployment, metadata: {name: web}"
+	for name, c := range map[string]struct{ spec, from, to string }{
+		"merge":      {`patches: [{patch: "{` + head + `, spec: {replicas: '{{ n | int }}' }}"}]`, "replicas: 2", "replicas: 5"},
+		"operation":  {`patches: [{target: {name: "w.*"}, patch: "[{op: replace, path: /spec/replicas, value: 3000000}]"}]`, "replicas: 2", "replicas: 3000000"},
+		"by label":   {`patches: [{target: {labelSelector: tier=front}, patch: "spec: {paused: null}"}]`, "  paused: no\n", ""},
+		"text":       {`patches: [{target: {kind: Deployment}, patch: "spec: {template: {spec: {containers: [{name: web, workingDir: '{{ n }}' }] } } }"}]`, "/srv", `"5"`},
+		"configMap":  {`patches: [{target: {kind: Deployment}, configMapRef: {name: p, key: k}}]`, "replicas: 2", "replicas: 9"},
+		"optional":   {`patches: [{target: {kind: Job}, optional: true, patch: "spec: {a: b}"}]`, "", ""},
+		"tag":        {`images: [{name: "example.com:5000/shop/web", newTag: "2"}]`, "web:1.0", "web:2"},
+		"digest":     {`images: [{name: "example.com:5000/shop/web", digest: "sha256:ab"}]`, "web:1.0", "web@sha256:ab"},
+		"a registry": {`images: [{name: "example.com:5000/*", newName: "example.org/m/*"}]`, "example.com:5000", "example.org/m"},
+	} {
+		for _, lineBreak := range []string{"\n", "\r\n"} {
+			t.Run(name, func(t *testing.T) {
+				spelt := strings.NewReplacer("\n", lineBreak).Replace
+				files := pkg("web.yaml", spelt(patchedWeb))
+				result := apply(t, files, variant(t, "packageContext: {data: {'n': '5'}}\n"+c.spec), configMap("p", "k", "spec: {replicas: 9}"))
+				assert.Equal(t, spelt(strings.Replace(patchedWeb, c.from, c.to, 1)), result.Files["web.yaml"])
+				replayed, err := result.Applied.To(files)
+				require.NoError(t, err)
+				assert.Equal(t, result.Files, replayed.Files)
+			})
+		}
+	}
+}
+
+func TestAPatchDeletesAResource(t *testing.T) {
+	spec := `patches: [{optional: true, patch: "{$patch: delete, apiVersion: apps/v1, kind: Deployment, metadata: {name: web} }"}]`
+	assert.Equal(t, []string{krm.KptfileName}, apply(t, pkg("web.yaml", patchedWeb), variant(t, spec)).Files.Paths())
+}
+
+func TestListsOfACustomResourceMergeByTheKeysOfItsCRD(t *testing.T) {
+	const crd = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: pools.example.com}
+spec:
+  group: example.com
+  names: {kind: Pool}
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          zones: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id], items: {type: object}}
+`
+	const pool = "apiVersion: example.com/v1\nkind: Pool\nmetadata: {name: p}\nzones:\n- id: a\n  size: 1\n- id: b\n  size: 2\n"
+	pv := variant(t, `patches: [{target: {kind: Pool}, patch: "zones: [{id: a, size: 7}]"}]`)
+	assert.Equal(t, strings.Replace(pool, "size: 1", "size: 7", 1), apply(t, pkg("crd.yaml", crd, "p.yaml", pool), pv).Files["p.yaml"])
+	assert.NotContains(t, apply(t, pkg("p.yaml", pool), pv).Files["p.yaml"], "id: b")
+}
+
+func TestAPatchOrImageThatCannotHoldIsRefused(t *testing.T) {
+	files := pkg("web.yaml", patchedWeb, "ns.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n",
+		"sops.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nsops:\n  mac: ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]\n")
+	for spec, want := range map[string]string{
+		`patches: [{target: {kind: Job}, patch: "a: b"}]`:                                                                `spec.patches[0]: no resource matches the target {"kind":"Job"}`,
+		`patches: [{target: {kind: Kptfile}, patch: "a: b"}]`:                                                            "no resource matches",
+		`patches: [{target: {kind: Secret}, patch: "a: b"}]`:                                                             "SOPS",
+		`images: [{name: shop/web, newTag: "2"}]`:                                                                        `spec.images[0] ("shop/web"): no container`,
+		`patches: [{target: {name: web}, patch: "[{op: remove, path: /spec/none}]"}]`:                                    `web.yaml: Deployment "web"`,
+		`patches: [{target: {name: web}, patch: "[{op: remove, path: /metadata/name}]"}]`:                                "a kind and a name",
+		`patches: [{target: {name: web}, patch: "[{op: add, path: /spec/template/spec/volumes/-, value: {name: x} }]"}]`: "every run in place",
+		`{namespaceLabels: [{labels: {a: b}}], patches: [{target: {name: shop}, patch: "metadata: {labels: {a: c} }"}]}`: "undo another",
+	} {
+		_, err := mutate.Apply(files, variant(t, spec), nil)
+		require.ErrorContains(t, err, want, spec)
+	}
+}
+
+func TestValidateFindsMalformedPatchesAndImages(t *testing.T) {
+	for spec, want := range map[string]string{
+		`patches: [{}]`:                                  "spec.patches[0].patch: Required",
+		`patches: [{patch: "a: b"}]`:                     "line 1: a patch without a target",
+		`patches: [{patch: "[{op: remove, path: /a}]"}]`: "needs a target",
+		`patches: [{target: {}, patch: "- {op: remove, path: /a}\n- {op: add, path: /a}"}]`: "line 2: add needs value",
+		`patches: [{target: {name: "("}, patch: "a: b"}]`:                                   "spec.patches[0].target",
+		`images: [{name: a}]`:               "give newName",
+		`images: [{name: a/*, newName: b}]`: "both end in /*",
+	} {
+		require.ErrorContains(t, mutate.Validate(variant(t, spec)).ToAggregate(), want, spec)
+	}
+}
