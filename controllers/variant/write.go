@@ -46,8 +46,8 @@ func (p *pass) accept(ctx context.Context, step *engine.Step) error {
 	err := p.Store.Accept(ctx, p.current)
 	p.setCurrent(p.current)
 	if err == nil && len(step.Conflicts) > 0 {
-		err = fmt.Errorf("%w in %s; review them, then set its condition %s to True: %s",
-			errMergeConflict, p.current.Revision.Name, v1alpha1.MergeConflictGate, strings.Join(step.Conflicts, "; "))
+		err = fmt.Errorf("%w in %s; settle them with pkgvar resolve --cluster -n %s --variant %s: %s",
+			errMergeConflict, p.current.Revision.Name, p.variant.Namespace, p.variant.Name, strings.Join(step.Conflicts, "; "))
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/fleet"
 	"github.com/pkgvar/pkgvar/internal/cli/terminal"
 	"github.com/pkgvar/pkgvar/internal/escape"
@@ -17,8 +16,8 @@ import (
 const ExitNeedsPerson = 3
 
 const (
-	conflictAdvice = "upstream's values are in the files; correct them, then remove the readiness gate " + v1alpha1.MergeConflictGate + " from the Kptfile"
-	heldAdvice     = "the package stays as it was; build it without --strict, settle the conflicts, and commit it"
+	conflictAdvice = "upstream's values are in the files; settle the conflicts with pkgvar resolve"
+	heldAdvice     = "the package stays as it was; settle the conflicts with pkgvar resolve, and commit it"
 )
 
 // tally counts the results of a build.

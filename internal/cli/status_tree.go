@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ type branch struct {
 func writeTree(w io.Writer, status cluster.Status) {
 	palette := terminal.PaletteFor(w)
 	for _, set := range status.Sets {
-		root := branch{blockers: withBehind(set.Blockers, set.Upstream), title: fmt.Sprintf("set %s  %s  %d/%d ready, %d published",
+		root := branch{blockers: withBehind(withoutConflicts(set.Blockers), set.Upstream), title: fmt.Sprintf("set %s  %s  %d/%d ready, %d published",
 			palette.Bold(escape.Line(set.Namespace+"/"+set.Name)), paintState(palette, set.State), set.Ready, set.Desired, set.Published)}
 		byWave := map[int][]branch{}
 		for _, variant := range set.Variants {
@@ -77,7 +78,25 @@ func variantBranch(palette terminal.Palette, name string, variant cluster.Varian
 		b.title += "  from " + escape.Line(variant.Upstream.Name)
 	}
 	b.children = revisionBranches(variant.Revisions)
+	if slices.ContainsFunc(b.blockers, func(blocker cluster.Blocker) bool { return blocker.Reason == v1alpha1.ReasonMergeConflict }) {
+		b.blockers = slices.Compact(slices.Clone(b.blockers))
+		for i := range b.children {
+			b.children[i].blockers = withoutConflicts(b.children[i].blockers)
+		}
+	}
 	return b
+}
+
+// conflictLists match a message up to where it lists conflicts: that of a variant, which its set repeats, and that of the gate.
+var conflictLists = regexp.MustCompile(`(?s)^(.*?(?:merge conflicts wait for a person|` + regexp.QuoteMeta(v1alpha1.MergeConflictGate) + ` is False)).*`)
+
+// withoutConflicts cuts the lists of conflicts from blockers, for where the variant's own line shows them.
+func withoutConflicts(blockers []cluster.Blocker) []cluster.Blocker {
+	blockers = slices.Clone(blockers)
+	for i := range blockers {
+		blockers[i].Message = conflictLists.ReplaceAllString(blockers[i].Message, "$1")
+	}
+	return blockers
 }
 
 func revisionBranches(revisions []cluster.Revision) (branches []branch) {

@@ -212,6 +212,9 @@ func (d *derivation) merge(pkg *stored, m move, a *attempt, request merge.Reques
 	}
 	// People know a resource by the name that the render gave it.
 	named := strings.NewReplacer(merge.Renames(merged.Files, pkg.content)...)
+	if d.onConflicts != nil && len(merged.Conflicts) > 0 {
+		d.onConflicts(conflictedMerge{request: request, result: merged, applied: a.applied, named: named})
+	}
 	for _, kept := range merged.Kept {
 		a.notes = append(a.notes, "kept: "+named.Replace(kept))
 	}

@@ -23,6 +23,8 @@ type derivation struct {
 	renders map[string]krm.Files
 	// notes hold for whichever attempt is taken.
 	notes []string
+	// onConflicts, if set, is shown each merge that has conflicts.
+	onConflicts func(conflictedMerge)
 }
 
 func newDerivation(r Request) *derivation {

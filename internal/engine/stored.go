@@ -85,7 +85,8 @@ func (s *stored) unedited() bool {
 
 // onlyOurs reports whether a draft is known to hold nothing but what the published revision and the spec give.
 func (s *stored) onlyOurs() bool {
-	reviewed := s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "" && s.recorded == 0
+	reviewed := s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "" && s.recorded == 0 ||
+		slices.ContainsFunc(s.open, func(c record.Conflict) bool { return c.OthersSettled })
 	return s.untouched() && !s.Seen.Reworked && !reviewed
 }
 

@@ -45,6 +45,8 @@ type Conflict struct {
 	// Base is the value that both sides changed, in the form of Local, and Added is true if there was none.
 	Base  string `json:"base,omitempty"`
 	Added bool   `json:"added,omitempty"`
+	// OthersSettled is true if a person has settled conflicts that were recorded beside this one, which no file may show.
+	OthersSettled bool `json:"othersSettled,omitempty"`
 }
 
 // NewConflict records a conflict of a merge.
@@ -55,14 +57,14 @@ func NewConflict(c merge.Conflict) Conflict {
 		}
 		return yamlnode.OneLine(value)
 	}
-	r := Conflict{Text: c.Text, Local: saved(c.Local), Manual: c.Rebase}
+	r := Conflict{Text: c.Text, Local: saved(c.Local), Base: saved(c.Base), Manual: c.Rebase}
 	if c.Local == nil {
 		r.Digest = absentDigest
 	}
 	if c.Recheckable && c.Document.IsResource() {
 		written, _ := c.Path.Lookup(c.Document.Root())
 		r.File, r.Resource, r.Path, r.Digest, r.Written = c.File, c.Document.OriginID(), c.Path, digest(c.Local), digest(written)
-		r.Base, r.Added = saved(c.Base), c.Base == nil
+		r.Added = c.Base == nil
 	}
 	return r
 }
@@ -130,7 +132,7 @@ func WriteConflicts(files krm.Files, records []Conflict) error {
 	}
 	condition := kptfile.Condition{
 		Type: gate, Status: "False", Reason: v1alpha1.ReasonMergeConflict,
-		Message: "Review these conflicts, then set this condition to True or remove its gate:\n" + merge.Summarize(Texts(records), "\n"),
+		Message: "Settle these conflicts with pkgvar resolve:\n" + merge.Summarize(Texts(records), "\n"),
 	}
 	return kptfile.EditIn(files,
 		func(text string) (string, error) { return kptfile.AddGate(text, gate) },
@@ -138,6 +140,18 @@ func WriteConflicts(files krm.Files, records []Conflict) error {
 		func(text string) (string, error) {
 			return kptfile.SetAnnotation(text, v1alpha1.ConflictsAnnotation, annotation)
 		})
+}
+
+// KeepConflicts leaves a stored package only these of its conflicts. With the last one go the gate and the annotation.
+func KeepConflicts(files krm.Files, remaining []Conflict) error {
+	if len(remaining) == 0 {
+		return kptfile.EditIn(files, withoutAnnotation(v1alpha1.ConflictsAnnotation), withoutGate(v1alpha1.MergeConflictGate))
+	}
+	remaining = slices.Clone(remaining)
+	for i := range remaining {
+		remaining[i].OthersSettled = true
+	}
+	return WriteConflicts(files, remaining)
 }
 
 // encodeRecords writes a JSON array with a record to a line. Those past the limit become one

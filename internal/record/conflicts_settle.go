@@ -47,6 +47,19 @@ func Reopen(base, local krm.Files, conflicts []Conflict) (_, _ krm.Files, remain
 	return base, local, remaining, err
 }
 
+// PutBack returns files with the local value of a conflict, or false if the record lacks that value or its place.
+func (r Conflict) PutBack(files krm.Files) (_ krm.Files, ok bool, _ error) {
+	parsed := parsedFiles{files, map[string]*document.File{}}
+	_, found := parsed.lookup(r)
+	mine, known := r.localValue()
+	if !found || !known || len(r.Path) == 0 {
+		return files, false, nil
+	}
+	parsed.put(r, mine)
+	files, err := parsed.written()
+	return files, true, err
+}
+
 // IsOverwritten reports whether the value of a conflict is still the one that the merge wrote, or cannot be found.
 func (r Conflict) IsOverwritten(files krm.Files) bool {
 	value, found := parsedFiles{files, map[string]*document.File{}}.lookup(r)

@@ -51,7 +51,7 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 		return errors.Join(mistakes.Err(), err)
 	}
 	jobs := r.runAll(ctx, variants, mistakes, server.sources(ctx))
-	if !r.edits && !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
+	if !r.edits && !r.resolving && !hasMistakes(jobs, mistakes) && ctx.Err() == nil {
 		p.reportRemovals(ctx, guard{r, inputs, around}, jobs)
 	}
 	return ctx.Err()

@@ -3,6 +3,7 @@ package fleet
 import (
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/engine"
+	"github.com/pkgvar/pkgvar/internal/record"
 )
 
 // Action is what happens, or would happen, to a package.
@@ -49,6 +50,9 @@ type Result struct {
 	Error string `json:"error,omitempty"`
 	// Edits are how the package differs from its clean package, if Options.ForEdits asked.
 	Edits []engine.Edit `json:"-"`
+	// Open are the conflicts that are left, and Settled counts the others, if Options.ForResolve asked.
+	Open    []record.Conflict `json:"-"`
+	Settled int               `json:"-"`
 	// Diff has the changed files, if Options.Diff is set.
 	Diff []textdiff.Change `json:"-"`
 }

@@ -44,6 +44,9 @@ type Options struct {
 
 	// edits has each package compared with its clean package, instead of derived.
 	edits bool
+	// resolving has each package's conflicts reported, and those settled that decisions name.
+	resolving bool
+	decisions Decisions
 }
 
 // catalog is where upstream packages are found.
@@ -73,6 +76,8 @@ type store interface {
 	open(ctx context.Context, j *job) (*target, error)
 	// finish writes the derived package if the store is written, and returns the package before and after.
 	finish(j *job, t *target, d *derived) (before, after *folder.Package, err error)
+	// resolve reports the open conflicts of a package, settles those that are decided, and returns the package as it then is.
+	resolve(ctx context.Context, r *runner, j *job, t *target, result *Result) (*folder.Package, error)
 }
 
 // packageRef names a package as a variant does.
@@ -197,6 +202,9 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*folder.Pac
 	t, err := r.store.open(ctx, j)
 	if err != nil {
 		return nil, err
+	}
+	if r.resolving {
+		return r.store.resolve(ctx, r, j, t, result)
 	}
 	if r.edits {
 		return t.current, r.findEdits(ctx, j, t, result)
