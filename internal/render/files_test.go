@@ -123,11 +123,11 @@ func TestBadPackages(t *testing.T) {
 	cases := []struct{ reason, name, text, want string }{
 		{"broken YAML names its file", "bad.yaml", "apiVersion: v1\nkind: [\n", "bad.yaml:"},
 		{"a file that is only partly KRM cannot be skipped", "mixed.yaml", configMap + "---\nplain: data\n", "mixed.yaml"},
-		{"a misspelt field names its line", "Kptfile", kptfileHead + "pipeline:\n  mutators:\n  - imag: a\n", "line 9: field imag not found"},
+		{"a misspelt field names its line", "Kptfile", kptfileHead + "pipeline:\n  mutators:\n  - imag: a\n", "Kptfile:9: pipeline.mutators[0].imag: unknown field; the fields here are configMap,"},
 		{"a missing config is named", "Kptfile", kptfile(`{image: "starlark:v0.4.3", configPath: gone.yaml}`), "gone.yaml"},
 		{"an empty config is none", "Kptfile", kptfile(`{image: "starlark:v0.4.3", configPath: empty.yaml}`), "empty.yaml"},
 		{"an old Kptfile", "Kptfile", strings.Replace(kptfileHead, "/v1", "/v1alpha1", 1), "Kptfile:1: apiVersion kpt.dev/v1alpha1 is no longer supported"},
-		{"a misspelt list would run nothing", "Kptfile", kptfileHead + "pipeline:\n  mutator:\n  - image: a\n", "Kptfile: line 8: field mutator not found"},
+		{"a misspelt list would run nothing", "Kptfile", kptfileHead + "pipeline:\n  mutator:\n  - image: a\n", "Kptfile:8: pipeline.mutator: unknown field; the fields here are mutators, validators"},
 		{"a resource with no name", "bad.yaml", "apiVersion: v1\nkind: Pod\n", "bad.yaml:1: a Pod must have metadata.name"},
 		{"an image that an engine would take for a flag", "Kptfile", kptfile(`{image: "--rm/x"}`), "is not an image"},
 		{"an empty Kptfile", "Kptfile", "", "Kptfile: must hold exactly one object"},

@@ -25,6 +25,10 @@ type input struct {
 	packages map[string]*subpackage
 	// texts holds the files whose resources the functions see. Nothing edits them.
 	texts map[string]*yamledit.File
+	// encrypted holds the resources, as they were read, of the texts that SOPS has encrypted.
+	encrypted map[string][]*function.Item
+	// lists are the Lists, whose items the functions see in their place.
+	lists []*function.Item
 }
 
 // subpackage is a folder with a Kptfile, the root included.
@@ -45,7 +49,7 @@ func readKptfiles(files krm.Files) (*input, error) {
 	if err := krm.CheckLimits(files); err != nil {
 		return nil, err
 	}
-	in := &input{files: files, packages: map[string]*subpackage{}, texts: map[string]*yamledit.File{}}
+	in := &input{files: files, packages: map[string]*subpackage{}, texts: map[string]*yamledit.File{}, encrypted: map[string][]*function.Item{}}
 	var folders []string
 	for name := range files {
 		if path.Base(name) == krm.KptfileName {
@@ -118,11 +122,13 @@ func (in *input) readResources() error {
 			text, err = yamledit.Open(in.files[name])
 		}
 		switch {
+		case err != nil && isJSON(name):
+			err = krm.CheckJSON(in.files, name)
 		case err != nil:
 			err = brokenResource()
-		case slices.ContainsFunc(text.Roots(), kpt.IsResource):
+		case slices.ContainsFunc(text.Roots(), isLegibleResource):
 			in.texts[name] = text
-			err = s.addItems(name, text)
+			err = in.addItems(s, name, text)
 		}
 		if err != nil {
 			return err
@@ -131,7 +137,8 @@ func (in *input) readResources() error {
 	return nil
 }
 
-func (s *subpackage) addItems(name string, text *yamledit.File) error {
+func (in *input) addItems(s *subpackage, name string, text *yamledit.File) error {
+	first := len(s.items)
 	location := function.Location{Package: s.folder, Path: name}
 	if s.folder != "." {
 		location.Path = name[len(s.folder)+1:]
@@ -140,14 +147,21 @@ func (s *subpackage) addItems(name string, text *yamledit.File) error {
 		if yamlnode.IsNull(root) {
 			continue
 		}
-		item := &function.Item{Node: function.Expand(root), Location: location, Origin: function.Origin{File: name, Document: document}}
-		if err := checkResource(item); err != nil {
-			return fmt.Errorf("%s:%d: %w", name, root.Line, err)
+		whole := &function.Item{Node: function.Expand(root), Location: location, Origin: function.Origin{File: name, Document: document}}
+		items := []*function.Item{whole}
+		if isList(whole) {
+			in.lists, items = append(in.lists, whole), entriesOf(whole)
 		}
-		function.DropLocation(item.Node)
-		s.items = append(s.items, item)
-		location.Index++
+		for _, item := range items {
+			if err := checkResource(item); err != nil {
+				return fmt.Errorf("%s:%d: %w", name, item.Node.Line, err)
+			}
+			function.DropLocation(item.Node)
+		}
+		s.items = append(s.items, items...)
+		location.Index += max(len(items), 1)
 	}
+	in.noteIfEncrypted(name, s.items[first:])
 	return nil
 }
 
@@ -160,7 +174,7 @@ func checkResource(item *function.Item) error {
 		return nil
 	case !kpt.IsResource(item.Node):
 		return errors.New("a resource must have an apiVersion and a kind")
-	case item.Name() == "":
+	case item.NameOrPrefix() == "":
 		return fmt.Errorf("a %s must have metadata.name", item.Kind())
 	}
 	return nil

@@ -23,7 +23,7 @@ import (
 // write returns the package with items in place of the resources that were read.
 func (in *input) write(items []*function.Item) (krm.Files, error) {
 	byFile := map[string][]*function.Item{}
-	for _, item := range items {
+	for _, item := range in.inLists(items) {
 		name := item.File()
 		byFile[name] = append(byFile[name], item)
 	}
@@ -93,6 +93,9 @@ func inOrder(items []*function.Item) []*function.Item {
 
 // writeFile edits the documents that keep their order where they stand, and appends the others.
 func (in *input) writeFile(name string, items []*function.Item) (string, error) {
+	if in.encrypted[name] != nil {
+		return in.files[name], nil
+	}
 	original := in.texts[name]
 	if original == nil && isJSON(name) && len(items) == 1 {
 		return asJSON(items[0].Node)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/render/internal/function"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
@@ -36,38 +39,58 @@ func (s *step) label() string {
 	return label
 }
 
-// kptfileFields are the fields of a Kptfile, with those that newer versions of kpt add.
-type kptfileFields struct {
-	yaml.ResourceMeta `yaml:",inline"`
-	Upstream          *kptfilev1.Upstream     `yaml:"upstream"`
-	UpstreamLock      *kptfilev1.UpstreamLock `yaml:"upstreamLock"`
-	Info              *kptfilev1.PackageInfo  `yaml:"info"`
-	Inventory         *kptfilev1.Inventory    `yaml:"inventory"`
-	Status            yaml.Node               `yaml:"status"`
-	Pipeline          struct {
-		Mutators   []v1alpha1.Function `yaml:"mutators"`
-		Validators []v1alpha1.Function `yaml:"validators"`
-	} `yaml:"pipeline"`
+// checkFields refuses a key under node that the type has no field for. A misspelt one would change what runs.
+func checkFields(node *yaml.Node, of reflect.Type, at string) error {
+	switch of.Kind() {
+	case reflect.Pointer:
+		return checkFields(node, of.Elem(), at)
+	case reflect.Slice:
+		for i, item := range yamlnode.Items(node) {
+			if err := checkFields(yamlnode.Resolve(item), of.Elem(), fmt.Sprintf("%s[%d]", at, i)); err != nil {
+				return err
+			}
+		}
+	case reflect.Struct:
+		fields := map[string]reflect.Type{}
+		for f := range of.Fields() {
+			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			fields[name] = f.Type
+		}
+		for _, e := range yamlnode.Entries(node) {
+			if fields[e.Key.Value] == nil {
+				names := strings.Join(slices.Sorted(maps.Keys(fields)), ", ")
+				return &yamledit.Error{Line: e.Key.Line, Err: fmt.Errorf("%s.%s: unknown field; the fields here are %s", at, e.Key.Value, names)}
+			}
+			if err := checkFields(yamlnode.Resolve(e.Value), fields[e.Key.Value], at+"."+e.Key.Value); err != nil {
+				return err
+			}
+		}
+	default:
+	}
+	return nil
 }
 
-// steps returns a package's mutators and then its validators. It refuses an unknown field, as kpt does.
+// pipelineFields are the fields of a Kptfile's pipeline. Unknown ones outside it are passed over, since kpt keeps adding some.
+type pipelineFields struct {
+	Mutators   []v1alpha1.Function `json:"mutators"`
+	Validators []v1alpha1.Function `json:"validators"`
+}
+
+// steps returns a package's mutators and then its validators.
 func (in *input) steps(s *subpackage) ([]*step, error) {
-	var fields kptfileFields
-	decoder := yaml.NewDecoder(strings.NewReader(in.files[s.kptfileName()]))
-	decoder.KnownFields(true)
-	for range s.kptfile.Roots() {
-		if err := decoder.Decode(&fields); err != nil {
-			return nil, fmt.Errorf("%s: %s", s.kptfileName(), strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:")), " "))
-		}
+	apiVersion, kind := yamlnode.Text(s.root, yaml.APIVersionField), yamlnode.Text(s.root, yaml.KindField)
+	if apiVersion != kptfilev1.KptFileGVK().GroupVersion().String() || kind != kptfilev1.KptFileGVK().Kind {
+		return nil, fmt.Errorf("%s: must be a Kptfile of kpt.dev/v1, not a %q of %q", s.kptfileName(), kind, apiVersion)
 	}
-	if fields.APIVersion != kptfilev1.KptFileGVK().GroupVersion().String() || fields.Kind != kptfilev1.KptFileGVK().Kind {
-		return nil, fmt.Errorf("%s: must be a Kptfile of kpt.dev/v1, not a %q of %q", s.kptfileName(), fields.Kind, fields.APIVersion)
+	parsed, err := kptfile.Parse(in.files[s.kptfileName()])
+	if err = cmp.Or(err, checkFields(yamlnode.Lookup(s.root, "pipeline"), reflect.TypeFor[pipelineFields](), "pipeline")); err != nil {
+		return nil, krm.InFile(s.kptfileName(), err)
 	}
 	var steps []*step
 	for _, list := range []struct {
 		key       string
 		functions []v1alpha1.Function
-	}{{"mutators", fields.Pipeline.Mutators}, {"validators", fields.Pipeline.Validators}} {
+	}{{"mutators", parsed.Mutators}, {"validators", parsed.Validators}} {
 		nodes := yamlnode.Items(yamlnode.Lookup(s.root, "pipeline", list.key))
 		for i, declared := range list.functions {
 			next := &step{Function: declared, isValidator: list.key == "validators"}
@@ -139,7 +162,7 @@ func (in *input) configOf(s *step, of *subpackage, items []*function.Item) (conf
 			return yaml.CopyYNode(item.Node), folder
 		}
 	}
-	return function.Expand(in.texts[s.config.File].Get(s.config.Document)), ""
+	return in.asRead(s.config), ""
 }
 
 func inlineConfig(data map[string]string) *yaml.Node {

@@ -137,7 +137,10 @@ func (r *run) apply(ctx context.Context, s *step, of *subpackage, items []*funct
 	case s.isValidator:
 		return items, nil
 	case len(s.Selectors)+len(s.Exclude) > 0:
-		return withReturned(items, selected, output.Items), nil
+		output.Items = withReturned(items, selected, output.Items)
+	}
+	if err := r.checkEncrypted(output.Items); err != nil {
+		return nil, &functionError{Function: s.label(), Err: err}
 	}
 	return output.Items, nil
 }
@@ -157,7 +160,7 @@ func locate(items []*function.Item, packageFolder, folder string) error {
 		}
 		item.Package = cmp.Or(item.Package, packageFolder)
 		if item.Path == "" {
-			item.Path = path.Join(folder, item.Namespace(), strings.ToLower(item.Kind())+"_"+item.Name()+".yaml")
+			item.Path = path.Join(folder, item.Namespace(), strings.ToLower(item.Kind())+"_"+item.NameOrPrefix()+".yaml")
 		}
 		item.Path = path.Clean(item.Path)
 		err := checkResource(item)

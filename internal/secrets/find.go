@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
@@ -34,12 +35,22 @@ func Objects(n *yaml.Node) []*yaml.Node {
 	return nil
 }
 
-// Of returns what the Secrets of some versions of a package hold, and the inputs of functions that go into them.
+// Of returns what the Secrets of some versions of a package hold, generated ones too, the inputs of functions
+// that go into them, and the credentials in its lock.
 func Of(versions ...krm.Files) Texts {
 	f := finder{texts: Texts{}, setters: map[string]bool{}}
 	walk(versions, "Secret", func(n *yaml.Node) {
 		for _, secret := range Objects(n) {
 			f.addSecret(secret)
+		}
+	})
+	for _, files := range versions {
+		f.addGenerated(files)
+	}
+	walk(versions, "upstream", func(n *yaml.Node) {
+		for _, section := range []string{"upstream", "upstreamLock"} {
+			_, secret := kptfile.CutCredentials(yamlnode.Text(n, section, "git", "repo"))
+			f.texts.add(secret)
 		}
 	})
 	if len(f.values) > 0 {
@@ -78,21 +89,29 @@ func (f *finder) addSecret(secret *yaml.Node) {
 	for _, field := range []string{"data", "stringData"} {
 		for _, entry := range yamlnode.Entries(yamlnode.Lookup(secret, field)) {
 			value := yamlnode.Resolve(entry.Value).Value
-			f.texts.add(value)
 			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && field == "data" {
-				value = string(decoded)
 				f.texts.add(value)
+				value = string(decoded)
 			}
-			f.values = append(f.values, value)
-			for line := range strings.Lines(value) {
-				if len(strings.TrimSpace(line)) >= minLineBytes {
-					f.texts.add(line)
-				}
-			}
-			for _, match := range setterName.FindAllStringSubmatch(entry.Key.LineComment+entry.Value.LineComment, -1) {
-				f.setters[match[1]] = true
-			}
+			f.addValue(value)
+			f.addSetters(entry.Key.LineComment + entry.Value.LineComment)
 		}
+	}
+}
+
+func (f *finder) addValue(value string) {
+	f.texts.add(value)
+	f.values = append(f.values, value)
+	for line := range strings.Lines(value) {
+		if len(strings.TrimSpace(line)) >= minLineBytes {
+			f.texts.add(line)
+		}
+	}
+}
+
+func (f *finder) addSetters(comment string) {
+	for _, match := range setterName.FindAllStringSubmatch(comment, -1) {
+		f.setters[match[1]] = true
 	}
 }
 

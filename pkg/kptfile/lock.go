@@ -18,7 +18,7 @@ const (
 type Lock struct{ Repo, Directory, Ref, Commit string }
 
 // SameSource reports whether both locks name one package of one repository, whether or not
-// Porch's clone has normalised them.
+// Porch's clone has normalised them, and whatever their credentials.
 func (l Lock) SameSource(other Lock) bool {
 	return bareRepo(l.Repo) == bareRepo(other.Repo) && strings.Trim(l.Directory, "/") == strings.Trim(other.Directory, "/")
 }
@@ -26,10 +26,14 @@ func (l Lock) SameSource(other Lock) bool {
 // Same reports whether both locks name the same source and commit.
 func (l Lock) Same(other Lock) bool { return l.SameSource(other) && l.Commit == other.Commit }
 
-func bareRepo(repo string) string { return strings.TrimSuffix(strings.TrimRight(repo, "/"), ".git") }
+func bareRepo(repo string) string {
+	public, _ := CutCredentials(repo)
+	return strings.TrimSuffix(strings.TrimRight(public, "/"), ".git")
+}
 
 // SetLock writes upstream and upstreamLock as Porch's clone does: the repository ends in
 // ".git" and the directory has no leading slash. Other keys, such as updateStrategy, stay.
+// Unlike Porch it leaves out the credentials in an address.
 func SetLock(text string, l Lock) (string, error) {
 	if l.Repo != "" {
 		l.Repo = bareRepo(l.Repo) + ".git"

@@ -80,7 +80,8 @@ func readLock(v value) *Lock {
 	if yamlnode.IsNull(v.node) {
 		return nil
 	}
-	return &Lock{Repo: v.at("repo").text(), Directory: v.at("directory").text(), Ref: v.at("ref").text(), Commit: v.at("commit").text()}
+	lock := Lock{Repo: v.at("repo").text(), Directory: v.at("directory").text(), Ref: v.at("ref").text(), Commit: v.at("commit").text()}
+	return new(lock.WithoutCredentials())
 }
 
 func readGate(v value) string { return v.at(gateList.key).text() }

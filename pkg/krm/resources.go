@@ -23,7 +23,7 @@ type Resource struct {
 }
 
 // Resources returns the documents with an apiVersion and a kind in the package's Kptfiles,
-// *.yaml and *.yml, in path order. Templates, other YAML that is not KRM and the files that
+// *.yaml and *.yml, in path order. Templates, other YAML that is not KRM, files that SOPS has encrypted and those that
 // .krmignore lists are skipped, even if they do not parse. Broken KRM and a Kptfile of an old
 // API version are errors that start with "file:line: ".
 func Resources(files Files) ([]Resource, error) {
@@ -34,7 +34,7 @@ func Resources(files Files) ([]Resource, error) {
 	ignored := kpt.Ignored(files)
 	for _, name := range files.Paths() {
 		isKptfile := path.Base(name) == KptfileName
-		if ignored[name] && !isKptfile {
+		if !isKptfile && (ignored[name] || kpt.IsEncrypted(files[name])) {
 			continue
 		}
 		roots, err := documents(files, name)

@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"errors"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -14,15 +15,39 @@ const (
 	MaxDepth = 200
 	// MaxAliasedValues is how many values aliases may add. A long scalar counts as several.
 	MaxAliasedValues = 250_000
+	// MaxEntries is how many keys and list items a text may seem to have. Each takes hundreds of bytes once it is parsed.
+	MaxEntries = 1_000_000
 
 	bytesPerValue = 64
 )
 
-// ErrLimit is wrapped by the error for runaway nesting or aliases.
+// ErrLimit is wrapped by the error for runaway nesting or aliases, or too many values.
 var ErrLimit = errors.New("over the limit")
 
 func tooDeep(line int) error {
 	return errorAt(line, "nesting is %w of %d levels", ErrLimit, MaxDepth)
+}
+
+// checkEntries counts the signs that can start or end an entry, in strings too: the library cannot be stopped halfway.
+func checkEntries(text string) error {
+	if len(text) <= MaxEntries {
+		return nil
+	}
+	entries := 0
+	for at := range len(text) {
+		switch text[at] {
+		case ',', ']', '}':
+			entries++
+		case '-', ':', '?':
+			if at+1 < len(text) && strings.IndexByte(" \t\r\n", text[at+1]) >= 0 {
+				entries++
+			}
+		}
+		if entries > MaxEntries {
+			return errorAt(lineAt(text, at), "the count of keys, items and commas is %w of %d", ErrLimit, MaxEntries)
+		}
+	}
+	return nil
 }
 
 // extent is the size of a node with its aliases expanded.

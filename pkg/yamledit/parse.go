@@ -35,15 +35,22 @@ func decodeDocuments(text string) ([]*yaml.Node, error) {
 		at := strings.IndexRune(text, utf8.RuneError)
 		return nil, errorAt(lineAt(text, at), "the text is not UTF-8")
 	}
+	if err := checkEntries(text); err != nil {
+		return nil, err
+	}
 	var documents []*yaml.Node
 	var check checker
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	masked := maskJSONEscapes(text)
+	decoder := yaml.NewDecoder(strings.NewReader(masked))
 	for {
 		document := new(yaml.Node)
 		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
 			return nil, syntaxError(text, err)
+		}
+		if masked != text {
+			unmaskJSONStrings(document, text)
 		}
 		if err := check.document(document.Content[0]); err != nil {
 			return nil, err

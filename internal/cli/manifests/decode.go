@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -129,22 +130,38 @@ func (d *decoder) decodeStruct(node *yaml.Node, out reflect.Value, path *field.P
 			continue // Left by kubectl get, and not an input.
 		}
 		if index, known := fields[name]; known {
+			if name == "matchLabels" || out.Type() == reflect.TypeFor[v1alpha1.Selector]() {
+				d.requireValues(e.Value, path.Child(name))
+			}
 			d.decode(e.Value, out.FieldByIndex(index), path.Child(name))
 			continue
 		}
 		if d.partial && out.Type() != reflect.TypeFor[metav1.ObjectMeta]() {
 			continue
 		}
-		names := slices.Sorted(maps.Keys(fields))
-		meant, found := nearest(name, names)
-		if !found {
-			d.report(e.Key, path.Child(name), "unknown field; the fields here are %s", strings.Join(names, ", "))
-			continue
-		}
-		d.report(e.Key, path.Child(name), "unknown field; did you mean %q?", meant)
-		if yamlnode.Lookup(node, meant) == nil {
+		if meant, found := d.reportUnknown(e.Key, path, fields); found && yamlnode.Lookup(node, meant) == nil {
 			// Read on as it was meant, to find the mistakes inside and not call it missing.
 			d.decode(e.Value, out.FieldByIndex(fields[meant]), path.Child(name))
+		}
+	}
+}
+
+// reportUnknown reports a key that is none of the fields, and returns the one that was probably meant.
+func (d *decoder) reportUnknown(key *yaml.Node, parent *field.Path, fields map[string][]int) (meant string, found bool) {
+	names := slices.Sorted(maps.Keys(fields))
+	if meant, found = nearest(key.Value, names); found {
+		d.report(key, parent.Child(key.Value), "unknown field; did you mean %q?", meant)
+	} else {
+		d.report(key, parent.Child(key.Value), "unknown field; the fields here are %s", strings.Join(names, ", "))
+	}
+	return meant, found
+}
+
+// requireValues refuses a selector's label with no value. To drop it would select more.
+func (d *decoder) requireValues(labels *yaml.Node, path *field.Path) {
+	for _, e := range yamlnode.Entries(labels) {
+		if yamlnode.IsNull(e.Value) {
+			d.report(e.Key, path.Key(e.Key.Value), `has no value; write "" to select an empty one`)
 		}
 	}
 }

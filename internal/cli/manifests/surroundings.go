@@ -3,11 +3,13 @@ package manifests
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -120,6 +122,7 @@ func withFiles[T any, P objectPointer[T]](in *Inputs, others lister[T], decode f
 // selectable returns the files' objects of a kind in a namespace, by name.
 func (in *Inputs) selectable(of objectKey) (map[string]*yaml.RNode, error) {
 	objects := map[string]*yaml.RNode{}
+	var mistakes Mistakes
 	for key := range in.objects {
 		if key.kind != of.kind || key.apiVersion != of.apiVersion || len(visible(in.objects, key, of.namespace)) == 0 {
 			continue
@@ -129,8 +132,24 @@ func (in *Inputs) selectable(of objectKey) (map[string]*yaml.RNode, error) {
 			return nil, err
 		}
 		objects[key.name] = object
+		mistakes = append(mistakes, visible(in.objects, key, of.namespace)[0].checkMetadata()...)
 	}
-	return objects, nil
+	return objects, mistakes.Err()
+}
+
+// checkMetadata finds the slips that would leave an object with no labels, and so take its target out of a set.
+func (d document) checkMetadata() Mistakes {
+	form, at := decoder{file: d.File}, field.NewPath("metadata")
+	known := jsonFields(reflect.TypeFor[metav1.ObjectMeta]())
+	for _, e := range yamlnode.Entries(yamlnode.Lookup(d.node, "metadata")) {
+		switch name := e.Key.Value; {
+		case known[name] == nil:
+			form.reportUnknown(e.Key, at, known)
+		case name == "labels" && !yamlnode.IsNull(e.Value):
+			form.entries(e.Value, at.Child(name))
+		}
+	}
+	return form.mistakes
 }
 
 func metadataMap(object *yaml.RNode, field string) map[string]string {

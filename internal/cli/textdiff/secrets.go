@@ -21,12 +21,15 @@ const (
 )
 
 // brokenSecret also matches a file whose mistake is in the very line of its kind or its values.
-var brokenSecret = regexp.MustCompile(`(?s)\bSecret\b.*\b(data|stringData)\b|\b(data|stringData)\b.*\bSecret\b`)
+var brokenSecret = regexp.MustCompile(`(?s)\bSecret\b.*\b(data|stringData)\b|\b(data|stringData)\b.*\bSecret\b|\b[sS]ecretGenerator\b.*\bliterals\b`)
 
 // hideSecrets returns two versions of a file without the values of their Secrets, and whether they had any.
 // Both are then encoded anew, since an alias or a folded string can put a value anywhere.
 func hideSecrets(before, after string) (shownBefore, shownAfter string, found bool) {
-	if !strings.Contains(before, "Secret") && !strings.Contains(after, "Secret") {
+	mayHave := func(text string) bool {
+		return strings.Contains(text, "Secret") || strings.Contains(text, secrets.GeneratorWord)
+	}
+	if !mayHave(before) && !mayHave(after) {
 		return before, after, false
 	}
 	was, is := readSecrets(before), readSecrets(after)
@@ -49,6 +52,8 @@ type secretValue struct {
 	place string
 	node  *yaml.Node
 	sum   [sha256.Size]byte
+	// key is the start of the node's text that is shown.
+	key string
 }
 
 func readSecrets(text string) *secretFile {
@@ -71,16 +76,30 @@ func readSecrets(text string) *secretFile {
 			if yamlnode.IsSecretText(node) {
 				s.add(nameOf(document), node)
 			}
-			for _, secret := range secrets.Objects(node) {
-				s.addSecret(secret)
-				holds = holds || yamlnode.Key(secret, "data") != nil || yamlnode.Key(secret, "stringData") != nil
-			}
+			holds = s.addValuesOf(node) || holds
 		})
 		if holds {
 			s.holders = append(s.holders, document)
 		}
 	}
 	return s
+}
+
+// addValuesOf adds the values of the Secrets that a node is or generates, and reports whether it has a field for any.
+func (s *secretFile) addValuesOf(node *yaml.Node) (holds bool) {
+	for _, secret := range secrets.Objects(node) {
+		s.addSecret(secret)
+		holds = holds || yamlnode.Key(secret, "data") != nil || yamlnode.Key(secret, "stringData") != nil
+	}
+	for _, generator := range secrets.Generators(node) {
+		for _, literal := range yamlnode.Items(yamlnode.Lookup(generator, "literals")) {
+			literal = yamlnode.Resolve(literal)
+			key := literal.Value[:strings.Index(literal.Value, "=")+1]
+			s.values = append(s.values, secretValue{yamlnode.Text(generator, "name") + " " + key, literal, yamlnode.Sum(literal), key})
+			holds = true
+		}
+	}
+	return holds
 }
 
 func nameOf(object *yaml.Node) string {
@@ -114,7 +133,7 @@ func (s *secretFile) addEntries(place string, values *yaml.Node) {
 
 func (s *secretFile) add(place string, node *yaml.Node) {
 	if node = yamlnode.Resolve(node); !yamlnode.IsNull(node) {
-		s.values = append(s.values, secretValue{place, node, yamlnode.Sum(node)})
+		s.values = append(s.values, secretValue{place: place, node: node, sum: yamlnode.Sum(node)})
 	}
 }
 
@@ -134,7 +153,7 @@ func (s *secretFile) show(earlier *secretFile) string {
 				text = hiddenChanged
 			}
 		}
-		*value.node = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: text, Anchor: value.node.Anchor}
+		*value.node = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: value.key + text, Anchor: value.node.Anchor}
 	}
 	// People keep the old value, or the decoded one, in a comment, which the parser may give to any node nearby.
 	for _, document := range s.holders {

@@ -50,7 +50,7 @@ func WithFullLock(revision *porch.PackageRevision, repository *porch.Repository,
 		lock.Ref = lock.Commit
 	}
 	full := *revision
-	full.Status.SelfLock = &porch.Lock{Type: "git", Git: new(porch.GitLock(lock))}
+	full.Status.SelfLock = &porch.Lock{Type: "git", Git: new(porch.GitLock(lock.WithoutCredentials()))}
 	return &full
 }
 

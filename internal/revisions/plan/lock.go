@@ -12,7 +12,7 @@ func SelfLock(r *porch.PackageRevision) kptfile.Lock {
 	if r.Status.SelfLock == nil || r.Status.SelfLock.Git == nil {
 		return kptfile.Lock{}
 	}
-	return kptfile.Lock(*r.Status.SelfLock.Git)
+	return kptfile.Lock(*r.Status.SelfLock.Git).WithoutCredentials()
 }
 
 // StockIgnoredRevision reports whether a lock is one that Porch's own controller leaves:

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 
@@ -38,6 +39,8 @@ func (l Location) File() string { return path.Join(l.Package, l.Path) }
 type Origin struct {
 	File     string
 	Document int
+	// Entry is its place in the items of a List, from 1, or 0 if it is the whole document.
+	Entry int
 }
 
 // APIVersion returns the resource's apiVersion.
@@ -48,6 +51,11 @@ func (it *Item) Kind() string { return yamlnode.Text(it.Node, yaml.KindField) }
 
 // Name returns metadata.name.
 func (it *Item) Name() string { return yamlnode.Text(it.Node, yaml.MetadataField, yaml.NameField) }
+
+// NameOrPrefix returns metadata.name, or else metadata.generateName.
+func (it *Item) NameOrPrefix() string {
+	return cmp.Or(it.Name(), yamlnode.Text(it.Node, yaml.MetadataField, "generateName"))
+}
 
 // Namespace returns metadata.namespace.
 func (it *Item) Namespace() string {

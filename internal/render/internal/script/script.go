@@ -78,7 +78,17 @@ func (r *Runner) attempt(ctx context.Context, in function.Input, config *catalog
 
 func execute(thread *starlark.Thread, config *catalog.StarlarkRun, resourceList starlark.Value) (err error) {
 	defer function.Recover(&err)
-	_, err = starlark.ExecFileOptions(dialect, thread, config.Name, config.Source, predeclared(resourceList))
+	file, err := dialect.Parse(config.Name, config.Source, 0)
+	if err != nil {
+		return err
+	}
+	boundRepetition(file)
+	names := predeclared(resourceList)
+	program, err := starlark.FileProgram(file, names.Has)
+	if err != nil {
+		return err
+	}
+	_, err = program.Init(thread, names)
 	return err
 }
 
@@ -89,7 +99,8 @@ func predeclared(resourceList starlark.Value) starlark.StringDict {
 			"open_api":      &catalogruntime.LazyInitializationOpenapi{},
 			"environment":   starlark.NewDict(0),
 		}),
-		"range": starlark.NewBuiltin("range", boundedRange),
+		"range":    starlark.NewBuiltin("range", boundedRange),
+		factorName: starlark.NewBuiltin(factorName, newFactor),
 	}
 }
 

@@ -17,17 +17,10 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// A script can return a list that holds itself, or holds another many times over.
-const (
-	maxOutputDepth  = 200
-	maxOutputValues = 2_000_000
-)
-
 // converter turns YAML into a script's values, and those into YAML again.
 type converter struct {
 	// dates holds how each date was spelt, by its timestamp.
-	dates  map[string]string
-	values int
+	dates map[string]string
 }
 
 // toStarlark keeps the order of keys, so that a script that loops over them gives the same
@@ -75,7 +68,10 @@ func (c *converter) scalar(node *yaml.Node) (starlark.Value, error) {
 
 // output returns the items that the script left in resourceList.
 func (c *converter) output(in function.Input, resourceList starlark.Value) (output function.Output, err error) {
-	list, err := c.encode(resourceList, 0)
+	if err := new(extent).add(resourceList, 0); err != nil {
+		return output, fmt.Errorf("ctx.resource_list: %w", err)
+	}
+	list, err := c.encode(resourceList)
 	if err != nil {
 		return output, fmt.Errorf("ctx.resource_list: %w", err)
 	}
@@ -90,10 +86,7 @@ func (c *converter) output(in function.Input, resourceList starlark.Value) (outp
 	return output, nil
 }
 
-func (c *converter) encode(value starlark.Value, depth int) (*yaml.Node, error) {
-	if c.values++; depth > maxOutputDepth || c.values > maxOutputValues {
-		return nil, fmt.Errorf("holds itself, more than %d levels or more than %d values", maxOutputDepth, maxOutputValues)
-	}
+func (c *converter) encode(value starlark.Value) (*yaml.Node, error) {
 	switch value := value.(type) {
 	case starlark.String:
 		return yamledit.String(string(value)), nil
@@ -114,19 +107,19 @@ func (c *converter) encode(value starlark.Value, depth int) (*yaml.Node, error) 
 		for _, entry := range value.Items() {
 			children = append(children, entry...)
 		}
-		return c.encodeAll(yaml.MappingNode, starlark.Tuple(children), depth)
+		return c.encodeAll(yaml.MappingNode, starlark.Tuple(children))
 	case *starlark.List:
-		return c.encodeAll(yaml.SequenceNode, value, depth)
+		return c.encodeAll(yaml.SequenceNode, value)
 	case starlark.Tuple:
-		return c.encodeAll(yaml.SequenceNode, value, depth)
+		return c.encodeAll(yaml.SequenceNode, value)
 	}
 	return nil, fmt.Errorf("a %s cannot be written as YAML", value.Type())
 }
 
-func (c *converter) encodeAll(kind yaml.Kind, children starlark.Indexable, depth int) (*yaml.Node, error) {
+func (c *converter) encodeAll(kind yaml.Kind, children starlark.Indexable) (*yaml.Node, error) {
 	node := &yaml.Node{Kind: kind}
 	for i := range children.Len() {
-		child, err := c.encode(children.Index(i), depth+1)
+		child, err := c.encode(children.Index(i))
 		if err != nil {
 			return nil, err
 		}
