@@ -207,7 +207,7 @@ func (d *derivation) merge(pkg *stored, m move, a *attempt, request merge.Reques
 	takesBack := m.takesBack != nil && m.takesBack()
 	request.Strategy, request.Stored, request.LocalWins = m.strategy(), pkg.content, takesBack || m.policy.OnConflict == v1alpha1.ConflictLocal
 	merged, err := merge.Upgrade(request)
-	if err != nil || len(merged.Conflicts)+len(merged.Kept)+len(merged.Discarded) == 0 {
+	if err != nil || len(merged.Conflicts)+len(merged.Kept)+len(merged.Discarded)+len(merged.Renamed) == 0 {
 		return merged.Files, err
 	}
 	// People know a resource by the name that the render gave it.
@@ -217,6 +217,9 @@ func (d *derivation) merge(pkg *stored, m move, a *attempt, request merge.Reques
 	}
 	for _, kept := range merged.Kept {
 		a.notes = append(a.notes, "kept: "+named.Replace(kept))
+	}
+	for _, renamed := range merged.Renamed {
+		a.notes = append(a.notes, "the edits follow a rename: "+renamed)
 	}
 	for _, discarded := range merged.Discarded {
 		a.notes = append(a.notes, "discarded: "+named.Replace(discarded))

@@ -136,3 +136,6 @@ func describe(change merge.Difference, texts secrets.Texts) Edit {
 	edit.Clean, edit.Local = show(before, after), show(after, before)
 	return edit
 }
+
+// FormerNames returns the old name of each file that a change has renamed, by its new one.
+func FormerNames(before, after krm.Files) map[string]string { return merge.FormerNames(before, after) }

@@ -28,6 +28,8 @@ type Conflict struct {
 
 	// excerpts are the parts of the values to show to a person. With none, the values are shown whole.
 	excerpts []excerpt
+	// problem says what would be wrong with the merged value, if that is the cause.
+	problem string
 }
 
 // excerpt is a part of a conflict's values in which they differ.

@@ -66,6 +66,9 @@ func (c Conflict) described(texts secrets.Texts) Conflict {
 	if c.Document != nil {
 		place = strings.TrimSuffix(place+": "+c.Document.String()+": "+c.Path.String(), ": ")
 	}
+	if c.problem != "" {
+		place += ": " + c.problem
+	}
 	c.Text = escape.Line(clip(place, 0, maxPlaceRunes) + ": " + cmp.Or(strings.Join(parts, "; "), contrast(show(c.Upstream), show(c.Local), c.Rebase)))
 	c.Secret = hidden || texts.HideIn(c.Local) != c.Local || texts.HideIn(c.Base) != c.Base
 	return c

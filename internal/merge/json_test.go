@@ -76,7 +76,7 @@ func TestJSONResourcesAreMatched(t *testing.T) {
 	})
 	t.Run("two resources never share a file", func(t *testing.T) {
 		upstream := pkg("a.json", app("Other", "o", ""), "a.local.json", "{}")
-		result := merged(t, base, upstream, local)
+		result := run(t, request(t, base, upstream, local, "upgrade: {onConflict: local}"))
 		assert.Equal(t, without(with(upstream, "a.local.local.json", local["a.json"]), "Kptfile"), without(result.Files, "Kptfile"))
 		assert.Contains(t, result.Kept, "a.json: App a is kept in a.local.local.json: upstream has another resource in this file")
 	})

@@ -81,7 +81,7 @@ func (m *valueMerger) itemKeys(path Path, v nodes) []listKey {
 	})
 }
 
-// keyedTable matches items by key and those that are left by others: a port stays one port when a
+// keyedTable matches items by key, and those that are left by others or by their content: a port stays one port when a
 // side renames it. An item's label is one that finds it in the result, whichever side wins.
 func keyedTable(key listKey, others []listKey, v nodes) (table[*yaml.Node], func(*yaml.Node) string) {
 	rules := []rule[*yaml.Node]{{key: key.label}}
@@ -90,10 +90,8 @@ func keyedTable(key listKey, others []listKey, v nodes) (table[*yaml.Node], func
 			rules = append(rules, rule[*yaml.Node]{key: other.label})
 		}
 	}
-	t := tabulate(yamlnode.Items(v.Base), yamlnode.Items(v.Upstream), yamlnode.Items(v.Local), rules, rules)
-	if len(rules) == 1 {
-		return t, key.label
-	}
+	renamed := resembling(func(item *yaml.Node) traits { return traitsOf(item, key...) })
+	t := tabulate(yamlnode.Items(v.Base), yamlnode.Items(v.Upstream), yamlnode.Items(v.Local), append(slices.Clip(rules), renamed), rules)
 	labels := map[*yaml.Node]string{}
 	for _, r := range t.rows {
 		if r.Upstream == nil || r.Local == nil {

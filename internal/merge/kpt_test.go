@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -51,7 +52,9 @@ func agreeWithKpt(t *testing.T, dir string) {
 		kpts := updatedByKpt(t, "resource-merge", base, upstream, local)
 		// kpt brings a map that was deleted locally back as an empty one.
 		undeleted := holds(kpts, ": {}") && !holds(ours.Files, ": {}")
-		if undeleted || slices.ContainsFunc(tokens, func(token string) bool { return !holds(kpts, token) }) {
+		// kpt keeps an edited resource that upstream deleted, which for us is a conflict.
+		deletedUpstream := slices.ContainsFunc(ours.Conflicts, func(c merge.Conflict) bool { return c.Upstream == nil && len(c.Path) == 0 })
+		if undeleted || deletedUpstream || slices.ContainsFunc(tokens, func(token string) bool { return !holds(kpts, token) }) {
 			continue
 		}
 		// kpt leaves a text file that was edited locally without upstream's changes.

@@ -57,7 +57,10 @@ func numbered(key func(*yaml.Node) string, v nodes) func(*yaml.Node) string {
 func (m *valueMerger) mergeList(path Path, v nodes) *yaml.Node {
 	t, label := m.itemTable(path, v)
 	if label == nil {
-		return m.mergeWholeList(path, v)
+		return m.mergeKeyless(path, v)
+	}
+	if excerpts := replacedByBoth(t); len(excerpts) > 0 && !m.isPipeline(path) && !isUnordered(path) {
+		return m.decide(path, v, excerpts)
 	}
 	before := len(m.conflicts)
 	merged := m.mergeItems(path, v, t, label)
@@ -96,7 +99,11 @@ func (m *valueMerger) mergeItems(path Path, v nodes, t table[*yaml.Node], label 
 	}
 	merged := emptied(v)
 	for _, r := range interleave(m.spine(path, t, label), first, second) {
-		if item := m.merge(path.with(label(cmp.Or(r.Local, r.Upstream))), *r); item != nil {
+		at := path.with(label(cmp.Or(r.Local, r.Upstream)))
+		if was, is := itemName(r.Base), itemName(r.Upstream); was != is && was != "" && is != "" && r.Local != nil && bothChanged(*r) && itemName(r.Local) == was {
+			m.renamed = append(m.renamed, path.with("["+was+"]").String()+" is now ["+is+"]")
+		}
+		if item := m.merge(at, *r); item != nil {
 			merged.Content = append(merged.Content, item)
 		}
 	}
@@ -129,8 +136,8 @@ func (m *valueMerger) spine(path Path, t table[*yaml.Node], label func(*yaml.Nod
 	return t.upstream
 }
 
-// mergeWholeList takes one side's list, with the comments that either side has on its items.
-func (m *valueMerger) mergeWholeList(path Path, v nodes) *yaml.Node {
+// withItemComments takes the list of the side that changed it, with the comments that either side has on its items.
+func (m *valueMerger) withItemComments(path Path, v nodes) *yaml.Node {
 	winner := m.pick(path, v)
 	if yamlnode.IsEmpty(winner) || len(yamlnode.Comments(v.Upstream))+len(yamlnode.Comments(v.Local)) == 0 {
 		return winner

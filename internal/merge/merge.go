@@ -16,26 +16,25 @@ import (
 type outcome struct {
 	Files     krm.Files
 	Conflicts []Conflict
-	// Kept describes each local edit or deletion that was kept against an upstream deletion or edit,
-	// and each local comment that could not be kept.
+	// Kept describes each local deletion that was kept against an upstream edit, and each local comment that could not be kept.
 	Kept []string
+	// Renamed describes each edited item that upstream has renamed.
+	Renamed []string
 }
 
-func (o *outcome) keep(file, what string, present bool) {
-	if present {
-		o.Kept = append(o.Kept, file+": "+what+" is kept: it was deleted upstream but has local edits")
-	} else {
-		o.Kept = append(o.Kept, file+": "+what+" stays deleted: it was changed upstream but deleted locally")
-	}
+func (o *outcome) keepDeleted(file, what string) {
+	o.Kept = append(o.Kept, file+": "+what+" stays deleted: it was changed upstream but deleted locally")
 }
 
 func (s *set) merge() (outcome, error) {
 	out := outcome{Files: krm.Files{}}
-	isKept := s.keepSubpackages(&out)
+	isDecided := s.decideSubpackages(&out)
 	for _, t := range s.Texts {
-		text := t.Local
-		if !isKept(t.Path) {
+		var text *string
+		if !isDecided(t.Path) {
 			text = s.mergeText(t, &out)
+		} else if s.options.LocalWins || t.Base == nil {
+			text = t.Local
 		}
 		if text != nil {
 			out.Files[t.Path] = *text
@@ -43,10 +42,12 @@ func (s *set) merge() (outcome, error) {
 	}
 	merged := mergedDocuments{}
 	for _, r := range s.Resources {
-		doc := r.Local
-		// What both sides still have was moved out of a kept subpackage, not deleted with it.
-		if some := cmp.Or(r.Local, r.Upstream); some != nil && (r.Local != nil && r.Upstream != nil || !isKept(some.Path)) {
+		var doc *document.Document
+		// What both sides still have was moved out of a deleted subpackage, not deleted with it.
+		if some := cmp.Or(r.Local, r.Upstream); some != nil && (r.Local != nil && r.Upstream != nil || !isDecided(some.Path)) {
 			doc = s.mergeResource(r, &out)
+		} else if s.options.LocalWins || r.Base == nil {
+			doc = r.Local
 		}
 		if doc != nil {
 			merged[r] = doc
@@ -76,16 +77,15 @@ func (s *set) mergeResource(r *resource, out *outcome) *document.Document {
 		return present
 	case r.Upstream == nil && !worked(r), r.Local == nil && !upstreamChanged(r):
 		return nil
-	// What leaves the spec leaves the package.
-	case s.options.DeletionsConflict, r.Upstream == nil && isTemplated(r.Base):
+	case s.options.DeletionsConflict, r.Upstream == nil:
 		out.addConflicts(r, present, Conflict{Upstream: r.Upstream.Root(), Local: r.Local.Root()})
 		if s.options.LocalWins {
 			return r.Local
 		}
 		return r.Upstream
 	}
-	out.keep(present.Path, present.String(), r.Local != nil)
-	return r.Local
+	out.keepDeleted(present.Path, present.String())
+	return nil
 }
 
 func (s *set) mergeDocument(r *resource, out *outcome) *document.Document {
@@ -96,6 +96,10 @@ func (s *set) mergeDocument(r *resource, out *outcome) *document.Document {
 	base := cmp.Or(r.Base, &document.Document{Path: r.Upstream.Path})
 	m := valueMerger{options: s.options, local: r.Local}
 	node := *withComments(r.Local.Node, nodes{base.Node, r.Upstream.Node, r.Local.Node})
+	if r.Base != nil && (r.Upstream.MayHaveAliases() || r.Local.MayHaveAliases()) {
+		m.followAnchors(nodes{r.Base.Root(), r.Upstream.Root(), r.Local.Root()})
+		m.followAnchors(nodes{r.Base.Root(), r.Local.Root(), r.Upstream.Root()})
+	}
 	root := m.merge(nil, nodes{r.Base.Root(), r.Upstream.Root(), r.Local.Root()})
 	node.Content = []*yaml.Node{cmp.Or(root, r.Local.Root())}
 
@@ -104,6 +108,10 @@ func (s *set) mergeDocument(r *resource, out *outcome) *document.Document {
 	merged.Path = choose(base.Path, r.Upstream.Path, r.Local.Path)
 	merged.Lead = mergeFiller(base.Lead, r.Upstream.Lead, r.Local.Lead)
 	out.addConflicts(r, &merged, m.conflicts...)
+	for _, renamed := range m.renamed {
+		out.Renamed = append(out.Renamed, merged.Path+": "+merged.String()+": "+renamed)
+	}
+	s.reportFlaws(r, &merged, out)
 	return &merged
 }
 

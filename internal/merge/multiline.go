@@ -2,14 +2,12 @@ package merge
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/internal/merge/lines"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
@@ -94,53 +92,6 @@ func (m *valueMerger) mergeString(path Path, v nodes, texts row[*string]) *yaml.
 		m.report(path, v, withString(v, ifLocalWins), lineExcerpts(clashes...))
 	}
 	return withComments(withString(v, merged), v)
-}
-
-// differsInLines reports whether changed is base apart from what its multi-line strings say.
-func differsInLines(base, changed *yaml.Node) bool {
-	switch {
-	case changed == nil || base.Kind != changed.Kind || len(base.Content) != len(changed.Content):
-		return false
-	case base.Kind == yaml.ScalarNode:
-		return yamlnode.Equal(base, changed) || isMultiline(&base.Value) && isMultiline(&changed.Value)
-	case yamlnode.IsMap(base):
-		return !slices.ContainsFunc(fieldsOf(base), func(f field) bool { return !differsInLines(f.value, yamlnode.Lookup(changed, f.key.Value)) })
-	}
-	digests := map[string]bool{}
-	for _, item := range base.Content {
-		digests[krm.DigestNode(item)] = true
-	}
-	return slices.EqualFunc(base.Content, changed.Content, func(was, is *yaml.Node) bool {
-		// An item that is now what another was has moved, and an edit would land in the wrong one.
-		return yamlnode.Equal(was, is) || !digests[krm.DigestNode(is)] && differsInLines(was, is)
-	})
-}
-
-// mergeByPosition merges a list with no key in which only multi-line strings changed, such as a script
-// in args. A conflict is the list's, since a position does not find an item for certain later.
-func (m *valueMerger) mergeByPosition(path Path, v nodes) *yaml.Node {
-	mergeWith := func(trial *valueMerger) *yaml.Node {
-		merged := emptied(v)
-		for i, base := range v.Base.Content {
-			merged.Content = append(merged.Content, trial.merge(path.with("["+strconv.Itoa(i)+"]"), nodes{base, v.Upstream.Content[i], v.Local.Content[i]}))
-		}
-		return merged
-	}
-	trial := m.trial(m.LocalWins)
-	merged := mergeWith(trial)
-	if len(trial.conflicts) == 0 {
-		return merged
-	}
-	var excerpts []excerpt
-	for _, c := range trial.conflicts {
-		excerpts = append(excerpts, c.excerpts...)
-	}
-	ifLocalWins := merged
-	if !m.LocalWins && !m.isTrial {
-		ifLocalWins = mergeWith(m.trial(true))
-	}
-	m.report(path, v, ifLocalWins, excerpts)
-	return merged
 }
 
 // withString returns the node for a merged string, in the local style if that is one for several lines.

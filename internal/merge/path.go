@@ -19,6 +19,11 @@ type Path []string
 
 func (p Path) with(step string) Path { return append(slices.Clip(p), step) }
 
+// withItem leads to the item at a position of the list at p, by its key if it has one.
+func (p Path) withItem(item *yaml.Node, position int) Path {
+	return p.with(cmp.Or(listKeys(p)[0].label(item), "["+strconv.Itoa(position)+"]"))
+}
+
 // Last returns the last step, or "".
 func (p Path) Last() string {
 	if len(p) == 0 {

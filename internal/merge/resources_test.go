@@ -62,12 +62,6 @@ func TestResourcesAreMatched(t *testing.T) {
 			want: []string{"a.yaml a v1s", "b.yaml b v1s", "dev/a.yaml a dev", "prod/a.yaml a prod"}},
 		{reason: "upstream deletes what nobody edited",
 			upstream: without(base, "b.yaml"), local: large, want: []string{"a.yaml a v1xl"}},
-		{reason: "upstream deletes what was edited",
-			upstream: without(base, "a.yaml"), local: large, want: []string{"a.yaml a v1xl", "b.yaml b v1s"},
-			kept: []string{"a.yaml: ConfigMap a is kept: it was deleted upstream but has local edits"}},
-		{reason: "a comment is an edit too",
-			upstream: without(base, "a.yaml"), local: edited(t, cloned, "a.yaml", "size: s", "size: s # billing needs this"), want: []string{"a.yaml a v1s", "b.yaml b v1s"},
-			kept: []string{"a.yaml: ConfigMap a is kept: it was deleted upstream but has local edits"}},
 		{reason: "a local deletion holds, and is reported if upstream changed the resource",
 			upstream: with(base, "a.yaml", a2), local: without(cloned, "a.yaml", "b.yaml"),
 			kept: []string{"a.yaml: ConfigMap a stays deleted: it was changed upstream but deleted locally"}},
@@ -81,6 +75,18 @@ func TestResourcesAreMatched(t *testing.T) {
 				assert.NotEmpty(t, text, name)
 			}
 		})
+	}
+}
+
+func TestAnEditOfWhatUpstreamDeletedIsAConflict(t *testing.T) {
+	base := pkg("a.yaml", configMap("a", "size: s"))
+	for _, edit := range []string{"size: xl", "size: s # billing needs this"} {
+		local := edited(t, clone(t, base), "a.yaml", "size: s", edit)
+		result := merged(t, base, pkg(), local)
+		assert.NotContains(t, result.Files, "a.yaml")
+		require.Len(t, result.Conflicts, 1)
+		assert.Contains(t, result.Conflicts[0].Text, "a.yaml: ConfigMap a: upstream has (deleted)")
+		assert.Equal(t, local["a.yaml"], run(t, request(t, base, pkg(), local, "upgrade: {onConflict: local}")).Files["a.yaml"])
 	}
 }
 
@@ -123,10 +129,11 @@ func TestSubpackages(t *testing.T) {
 		assert.Contains(t, result.Files["one/Kptfile"], "f:v2")
 		assert.Equal(t, local["two/Kptfile"], result.Files["two/Kptfile"])
 	})
-	t.Run("one that upstream deleted goes, or stays whole if it was edited", func(t *testing.T) {
-		result := merged(t, base, pkg(), local)
+	t.Run("one that upstream deleted goes, or is one conflict if it was edited", func(t *testing.T) {
+		assert.Equal(t, []string{"Kptfile"}, merged(t, base, pkg(), local).Files.Paths())
+		result := run(t, request(t, base, pkg(), local, "upgrade: {onConflict: local}"))
 		assert.Equal(t, []string{"Kptfile", "one/Kptfile", "one/README.md", "one/a.yaml"}, result.Files.Paths())
-		assert.Equal(t, []string{"one/: the subpackage is kept: it was deleted upstream but has local edits"}, result.Kept)
+		assert.Equal(t, []string{`one/: upstream has (deleted), local had "a subpackage with edits"`}, conflicts(result))
 	})
 	t.Run("the resources of one that upstream renamed follow it, with both sides' edits", func(t *testing.T) {
 		renamed := with(pkg(sub("uno", "f:v1", "v2")...), sub("two", "f:v1", "v1")...)

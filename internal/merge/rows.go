@@ -15,37 +15,49 @@ type rule[T comparable] struct {
 	inOrder bool
 	// allows, if set, can veto a pair.
 	allows func(a, b T) bool
+	// pairs, if set in place of key, returns more pairs beside those known.
+	pairs func(as, bs []T, known map[T]T) map[T]T
 }
 
 // pair finds for things of as their counterparts in bs, trying each rule on what is left.
 func pair[T comparable](as, bs []T, rules []rule[T]) map[T]T {
 	pairs, taken := map[T]T{}, map[T]bool{}
 	for _, r := range rules {
-		left, right := map[string][]T{}, map[string][]T{}
-		for _, a := range as {
-			if _, done := pairs[a]; !done {
-				key := r.key(a)
-				left[key] = append(left[key], a)
-			}
+		if r.pairs == nil {
+			r.pairByKey(as, bs, pairs, taken)
+			continue
 		}
-		for _, b := range bs {
-			if len(left) > 0 && !taken[b] {
-				key := r.key(b)
-				right[key] = append(right[key], b)
-			}
-		}
-		for key, group := range left {
-			if key == "" || len(group) != len(right[key]) || (len(group) > 1 && !r.inOrder) {
-				continue
-			}
-			for i, a := range group {
-				if b := right[key][i]; r.allows == nil || r.allows(a, b) {
-					pairs[a], taken[b] = b, true
-				}
-			}
+		for a, b := range r.pairs(as, bs, pairs) {
+			pairs[a], taken[b] = b, true
 		}
 	}
 	return pairs
+}
+
+func (r rule[T]) pairByKey(as, bs []T, pairs map[T]T, taken map[T]bool) {
+	left, right := map[string][]T{}, map[string][]T{}
+	for _, a := range as {
+		if _, done := pairs[a]; !done {
+			key := r.key(a)
+			left[key] = append(left[key], a)
+		}
+	}
+	for _, b := range bs {
+		if len(left) > 0 && !taken[b] {
+			key := r.key(b)
+			right[key] = append(right[key], b)
+		}
+	}
+	for key, group := range left {
+		if key == "" || len(group) != len(right[key]) || (len(group) > 1 && !r.inOrder) {
+			continue
+		}
+		for i, a := range group {
+			if b := right[key][i]; r.allows == nil || r.allows(a, b) {
+				pairs[a], taken[b] = b, true
+			}
+		}
+	}
 }
 
 // table holds the rows of three lists, and the order that each list has them in.

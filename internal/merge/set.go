@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
@@ -15,8 +18,7 @@ import (
 type options struct {
 	// LocalWins writes the local value of a conflict instead of upstream's.
 	LocalWins bool
-	// DeletionsConflict makes it a conflict, which upstream wins, when one side deleted a resource
-	// or file that the other changed. Otherwise the local side stays as it is.
+	// DeletionsConflict makes it a conflict when upstream changed a resource or file that was deleted locally. Otherwise it stays deleted.
 	DeletionsConflict bool
 }
 
@@ -40,6 +42,8 @@ type set struct {
 type version struct {
 	files krm.Files
 	yaml  map[string]*document.File
+	// customKinds are those of its CRDs, once schemaOf has looked.
+	customKinds map[kinds.GroupVersionKind]schema
 }
 
 // match reads three versions of a package and finds what belongs together.
@@ -91,17 +95,35 @@ func parseAll(name string, versions []*version) bool {
 	return true
 }
 
-// mayHaveShifted reports whether both sides changed a file whose documents only their position tells
+// namelessKind is what is known of a document that has no name, apart from its position.
+func namelessKind(doc *document.Document) string {
+	return doc.Kind() + " " + yamlnode.Text(doc.Root(), "metadata", "generateName") + " "
+}
+
+// mayHaveShifted reports whether both sides changed documents that only their position tells
 // apart, and one of them added or removed some. An edit could then land in the wrong document.
 func mayHaveShifted(base, upstream, local *document.File) bool {
-	if base == nil || upstream == nil || local == nil ||
-		slices.ContainsFunc(slices.Concat(base.Documents, upstream.Documents, local.Documents), func(d *document.Document) bool { return d.Kind() != "" }) {
+	if base == nil || upstream == nil || local == nil {
 		return false
 	}
-	changed := func(file *document.File) bool {
-		return !slices.EqualFunc(base.Documents, file.Documents, func(a, b *document.Document) bool { return yamlnode.StrictEqual(a.Root(), b.Root()) })
+	nameless := func(file *document.File) map[string][]*yaml.Node {
+		roots := map[string][]*yaml.Node{}
+		for _, doc := range file.Documents {
+			if !doc.IsResource() {
+				roots[namelessKind(doc)] = append(roots[namelessKind(doc)], doc.Root())
+			}
+		}
+		return roots
 	}
-	return changed(upstream) && changed(local) && (len(upstream.Documents) != len(base.Documents) || len(local.Documents) != len(base.Documents))
+	theirs, ours := nameless(upstream), nameless(local)
+	for kind, was := range nameless(base) {
+		changed := func(is []*yaml.Node) bool { return !slices.EqualFunc(was, is, yamlnode.StrictEqual) }
+		counts := []int{len(was), len(theirs[kind]), len(ours[kind])}
+		if changed(theirs[kind]) && changed(ours[kind]) && slices.Max(counts) > max(slices.Min(counts), 1) {
+			return true
+		}
+	}
+	return false
 }
 
 // place is where a document is in its package.
@@ -124,7 +146,7 @@ func (v version) documents(places map[*document.Document]place, isBase bool) []*
 		for _, doc := range v.yaml[name].Documents {
 			p := place{scope: kpt.Scope(v.files, name), inBase: isBase}
 			if !doc.IsResource() || doc.IsKptfile() {
-				key := name + " " + doc.Kind()
+				key := name + " " + namelessKind(doc)
 				p.position = key + strconv.Itoa(counts[key])
 				counts[key]++
 			}

@@ -6,29 +6,29 @@ import (
 	"strings"
 )
 
-// keepSubpackages finds the subpackages that one side deleted and the other worked on. Half a
-// subpackage does not render, so each stays as it is locally. The function tells their files.
-func (s *set) keepSubpackages(out *outcome) func(name string) bool {
+// decideSubpackages finds the subpackages that one side deleted and the other worked on. Half a
+// subpackage does not render, so each stays or goes whole, apart from what the site added to it. The function tells their files.
+func (s *set) decideSubpackages(out *outcome) func(name string) bool {
 	var dirs []string
-	isKept := func(name string) bool {
+	isDecided := func(name string) bool {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(name, dir) })
 	}
 	for _, r := range s.Resources {
-		if s.options.DeletionsConflict || !r.Base.IsKptfile() || isKept(r.Base.Path) {
+		if s.options.DeletionsConflict || !r.Base.IsKptfile() || isDecided(r.Base.Path) {
 			continue
 		}
 		dir := path.Dir(r.Base.Path) + "/"
 		switch {
 		case r.Local != nil && r.Upstream == nil && !s.upstream.hasDirectory(dir) && s.workedIn(dir):
-			out.keep(dir, "the subpackage", true)
+			out.Conflicts = append(out.Conflicts, Conflict{File: dir, Local: asText("a subpackage with edits")})
 		case r.Local == nil && r.Upstream != nil && !s.local.hasDirectory(dir) && s.growsIn(dir):
-			out.keep(dir, "the subpackage", false)
+			out.keepDeleted(dir, "the subpackage")
 		default:
 			continue
 		}
 		dirs = append(dirs, dir)
 	}
-	return isKept
+	return isDecided
 }
 
 func (v version) hasDirectory(dir string) bool {

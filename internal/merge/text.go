@@ -48,8 +48,9 @@ func (t *Text) conflict(upstream, local *yaml.Node, excerpts []excerpt) Conflict
 	return Conflict{File: t.Path, Upstream: upstream, Local: local, excerpts: excerpts, Secret: namesSecret(t.Upstream) || namesSecret(t.Local)}
 }
 
+// isBinary is true for a text that can only be taken whole.
 func isBinary(text *string) bool {
-	return text != nil && (!utf8.ValidString(*text) || strings.ContainsRune(*text, 0))
+	return text != nil && (!utf8.ValidString(*text) || strings.ContainsRune(*text, 0) || kpt.IsEncrypted(*text))
 }
 
 func sameText(a, b *string) bool {
@@ -79,9 +80,9 @@ func (s *set) mergeText(t *Text, out *outcome) *string {
 		return t.Local
 	case sameText(t.Base, t.Local):
 		return t.Upstream
-	case (t.Upstream == nil || t.Local == nil) && !s.options.DeletionsConflict:
-		out.keep(t.Path, "the file", t.Local != nil)
-		return t.Local
+	case t.Local == nil && !s.options.DeletionsConflict:
+		out.keepDeleted(t.Path, "the file")
+		return nil
 	}
 	return s.decideText(t, out)
 }
@@ -99,6 +100,8 @@ func describeText(text *string) *yaml.Node {
 	switch {
 	case text == nil:
 		return nil
+	case kpt.IsEncrypted(*text):
+		return asText(fmt.Sprintf("%d encrypted bytes", len(*text)))
 	case isBinary(text):
 		return asText(fmt.Sprintf("%d bytes of binary data", len(*text)))
 	}

@@ -28,8 +28,10 @@ type Request struct {
 type Result struct {
 	Files     krm.Files
 	Conflicts []Conflict
-	// Kept describes what one side deleted and the other changed, and which stays as it is locally.
+	// Kept describes what was deleted locally and changed upstream, and stays deleted.
 	Kept []string
+	// Renamed describes what has local edits and was renamed upstream. The edits have followed.
+	Renamed []string
 	// Discarded describes the local edits that force-delete-replace or copy-merge overwrote.
 	Discarded []string
 }
@@ -45,6 +47,10 @@ func Upgrade(r Request) (Result, error) {
 		return Result{}, err
 	}
 	set := match(r.Base, r.Upstream, r.Local, options{LocalWins: r.LocalWins})
+	var renamed []string
+	if cmp.Or(r.Strategy, v1alpha1.ResourceMerge) == v1alpha1.ResourceMerge {
+		renamed = set.followRenames()
+	}
 	for _, resource := range set.Resources {
 		alignIdentity(resource)
 		if resource.Local != nil && resource.Local.IsContext() && kpt.Scope(r.Local, resource.Local.Path) == "." {
@@ -62,7 +68,7 @@ func Upgrade(r Request) (Result, error) {
 		return Result{}, err
 	}
 	result, err := conclude(set, false, r.Base, r.Upstream, r.Local, r.Stored)
-	result.Discarded = discarded
+	result.Discarded, result.Renamed = discarded, append(printable(renamed), result.Renamed...)
 	return result, err
 }
 
@@ -129,7 +135,7 @@ func conclude(set *set, rebase bool, versions ...krm.Files) (Result, error) {
 	if err := Check("merged", merged.Files); err != nil {
 		return Result{}, err
 	}
-	result := Result{Files: merged.Files, Kept: printable(merged.Kept)}
+	result := Result{Files: merged.Files, Kept: printable(merged.Kept), Renamed: printable(merged.Renamed)}
 	if len(merged.Conflicts) > 0 {
 		texts := secrets.Of(versions...)
 		for _, c := range merged.Conflicts {

@@ -24,6 +24,8 @@ type valueMerger struct {
 	options
 	local     *document.Document
 	conflicts []Conflict
+	// renamed names the edited items that upstream has renamed.
+	renamed []string
 	// isTrial spares a trial the trials of its own, whose number would double with each level.
 	isTrial bool
 }
@@ -47,6 +49,8 @@ func (m *valueMerger) merge(path Path, v nodes) *yaml.Node {
 		return nil
 	case yamlnode.IsEmpty(v.Local):
 		return v.Local
+	case yamlnode.IsNull(v.Upstream):
+		return v.Upstream
 	}
 	return merged
 }
@@ -56,6 +60,10 @@ func (m *valueMerger) merge(path Path, v nodes) *yaml.Node {
 func (m *valueMerger) divisible(path Path, v nodes, is func(*yaml.Node) bool, open bool) bool {
 	if is(v.Upstream) && is(v.Local) {
 		return true
+	}
+	// A chart writes a map that has become empty as null.
+	if v.Upstream != nil && yamlnode.IsNull(v.Upstream) && yamlnode.IsMap(v.Base) && is(v.Base) && is(v.Local) {
+		return !m.same(path, v.Base, v.Local)
 	}
 	dropped := func(n *yaml.Node) bool {
 		return (n == nil && open && is(v.Base)) || (yamlnode.IsEmpty(n) && yamlnode.IsEmpty(v.Base))
@@ -99,9 +107,6 @@ func (m *valueMerger) pick(path Path, v nodes) *yaml.Node {
 	}
 	if texts, ok := m.stringsOf(path, v); ok {
 		return m.mergeString(path, v, texts)
-	}
-	if yamlnode.IsList(v.Base) && differsInLines(v.Base, v.Upstream) && differsInLines(v.Base, v.Local) {
-		return m.mergeByPosition(path, v)
 	}
 	return m.decide(path, v, differingYAMLLines(v))
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/pkgvar/pkgvar/internal/record"
 
@@ -14,14 +15,14 @@ import (
 func compare(before, after *folder.Package) []textdiff.Change {
 	before, after = shown(before), shown(after)
 	// A Secret in one file decides what is hidden in the others.
-	inContent := map[string]textdiff.Change{}
+	inContent, renamed := map[string]textdiff.Change{}, map[string]bool{}
 	for _, change := range textdiff.Compare(before.Files, after.Files) {
-		inContent[change.Path] = change
+		inContent[change.Path], renamed[change.From] = change, true
 	}
 	var changes []textdiff.Change
-	for _, path := range before.ChangedPaths(after) {
+	for _, path := range slices.DeleteFunc(before.ChangedPaths(after), func(path string) bool { return renamed[path] }) {
 		change := cmp.Or(inContent[path], textdiff.Change{Path: path, Action: textdiff.Modified})
-		if change.Action != textdiff.Removed && before.Executable(path) != after.Executable(path) {
+		if change.Action != textdiff.Removed && before.Executable(cmp.Or(change.From, path)) != after.Executable(path) {
 			change.Mode = "100644"
 			if after.Executable(path) {
 				change.Mode = "100755"

@@ -2,6 +2,7 @@
 package textdiff
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/pkgvar/pkgvar/internal/cli/terminal"
+	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
@@ -27,12 +29,15 @@ const (
 	Added    Action = "added"
 	Removed  Action = "removed"
 	Modified Action = "modified"
+	Renamed  Action = "renamed"
 )
 
 // Change is the difference in one file.
 type Change struct {
 	Path   string `json:"path"`
 	Action Action `json:"action"`
+	// From is the former path of a file that is Renamed.
+	From   string `json:"from,omitempty"`
 	Binary bool   `json:"binary,omitempty"`
 	// Hidden is true when the file holds a Secret or one of its values, which Hunks leaves out.
 	Hidden bool `json:"hidden,omitempty"`
@@ -52,10 +57,17 @@ func Compare(before, after krm.Files) []Change {
 	slices.Sort(paths)
 	var changes []Change
 	texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(before, after) })
+	formerNames := engine.FormerNames(before, after)
+	renamed := slices.Collect(maps.Values(formerNames))
 	for _, path := range slices.Compact(paths) {
 		old, existed := before[path]
 		text, remains := after[path]
-		switch {
+		switch from := formerNames[path]; {
+		case from != "":
+			change := compareFile(path, Renamed, before[from], text, texts())
+			change.From, change.essence = from, sha256.Sum256(append(change.essence[:], from...))
+			changes = append(changes, change)
+		case slices.Contains(renamed, path):
 		case !existed:
 			changes = append(changes, compareFile(path, Added, "", text, texts()))
 		case !remains:
@@ -94,7 +106,7 @@ func compareFile(path string, action Action, before, after string, texts secrets
 }
 
 func editsBetween(change Change, before, after string) []udiff.Edit {
-	if change.Binary || change.Action != Modified {
+	if change.Binary || change.Action == Added || change.Action == Removed {
 		return []udiff.Edit{{End: len(before), New: after}}
 	}
 	return udiff.Lines(before, after)
@@ -106,18 +118,14 @@ func isBinary(text string) bool {
 
 // Unified returns the change as a unified diff of the file in dir, with control characters escaped.
 func (c Change) Unified(dir string) string {
-	name := c.Path
-	if dir != "" {
-		name = dir + "/" + name
-	}
-	name = escape.Line(name)
-	before, after := "a/"+name, "b/"+name
+	name := func(path string) string { return escape.Line(strings.TrimPrefix(dir+"/"+path, "/")) }
+	before, after := "a/"+name(cmp.Or(c.From, c.Path)), "b/"+name(c.Path)
 	switch c.Action {
 	case Added:
 		before = "/dev/null"
 	case Removed:
 		after = "/dev/null"
-	case Modified:
+	case Modified, Renamed:
 	}
 	text := fmt.Sprintf("--- %s\n+++ %s\n", before, after)
 	if c.Binary {
@@ -125,6 +133,9 @@ func (c Change) Unified(dir string) string {
 	}
 	if c.Hidden && c.Hunks == "" {
 		text = fmt.Sprintf("Files %s and %s differ in layout, or in a Secret's values or comments\n", before, after)
+	}
+	if c.Action == Renamed {
+		text = fmt.Sprintf("rename from %s\nrename to %s\n%s", name(c.From), name(c.Path), text)
 	}
 	if c.Mode != "" {
 		text = fmt.Sprintf("new mode %s\n%s", c.Mode, text)

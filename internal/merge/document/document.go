@@ -41,6 +41,11 @@ func (d *Document) Comments() []string {
 	return CommentLines(strings.Join(append(yamlnode.Comments(d.Node), d.Lead), "\n"))
 }
 
+// MayHaveAliases is false if the document was written with none.
+func (d *Document) MayHaveAliases() bool {
+	return strings.Contains(d.body, "&") && strings.Contains(d.body, "*")
+}
+
 // CommentLines returns the lines of text that are comments, trimmed.
 func CommentLines(text string) []string {
 	var comments []string

@@ -36,8 +36,11 @@ type File struct {
 }
 
 // Parse reads a file of a package. It returns false for one that can only be merged as text:
-// any but YAML or a JSON resource, a template, or one whose maps have no plain, unique keys.
+// any but YAML or a JSON resource, a template, an encrypted one, or one whose maps have no plain, unique keys.
 func Parse(name, text string) (*File, bool) {
+	if kpt.IsEncrypted(text) {
+		return nil, false
+	}
 	if IsJSON(name) {
 		return parseJSON(name, text)
 	}
