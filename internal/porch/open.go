@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -14,6 +15,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
 
 // CreateError is the failure to make a draft. Porch may announce that draft all the same.
@@ -62,13 +64,9 @@ func (s *Store) createFor(ctx context.Context, request DraftRequest) (*porchapi.
 	if err != nil {
 		return nil, err
 	}
-	upstream := request.Upstream.Revision
-	if commit := variant.Spec.Upstream.Commit; commit != "" {
-		upstream = origin.AtCommit(commit, request.Upstream.Among)
-	}
-	// v1alpha1 cannot see an upstream on v1alpha2.
-	if upstream != nil && upstream.Status.Async != nil || step.Moved {
-		upstream = nil
+	upstream, err := s.cloneSource(ctx, request)
+	if err != nil {
+		return nil, err
 	}
 	cloneSuffices := request.Current == nil && step.CloneSuffices && upstream != nil && !repository.OnV1Alpha2()
 	unwritable := CheckWritable(step.Files)
@@ -97,6 +95,27 @@ func (s *Store) createFor(ctx context.Context, request DraftRequest) (*porchapi.
 		return s.createFrom(ctx, request, nil, engine.OwnGates(parsed), true)
 	}
 	return created, err
+}
+
+// cloneSource returns the revision that Porch may clone for a first draft, or nil if the draft must start empty.
+func (s *Store) cloneSource(ctx context.Context, request DraftRequest) (*porchapi.PackageRevision, error) {
+	upstream := request.Upstream.Revision
+	if commit := request.Variant.Spec.Upstream.Commit; commit != "" {
+		upstream = origin.AtCommit(commit, request.Upstream.Among)
+	}
+	// v1alpha1 cannot see an upstream on v1alpha2. A clone stamps every resource, which breaks the MAC of an encrypted file.
+	if request.Current != nil || upstream == nil || upstream.Status.Async != nil || request.Step.Moved ||
+		slices.ContainsFunc(slices.Collect(maps.Values(request.Step.Files)), kpt.IsEncrypted) {
+		return nil, nil
+	}
+	// A clone commits the Repository's address as it is.
+	repository, err := s.Repository(ctx, request.Variant.Namespace, upstream.Spec.Repository)
+	if repository != nil && repository.Spec.Git != nil {
+		if _, secret := kptfile.CutCredentials(repository.Spec.Git.Repo); secret != "" {
+			return nil, nil
+		}
+	}
+	return upstream, err
 }
 
 // createFrom makes a draft from source, or with nil an empty one.
