@@ -5,15 +5,23 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/folder"
+	porchclient "github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-var errChangedMeanwhile = errors.New("the package has changed since its conflicts were shown; try again")
+var (
+	errChangedMeanwhile = errors.New("the package has changed since its conflicts were shown; try again")
+	errUnfinished       = errors.New("the controller has yet to finish writing the draft; pkgvar status says why")
+)
 
 // Decisions say, by Result.Target and then by a conflict's text, which side settles it.
 type Decisions map[string]map[string]engine.Side
@@ -124,19 +132,34 @@ func (p *porchStore) resolve(ctx context.Context, r *runner, j *job, t *target, 
 	if err != nil {
 		return nil, err
 	}
-	pkg := plan.Survey(j.variant.PackageVariant, p.namespaces[j.variant.Namespace].revisions[j.downstreamRef()])
+	result.Action = Updated
+	// The controller wakes at each change to the draft, and Porch takes one request for it at a time.
+	patience := wait.Backoff{Steps: 6, Duration: time.Second / 2, Factor: 1.5}
+	return &folder.Package{Files: files}, retry.OnError(patience, func(err error) bool {
+		return errors.Is(err, porchclient.ErrConflict) || errors.Is(err, errUnfinished)
+	}, func() error { return p.replaceDraft(ctx, j, t.current.Files, files) })
+}
+
+// replaceDraft writes the job's draft if it still has the files that were read.
+func (p *porchStore) replaceDraft(ctx context.Context, j *job, read, files krm.Files) error {
+	revisions, err := p.porch.List(ctx, j.downstreamRef())
+	if err != nil {
+		return err
+	}
+	pkg := plan.Survey(j.variant.PackageVariant, revisions)
 	if pkg.Open == nil {
-		return nil, errChangedMeanwhile
+		return errChangedMeanwhile
 	}
 	draft, err := p.porch.Live().Current(ctx, pkg)
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case draft.Unfinished || record.IsPending(draft.Kptfile):
-		return nil, errors.New("the controller has yet to finish writing the draft; pkgvar status says why")
-	case !maps.Equal(draft.Files, t.current.Files):
-		return nil, errChangedMeanwhile
+		return errUnfinished
+	case krm.Equal(draft.Files, files):
+		return nil // An earlier try was stored after all.
+	case !maps.Equal(draft.Files, read):
+		return errChangedMeanwhile
 	}
-	result.Action = Updated
-	return &folder.Package{Files: files}, p.porch.Write(ctx, draft, files)
+	return p.porch.Write(ctx, draft, files)
 }
