@@ -9,6 +9,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 // A base is the upstream content that a package was built from, kept for the next merge when git
@@ -18,6 +20,12 @@ const (
 	baseExtension = ".tar"
 	digestPrefix  = "sha256-"
 )
+
+// gitRules keep a repository's own rules, such as *.tar or eol=crlf, from losing or changing a base.
+var gitRules = map[string]string{
+	stateDir + "/.gitignore":     "!*\n",
+	stateDir + "/.gitattributes": "*.tar -text -filter -ident\n",
+}
 
 var digestPattern = regexp.MustCompile(`^` + digestPrefix + `[0-9a-f]{64}$`)
 
@@ -32,26 +40,68 @@ func BasePath(repository, digest string) string {
 // KeepBase stores pkg in a repository under its digest, unless it is there already.
 func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
 	name := BasePath(repository, digest)
-	if exists(r.root, name) {
+	tree, err := r.inWorkTree(repository)
+	if err != nil {
+		return err
+	}
+	isKept := exists(r.root, name)
+	if rule, err := tree.ignoredBy(BasePath("", digest)); err != nil || (isKept && rule == "") {
+		return err
+	}
+	for file, text := range gitRules {
+		if err := r.createOnce(path.Join(repository, file), text); err != nil {
+			return err
+		}
+	}
+	if tree.checkout != nil {
+		tree.checkout.RulesChanged()
+	}
+	if isKept {
 		return nil
 	}
 	var archive strings.Builder
 	if err := writeArchive(&archive, pkg); err != nil {
 		return err
 	}
+	return r.createOnce(name, archive.String())
+}
+
+func (r *Repos) createOnce(name, text string) error {
+	if exists(r.root, name) {
+		return nil
+	}
 	return r.withStage(name, func(staged string) error {
-		if err := createFile(r.root, staged, archive.String(), 0); err != nil {
+		if err := createFile(r.root, staged, text, 0); err != nil {
 			return err
 		}
 		return moveInto(r.root, staged, name)
 	})
 }
 
-// ReadBase returns a base that KeepBase stored.
+// ReadBase returns a base that KeepBase stored. One that is gone or damaged is looked for in git's history.
 func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 	if !IsDigest(digest) {
 		return nil, fmt.Errorf("%q is not the digest of a base", digest)
 	}
+	pkg, err := r.readBaseFile(repository, digest)
+	if err == nil {
+		return pkg, nil
+	}
+	tree, _ := r.inWorkTree(repository)
+	if tree.checkout == nil {
+		return nil, err
+	}
+	versions, _ := tree.checkout.Versions(BasePath(tree.dir, digest)) // The first error says what is lost.
+	for _, hash := range versions {
+		archive, _ := tree.checkout.Blob(hash, 4*krm.MaxPackageBytes)
+		if pkg, err := readArchive(strings.NewReader(archive)); err == nil && pkg.Digest() == digest {
+			return pkg, nil
+		}
+	}
+	return nil, err
+}
+
+func (r *Repos) readBaseFile(repository, digest string) (*Package, error) {
 	name := BasePath(repository, digest)
 	if info, err := r.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("the file %s is missing", name)
@@ -99,6 +149,12 @@ func (r *Repos) RemoveUnusedBases(repository string) error {
 			err = errors.Join(err, r.root.Remove(BasePath(repository, digest)))
 			removeEmptyParents(r.root, BasePath(repository, digest), repository)
 		}
+	}
+	if !exists(r.root, dir) {
+		for file := range gitRules {
+			_ = r.root.Remove(path.Join(repository, file)) // Earlier releases wrote none.
+		}
+		removeEmptyParents(r.root, dir, repository)
 	}
 	return err
 }

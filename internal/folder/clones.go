@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/git"
 )
@@ -29,27 +28,19 @@ func (r *Repos) findClones() map[string]string {
 }
 
 func (r *Repos) addressesOf(name string) (addresses []string) {
-	git, _ := r.checkout(name)
-	if git == nil {
+	own, _ := r.checkout(name)
+	if own == nil {
 		return nil
 	}
 	if noted := r.addresses[name]; noted != "" {
 		addresses = append(addresses, noted)
 	}
-	git.mutex.Lock()
-	defer git.mutex.Unlock()
-	if config, err := git.storage.Config(); err == nil {
-		// The raw text, because the library applies url.<base>.insteadOf to the parsed one.
-		for _, remote := range config.Raw.Section("remote").Subsections {
-			addresses = append(addresses, remote.Options.GetAll("url")...)
-		}
-	}
-	return addresses
+	return append(addresses, own.Addresses()...)
 }
 
 // place is where a folder is in git. Its checkout is nil for a folder that is in none.
 type place struct {
-	*checkout
+	checkout *git.Checkout
 	// prefix is the folder's path in the work tree; "" for its top.
 	prefix string
 }
@@ -61,6 +52,19 @@ func (r *Repos) placeOf(folder string) (place, error) {
 	}
 	around, err := r.enclosing()
 	return place{around.checkout, path.Join(around.prefix, folder)}, err
+}
+
+// refsOf returns no refs for a folder that is in no checkout.
+func (r *Repos) refsOf(folder string) (place, *git.Refs, error) {
+	at, err := r.placeOf(folder)
+	if at.checkout == nil {
+		return at, &git.Refs{}, err
+	}
+	refs, err := at.checkout.Refs()
+	if err != nil {
+		return at, &git.Refs{}, fmt.Errorf("read the git data of %s: %w", folder, err)
+	}
+	return at, refs, nil
 }
 
 func (r *Repos) findEnclosing() (place, error) {
@@ -78,29 +82,11 @@ func (r *Repos) findEnclosing() (place, error) {
 		}
 		top = filepath.Dir(top)
 	}
-	own := pointedTo(filepath.Join(top, gitDir), filepath.Join(top, gitDir))
-	opened, err := openCheckout(top, own, pointedTo(filepath.Join(own, "commondir"), own))
-	if err != nil {
-		return place{}, fmt.Errorf("read the git data of %s: %w", top, err)
-	}
 	prefix, err := filepath.Rel(top, repos)
-	return place{opened, filepath.ToSlash(prefix)}, err
+	return place{r.git.Checkout(top), filepath.ToSlash(prefix)}, err
 }
 
 func fileExists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
-}
-
-// pointedTo returns the folder that one of git's pointer files names, or otherwise if there is no such file.
-func pointedTo(file, otherwise string) string {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return otherwise
-	}
-	target := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
-	if filepath.IsAbs(target) {
-		return target
-	}
-	return filepath.Join(filepath.Dir(file), target)
 }

@@ -150,9 +150,13 @@ func (c *collector) addFolder(root *os.Root, dir string) error {
 		if dir != "." {
 			name = dir + "/" + name
 		}
+		rule, err := c.ignores.rule(name)
 		switch {
-		case isReserved(info.Name()), c.ignores != nil && c.ignores(name, info.IsDir()):
+		case err != nil:
+		case isReserved(info.Name()):
 			c.hasExtras = true
+		case rule != "":
+			c.hasExtras, c.hasIgnored = true, true
 		case info.IsDir():
 			err = c.addFolder(root, name)
 		default:

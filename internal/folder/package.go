@@ -32,8 +32,10 @@ type Package struct {
 
 	// dirs has the permissions of the folders of a package that was read from disk.
 	dirs map[string]fs.FileMode
-	// hasExtras is set when that folder holds more than Files: a .git or an empty folder.
+	// hasExtras is set when that folder holds more than Files: a .git, an empty folder or what git ignores.
 	hasExtras bool
+	// hasIgnored is set for the last of these.
+	hasIgnored bool
 }
 
 // Executable reports whether a file has the one permission that git records.

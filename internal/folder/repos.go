@@ -17,7 +17,8 @@ import (
 // as each package has one writer.
 type Repos struct {
 	folder
-	checkouts once.Map[string, *checkout]
+	git       git.Reader
+	checkouts once.Map[string, *git.Checkout]
 	// enclosing returns the checkout that holds the whole folder.
 	enclosing func() (place, error)
 	// clones returns the folder that is a clone of each address.
@@ -41,6 +42,12 @@ func Open(dir string, access Access) (*Repos, error) {
 		}
 	}
 	return repos, nil
+}
+
+// Close ends the processes that read git, and unlocks and closes the folder.
+func (r *Repos) Close() {
+	r.git.Close()
+	r.folder.Close()
 }
 
 // Names lists the repositories' folders.

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/git"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
@@ -45,35 +44,30 @@ func (r *Repository) Published(pkg string) ([]porch.PackageRevision, error) {
 
 // tagged lists a package's tags. One that is not vN has no number, and is its own workspace.
 func (r *Repository) tagged(pkg string) ([]porch.PackageRevision, error) {
-	git, err := r.repos.placeOf(r.Folder)
-	if git.checkout == nil || err != nil {
+	at, refs, err := r.repos.refsOf(r.Folder)
+	if err != nil {
 		return nil, err
 	}
-	git.mutex.Lock()
-	defer git.mutex.Unlock()
-	dir := path.Join(git.prefix, r.directory, pkg)
-	tags := git.tags[dir]
+	dir := path.Join(at.prefix, r.directory, pkg)
+	tags := refs.Tags[dir]
 	// In a checkout that holds the folder of repositories, a tag may also start at the repository's folder.
-	if short := path.Join(r.Folder, r.directory, pkg); git.prefix != "" && short != dir {
-		tags = slices.Concat(tags, git.tags[short])
+	if short := path.Join(r.Folder, r.directory, pkg); at.prefix != "" && short != dir {
+		tags = slices.Concat(tags, refs.Tags[short])
 	}
 	var revisions []porch.PackageRevision
 	seen := map[string]bool{r.Branch: true}
 	for _, tag := range tags {
-		workspace := path.Base(tagName(tag))
+		workspace := path.Base(tag.Name)
 		if seen[workspace] {
 			continue
 		}
 		seen[workspace] = true
-		commit, err := git.commit(tag.Hash())
-		if err == nil {
-			_, err = packageTree(commit, dir)
-		}
+		commit, _, err := packageAt(at.checkout, tag.Hash, dir)
 		if errors.Is(err, errNoKptfile) {
 			continue
 		}
 		if err != nil {
-			return nil, fmt.Errorf("read the tag %s of %s: %w", tagName(tag), r.Folder, err)
+			return nil, fmt.Errorf("read the tag %s of %s: %w", tag.Name, r.Folder, err)
 		}
 		number, isNumber := (&v1alpha1.Revision{Text: workspace}).Number()
 		if isNumber && workspace[0] == 'v' {
@@ -81,7 +75,7 @@ func (r *Repository) tagged(pkg string) ([]porch.PackageRevision, error) {
 		} else {
 			number = porch.BranchHead
 		}
-		revisions = append(revisions, r.revision(pkg, number, workspace, tagName(tag), commit.Hash.String()))
+		revisions = append(revisions, r.revision(pkg, number, workspace, tag.Name, commit.Hash))
 	}
 	slices.SortFunc(revisions, func(a, b porch.PackageRevision) int {
 		return cmp.Or(cmp.Compare(a.Spec.Revision, b.Spec.Revision), cmp.Compare(a.Name, b.Name))
@@ -112,22 +106,22 @@ func (r *Repository) ReadCommit(lock porch.GitLock) (*Package, error) {
 
 // readFirst returns the package at the first path that has one. The paths depend on where the folder is in git.
 func (r *Repository) readFirst(commit string, pathsFor func(prefix string) []string) (pkg *Package, err error) {
-	git, err := r.repos.placeOf(r.Folder)
+	at, err := r.repos.placeOf(r.Folder)
 	switch {
 	case err != nil:
 		return nil, err
-	case git.checkout == nil:
+	case at.checkout == nil:
 		return nil, fmt.Errorf("%s is not a git checkout", r.Folder)
-	case !plumbing.IsHash(commit):
+	case !git.IsHash(commit):
 		return nil, fmt.Errorf("%q is not a commit", commit)
 	}
-	paths := pathsFor(git.prefix)
-	for _, at := range paths {
-		if pkg, err = git.read(commit, at); !errors.Is(err, errNoKptfile) {
+	paths := pathsFor(at.prefix)
+	for _, dir := range paths {
+		if pkg, err = readCommitted(at.checkout, commit, dir); !errors.Is(err, errNoKptfile) {
 			break
 		}
 	}
-	if errors.Is(err, plumbing.ErrObjectNotFound) {
+	if errors.Is(err, git.ErrMissing) {
 		err = fmt.Errorf("%w; run pkgvar fetch", err)
 	}
 	if err != nil {

@@ -46,7 +46,7 @@ func TestPublishedRevisions(t *testing.T) {
 	}
 }
 
-func TestGitDataOutsideTheFolderIsNotRead(t *testing.T) {
+func TestGitDataOutsideTheFolderHasTags(t *testing.T) {
 	outside := testfiles.Dir(t, krm.Files{"app/Kptfile": "k"})
 	testfiles.Commit(t, outside, "one", "app/v1")
 	dir := testfiles.Dir(t, krm.Files{"pointer/.git": "gitdir: " + outside + "/.git\n", "link/README": ""})
@@ -55,8 +55,9 @@ func TestGitDataOutsideTheFolderIsNotRead(t *testing.T) {
 	for _, name := range []string{"pointer", "link"} {
 		repo, err := repos.Repository(name, nil)
 		require.NoError(t, err)
-		_, err = repo.Published("app")
-		assert.ErrorContains(t, err, "read the git data of "+name)
+		revisions, err := repo.Published("app")
+		require.NoError(t, err)
+		assert.Len(t, revisions, 1, name)
 	}
 }
 

@@ -14,15 +14,29 @@ import (
 
 // Read returns the package at a path from Repository.Path, or nil if its place is free.
 // A place inside another package, or one that holds other files, is an error.
-func (r *Repos) Read(dir string) (*Package, error) { return r.readWithout(dir, nil) }
+// In a checkout the package is what git would commit: without the files that it ignores, and with its line endings.
+func (r *Repos) Read(dir string) (*Package, error) {
+	if err := checkNoSymlink(r.root, dir); err != nil {
+		return nil, err
+	}
+	tree, err := r.inWorkTree(dir)
+	if err == nil {
+		err = tree.checkComplete()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	pkg, err := r.readWithout(dir, tree.ignores())
+	if pkg == nil {
+		return nil, err
+	}
+	return pkg, tree.restoreLineEndings(pkg)
+}
 
 // HasPackage reports whether a folder has a Kptfile.
 func (r *Repos) HasPackage(dir string) bool { return exists(r.root, path.Join(dir, krm.KptfileName)) }
 
 func (r *Repos) readWithout(dir string, ignores ignoreFunc) (*Package, error) {
-	if err := checkNoSymlink(r.root, dir); err != nil {
-		return nil, err
-	}
 	for parent := path.Dir(dir); strings.Contains(parent, "/"); parent = path.Dir(parent) {
 		if exists(r.root, path.Join(parent, krm.KptfileName)) {
 			return nil, fmt.Errorf("%s is inside the package %s, and packages cannot be nested", dir, parent)
@@ -37,15 +51,30 @@ func (r *Repos) readWithout(dir string, ignores ignoreFunc) (*Package, error) {
 	}
 	defer func() { _ = root.Close() }()
 	pkg, err := readPackageWithout(root, r.access, ignores)
-	if errors.Is(err, errNoKptfile) {
-		if entries, err := fs.ReadDir(root.FS(), "."); err == nil && len(entries) == 0 {
-			return nil, nil
-		}
+	if errors.Is(err, errNoKptfile) && isVacant(root, ignores) {
+		return nil, nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	return pkg, nil
+}
+
+// isVacant reports whether a folder holds no file but those that git ignores.
+func isVacant(root *os.Root, ignores ignoreFunc) bool {
+	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		rule, err := ignores.rule(name)
+		switch {
+		case rule != "" && entry.IsDir():
+			return fs.SkipDir
+		case rule == "" && (ignores == nil || !entry.IsDir()):
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
 }
 
 // Write replaces current, which Read returned, with next in one step: even a process that is
@@ -60,6 +89,12 @@ func (r *Repos) Write(dir string, current, next *Package) error {
 		if current, err = r.reread(dir, current); err != nil {
 			return err
 		}
+	}
+	if tree, _ := r.inWorkTree(dir); tree.checkout != nil && changesRules(current, next) {
+		defer tree.checkout.RulesChanged()
+	}
+	if current == nil && r.holdsOnlyIgnored(dir) {
+		return r.writeInPlace(dir, &Package{}, next)
 	}
 	if current != nil && current.hasExtras {
 		return r.writeInPlace(dir, current, next)
@@ -82,7 +117,15 @@ func (r *Repos) Write(dir string, current, next *Package) error {
 	})
 }
 
-// Remove removes a package, which Read returned, in one step.
+func (r *Repos) holdsOnlyIgnored(dir string) bool {
+	if entries, _ := fs.ReadDir(r.root.FS(), dir); len(entries) == 0 {
+		return false
+	}
+	pkg, err := r.Read(dir)
+	return pkg == nil && err == nil
+}
+
+// Remove removes a package, which Read returned, in one step. Files that git ignores stay, and so do the rules that hide them.
 func (r *Repos) Remove(dir string, current *Package) error {
 	current, err := r.reread(dir, current)
 	if err != nil {
@@ -94,6 +137,9 @@ func (r *Repos) Remove(dir string, current *Package) error {
 				return fmt.Errorf("%s holds a git checkout of its own, so remove it by hand", dir)
 			}
 		}
+	}
+	if current.hasIgnored {
+		return r.writeInPlace(dir, current, &Package{Files: rulesOf(current), Modes: current.Modes})
 	}
 	err = r.withStage(dir, func(staged string) error { return r.root.Rename(dir, staged) })
 	if err == nil {

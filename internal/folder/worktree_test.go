@@ -78,7 +78,7 @@ func TestBases(t *testing.T) {
 		require.NoError(t, repos.KeepBase("edge", pkg.Digest(), pkg))
 	}
 	require.NoError(t, repos.RemoveUnusedBases("edge"))
-	assert.Equal(t, []string{BasePath("edge", base.Digest()), "edge/app/Kptfile"}, testfiles.Read(t, dir).Paths())
+	assert.Equal(t, []string{"edge/.pkgvar/.gitattributes", "edge/.pkgvar/.gitignore", BasePath("edge", base.Digest()), "edge/app/Kptfile"}, testfiles.Read(t, dir).Paths())
 
 	read, err := repos.ReadBase("edge", base.Digest())
 	require.NoError(t, err)

@@ -1,9 +1,8 @@
-// Package git clones and updates repositories. It runs the user's own git, so that their credentials,
-// proxies and URL rewrites apply. No other part of pkgvar uses the network for git.
+// Package git clones, updates and reads repositories. It runs the user's own git, so that their credentials,
+// proxies and URL rewrites apply. Only Client uses the network.
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +40,7 @@ type Client struct {
 }
 
 // Fetch clones a source into dir, or updates the clone that is there. The error explains Skipped and Failed.
+// With another action it tells what moved or went, and where the clone differs from a fresh one.
 func (g Client) Fetch(ctx context.Context, dir string, from Source) (Action, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) == 0 {
 		return outcome(Cloned, g.clone(ctx, dir, from))
@@ -48,18 +48,24 @@ func (g Client) Fetch(ctx context.Context, dir string, from Source) (Action, err
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
 		return Skipped, errors.New("the folder holds files and is no clone")
 	}
-	before, err := g.run(ctx, dir, "for-each-ref")
-	if err == nil {
-		err = g.update(ctx, dir, from)
-	}
+	list := []string{"for-each-ref", "refs/heads", "refs/remotes", "refs/tags"}
+	before, err := g.run(ctx, dir, list...)
 	if err != nil {
 		return Failed, err
 	}
-	after, err := g.run(ctx, dir, "for-each-ref")
-	if after == before {
-		return outcome(Unchanged, err)
+	notes, err := g.update(ctx, dir, from)
+	var said error
+	if len(notes) > 0 {
+		said = errors.New(strings.Join(notes, "\n  "))
 	}
-	return outcome(Updated, err)
+	after, listErr := g.run(ctx, dir, list...)
+	switch {
+	case err != nil || listErr != nil:
+		return Failed, errors.Join(err, listErr, said)
+	case after == before:
+		return Unchanged, said
+	}
+	return Updated, said
 }
 
 func outcome(action Action, err error) (Action, error) {
@@ -83,27 +89,46 @@ func (g Client) clone(ctx context.Context, dir string, from Source) error {
 	if err := g.transfer(ctx, ".", "clone", "--origin=origin", "--branch="+from.Branches[0], "--", from.Address, staged); err != nil {
 		return err
 	}
+	if _, err := g.run(ctx, staged, "fetch", "--no-tags", ".", tagRefs+"*:"+fetchedTagRefs+"*"); err != nil {
+		return err
+	}
 	_ = os.Remove(dir) // An empty folder may hold the place.
 	if err := os.Rename(staged, dir); err != nil {
 		return err
 	}
-	return g.advanceBranches(ctx, dir, "origin", from.Branches)
+	_, err = g.advanceBranches(ctx, dir, defaultRemote, from.Branches)
+	return err
 }
 
 // update gets every branch and tag with its whole history, since any commit may be a package's base.
-func (g Client) update(ctx context.Context, dir string, from Source) error {
+func (g Client) update(ctx context.Context, dir string, from Source) (notes []string, err error) {
 	remote, source, err := g.remoteOf(ctx, dir, from.Address)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	args := []string{"--tags"}
+	isOwn, err := g.ownTags(ctx, dir, remote)
+	if err != nil {
+		return nil, err
+	}
+	args := []string{"--no-tags", "--prune", "--no-prune-tags", "--refmap="}
 	if shallow, _ := g.run(ctx, dir, "rev-parse", "--is-shallow-repository"); shallow == "true" {
 		args = append(args, "--unshallow")
 	}
-	if err := g.transfer(ctx, dir, "fetch", append(args, "--", source, "+refs/heads/*:refs/remotes/"+remote+"/*")...); err != nil {
-		return err
+	if partial, _ := g.run(ctx, dir, "config", "--bool", "remote."+remote+".promisor"); partial == "true" {
+		args = append(args, "--no-filter")
+		if objects, _ := g.run(ctx, dir, "rev-list", "--all", "--objects", "--quiet", "--missing=print"); objects != "" {
+			args = append(args, "--refetch")
+		}
 	}
-	return g.advanceBranches(ctx, dir, remote, from.Branches)
+	args = append(args, "--", source, "+refs/heads/*:refs/remotes/"+remote+"/*", "+"+tagRefs+"*:"+fetchedTagRefs+"*")
+	if err := g.transfer(ctx, dir, "fetch", args...); err != nil {
+		return nil, err
+	}
+	if notes, err = g.followTags(ctx, dir, isOwn); err != nil {
+		return nil, err
+	}
+	more, err := g.advanceBranches(ctx, dir, remote, from.Branches)
+	return append(notes, more...), err
 }
 
 // remoteOf returns the remote that has the address. With none, the address itself is fetched as origin.
@@ -114,33 +139,59 @@ func (g Client) remoteOf(ctx context.Context, dir, address string) (remote, sour
 			return name, name, nil
 		}
 	}
-	return "origin", address, err
+	return defaultRemote, address, err
 }
 
-// advanceBranches fast-forwards the local branches, which a build prefers. It never discards a commit or an edit.
-func (g Client) advanceBranches(ctx context.Context, dir, remote string, branches []string) error {
-	current, _ := g.run(ctx, dir, "symbolic-ref", "--quiet", "HEAD") // A bare commit may be checked out.
-	var failures []error
+// advanceBranches moves the local branches, which a build prefers. It never discards a person's commit or edit.
+func (g Client) advanceBranches(ctx context.Context, dir, remote string, branches []string) (notes []string, err error) {
 	for _, branch := range branches {
-		local, fetched := "refs/heads/"+branch, "refs/remotes/"+remote+"/"+branch
-		succeeds := func(args ...string) bool {
-			_, err := g.run(ctx, dir, args...)
-			return err == nil
-		}
-		var err error
-		switch {
-		case !succeeds("show-ref", "--verify", "--quiet", fetched):
-			err = errors.New("the repository has no such branch")
-		case local == current:
-			_, err = g.run(ctx, dir, "merge", "--ff-only", "--quiet", fetched)
-		case succeeds("show-ref", "--verify", "--quiet", local) && !succeeds("merge-base", "--is-ancestor", fetched, local):
-			_, err = g.run(ctx, dir, "fetch", ".", fetched+":"+local)
-		}
-		if err != nil {
-			failures = append(failures, fmt.Errorf("branch %s: %w", branch, err))
+		note, failure := g.advance(ctx, dir, branch, "refs/remotes/"+remote+"/"+branch)
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("branch %s: %w", branch, failure))
+		} else if note != "" {
+			notes = append(notes, "the branch "+branch+" "+note)
 		}
 	}
-	return errors.Join(failures...)
+	return notes, err
+}
+
+func (g Client) advance(ctx context.Context, dir, branch, fetched string) (note string, err error) {
+	ask := func(args ...string) string {
+		out, _ := g.run(ctx, dir, args...) // A failure means that there is no such thing.
+		return out
+	}
+	local := "refs/heads/" + branch
+	tip, wanted := ask("show-ref", "--verify", "--hash", local), ask("show-ref", "--verify", "--hash", fetched)
+	isCheckedOut := ask("symbolic-ref", "--quiet", "HEAD") == local
+	switch shared := ask("merge-base", local, fetched); {
+	case wanted == "":
+		return "", errors.New("the repository has no such branch")
+	case tip == wanted, tip == "" && !isCheckedOut:
+		return "", nil
+	case shared != tip && ask("merge-base", "--fork-point", fetched, local) == tip:
+		// The repository once had the tip, so no commit is a person's own.
+		return fmt.Sprintf("was rewritten; it was %.12s", tip), g.rewind(ctx, dir, branch, tip, wanted, isCheckedOut)
+	case shared == wanted:
+		return "is ahead of the repository's, so a fresh clone may build something else", nil
+	case isCheckedOut:
+		_, err = g.run(ctx, dir, "merge", "--ff-only", "--quiet", fetched)
+	default:
+		_, err = g.run(ctx, dir, "fetch", ".", fetched+":"+local)
+	}
+	return "", err
+}
+
+// rewind takes a branch off commits that the repository took back. Git refuses if an edit would be lost.
+func (g Client) rewind(ctx context.Context, dir, branch, tip, wanted string, isCheckedOut bool) error {
+	if _, err := g.run(ctx, dir, "update-ref", formerRefs+tip, tip); err != nil {
+		return err
+	}
+	args := []string{"branch", "--force", "--", branch, wanted}
+	if isCheckedOut {
+		args = []string{"checkout", "--quiet", "--no-overwrite-ignore", "-B" + branch, wanted}
+	}
+	_, err := g.run(ctx, dir, args...)
+	return err
 }
 
 // transfer runs a command that uses the network.
@@ -158,17 +209,8 @@ func (g Client) transfer(ctx context.Context, dir, verb string, args ...string) 
 }
 
 func (Client) run(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := command(ctx, dir, args)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {
-		err = errors.New(said)
-	}
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return strings.TrimSpace(string(out)), nil
+	out, err := output(command(ctx, dir, args), args[0])
+	return strings.TrimSpace(out), err
 }
 
 func command(ctx context.Context, dir string, args []string) *exec.Cmd {

@@ -134,6 +134,9 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 			return nil, nil, err
 		}
 	}
+	if err := d.repos.CheckVisible(j.path, t.current, after, wanted.from.Package); err != nil {
+		return nil, nil, err
+	}
 	switch {
 	case t.current != nil && len(t.current.ChangedPaths(after)) == 0:
 		wanted.action = Unchanged

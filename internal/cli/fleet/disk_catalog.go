@@ -31,8 +31,9 @@ func (d *disk) withHeadAsWritten(at packageRef, revisions []porch.PackageRevisio
 	return append([]porch.PackageRevision{repo.Head(at.Package)}, tags...)
 }
 
-func (d *disk) asUpstream(path string, pkg *folder.Package) *folder.Package {
-	return d.repos.WithoutIgnored(path, pkg)
+// asUpstream has nothing to leave out, since a build writes no file that git ignores.
+func (d *disk) asUpstream(_ string, pkg *folder.Package) *folder.Package {
+	return pkg
 }
 
 func (d *disk) read(_ context.Context, at packageRef, revision *porch.PackageRevision) (*folder.Package, error) {
