@@ -37,23 +37,60 @@ func BasePath(repository, digest string) string {
 	return path.Join(repository, basesDir, digest+baseExtension)
 }
 
-// KeepBase stores pkg in a repository under its digest, unless it is there already.
-func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
-	name := BasePath(repository, digest)
-	tree, err := r.inWorkTree(repository)
-	if err != nil {
+// sharedHome stands for the folder of repositories, where the repositories of one checkout keep an upstream's base once.
+const sharedHome = "."
+
+// CheckKeepsBases refuses a package that git keeps, if git would not keep the bases of its repository.
+func (r *Repos) CheckKeepsBases(dir string) error {
+	if tree, err := r.inWorkTree(dir); err != nil || tree.ignores() == nil {
 		return err
 	}
+	rule, err := r.ignoredIn(repositoryOf(dir), basesDir)
+	if rule != "" {
+		return fmt.Errorf("git ignores %s by the rule at %s, so the next checkout could not upgrade the package; change the rule",
+			path.Join(repositoryOf(dir), basesDir), rule)
+	}
+	return err
+}
+
+// ShareBase is KeepBase for a base that other repositories may need too.
+func (r *Repos) ShareBase(repository, digest string, pkg *Package) error {
+	own, _ := r.checkout(repository)
+	around, _ := r.enclosing()
+	if own != nil || around.checkout == nil || exists(r.root, BasePath(repository, digest)) {
+		return r.KeepBase(repository, digest, pkg)
+	}
+	if rule, _ := r.ignoredIn(sharedHome, basesDir); rule != "" {
+		return r.KeepBase(repository, digest, pkg)
+	}
+	return r.keepBase(repository, sharedHome, digest, pkg)
+}
+
+// KeepBase stores pkg in a repository under its digest, unless it is there already.
+func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
+	return r.keepBase(repository, repository, digest, pkg)
+}
+
+func (r *Repos) ignoredIn(home, name string) (string, error) {
+	tree, err := r.inWorkTree(home)
+	if err != nil {
+		return "", err
+	}
+	return tree.ignoredBy(name)
+}
+
+func (r *Repos) keepBase(repository, home, digest string, pkg *Package) error {
+	name := BasePath(home, digest)
 	isKept := exists(r.root, name)
-	if rule, err := tree.ignoredBy(BasePath("", digest)); err != nil || (isKept && rule == "") {
+	if rule, err := r.ignoredIn(home, BasePath("", digest)); err != nil || (isKept && rule == "") {
 		return err
 	}
 	for file, text := range gitRules {
-		if err := r.createOnce(path.Join(repository, file), text); err != nil {
+		if err := r.createOnce(repository, path.Join(home, file), text); err != nil {
 			return err
 		}
 	}
-	if tree.checkout != nil {
+	if tree, _ := r.inWorkTree(home); tree.checkout != nil {
 		tree.checkout.RulesChanged()
 	}
 	if isKept {
@@ -63,14 +100,15 @@ func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
 	if err := writeArchive(&archive, pkg); err != nil {
 		return err
 	}
-	return r.createOnce(name, archive.String())
+	return r.createOnce(repository, name, archive.String())
 }
 
-func (r *Repos) createOnce(name, text string) error {
-	if exists(r.root, name) {
-		return nil
+// createOnce stages the file in a repository, where a later run clears up after a kill.
+func (r *Repos) createOnce(repository, name, text string) error {
+	if err := checkNoSymlink(r.root, name); err != nil || exists(r.root, name) {
+		return err
 	}
-	return r.withStage(name, func(staged string) error {
+	return r.withStage(repository, func(staged string) error {
 		if err := createFile(r.root, staged, text, 0); err != nil {
 			return err
 		}
@@ -87,18 +125,30 @@ func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 	if err == nil {
 		return pkg, nil
 	}
-	tree, _ := r.inWorkTree(repository)
-	if tree.checkout == nil {
-		return nil, err
+	if shared, err := r.readBaseFile(sharedHome, digest); err == nil {
+		return shared, nil
 	}
-	versions, _ := tree.checkout.Versions(BasePath(tree.dir, digest)) // The first error says what is lost.
-	for _, hash := range versions {
-		archive, _ := tree.checkout.Blob(hash, 4*krm.MaxPackageBytes)
-		if pkg, err := readArchive(strings.NewReader(archive)); err == nil && pkg.Digest() == digest {
-			return pkg, nil
+	for _, home := range []string{repository, sharedHome} {
+		if former := r.baseInHistory(home, digest); former != nil {
+			return former, nil
 		}
 	}
 	return nil, err
+}
+
+func (r *Repos) baseInHistory(home, digest string) *Package {
+	tree, _ := r.inWorkTree(home)
+	if tree.checkout == nil {
+		return nil
+	}
+	versions, _ := tree.checkout.Versions(BasePath(tree.dir, digest)) // The caller says what is lost.
+	for _, hash := range versions {
+		archive, _ := tree.checkout.Blob(hash, 4*krm.MaxPackageBytes)
+		if pkg, err := readArchive(strings.NewReader(archive)); err == nil && pkg.Digest() == digest {
+			return pkg
+		}
+	}
+	return nil
 }
 
 func (r *Repos) readBaseFile(repository, digest string) (*Package, error) {
@@ -123,7 +173,20 @@ func (r *Repos) readBaseFile(repository, digest string) (*Package, error) {
 
 // RemoveUnusedBases removes the bases that no package of the repository is locked to.
 func (r *Repos) RemoveUnusedBases(repository string) error {
-	dir := path.Join(repository, basesDir)
+	return r.removeUnusedBases(repository, []string{repository})
+}
+
+// RemoveUnusedSharedBases removes the shared bases that no package of any repository is locked to.
+func (r *Repos) RemoveUnusedSharedBases() error {
+	names, err := r.Names()
+	if err != nil {
+		return err
+	}
+	return r.removeUnusedBases(sharedHome, names)
+}
+
+func (r *Repos) removeUnusedBases(home string, users []string) error {
+	dir := path.Join(home, basesDir)
 	if err := errors.Join(r.checkWritable(), checkNoSymlink(r.root, dir)); err != nil {
 		return err
 	}
@@ -134,29 +197,40 @@ func (r *Repos) RemoveUnusedBases(repository string) error {
 	if err != nil {
 		return err
 	}
-	// By text, so that a Kptfile which is broken just now keeps its base.
-	used := map[string]bool{}
-	err = r.Kptfiles(repository, func(_, kptfile string) {
-		for _, rest := range strings.Split(kptfile, digestPrefix)[1:] {
-			used[digestPrefix+rest[:min(len(rest), 64)]] = true
-		}
-	})
+	// The packages outside a sparse checkout may need any of them.
+	if tree, err := r.inWorkTree(home); err != nil || tree.checkComplete() != nil {
+		return err
+	}
+	used, err := r.digestsIn(users)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		if digest, ok := strings.CutSuffix(entry.Name(), baseExtension); ok && IsDigest(digest) && !used[digest] {
-			err = errors.Join(err, r.root.Remove(BasePath(repository, digest)))
-			removeEmptyParents(r.root, BasePath(repository, digest), repository)
+			err = errors.Join(err, r.root.Remove(BasePath(home, digest)))
+			removeEmptyParents(r.root, BasePath(home, digest), home)
 		}
 	}
 	if !exists(r.root, dir) {
 		for file := range gitRules {
-			_ = r.root.Remove(path.Join(repository, file)) // Earlier releases wrote none.
+			_ = r.root.Remove(path.Join(home, file)) // Earlier releases wrote none.
 		}
-		removeEmptyParents(r.root, dir, repository)
+		removeEmptyParents(r.root, dir, home)
 	}
 	return err
+}
+
+// digestsIn goes by text, so that a Kptfile which is broken just now keeps its base.
+func (r *Repos) digestsIn(repositories []string) (used map[string]bool, err error) {
+	used = map[string]bool{}
+	for _, repository := range repositories {
+		err = errors.Join(err, r.Kptfiles(repository, func(_, kptfile string) {
+			for _, rest := range strings.Split(kptfile, digestPrefix)[1:] {
+				used[digestPrefix+rest[:min(len(rest), 64)]] = true
+			}
+		}))
+	}
+	return used, err
 }
 
 func writeArchive(w io.Writer, pkg *Package) error {

@@ -47,6 +47,9 @@ type place struct {
 
 // placeOf returns a repository's own clone, or else the checkout that holds the folder of repositories.
 func (r *Repos) placeOf(folder string) (place, error) {
+	if folder == sharedHome {
+		return r.enclosing()
+	}
 	if own, err := r.checkout(folder); own != nil || err != nil {
 		return place{checkout: own}, err
 	}

@@ -34,6 +34,9 @@ func (c *Checkout) readIndex() (*index, error) {
 
 // inside returns the part of the sorted paths that is in a folder.
 func inside(paths []string, dir string) []string {
+	if dir == "" || dir == "." {
+		return paths
+	}
 	from, _ := slices.BinarySearch(paths, dir+"/")
 	to, _ := slices.BinarySearch(paths, dir+string(rune('/'+1)))
 	return paths[from:to]

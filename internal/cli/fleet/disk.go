@@ -134,7 +134,12 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 			return nil, nil, err
 		}
 	}
-	if err := d.repos.CheckVisible(j.path, t.current, after, wanted.from.Package); err != nil {
+	digest := wanted.from.lock.Commit
+	needsBase := folder.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest)
+	if err = d.repos.CheckVisible(j.path, t.current, after, wanted.from.Package); err == nil && needsBase {
+		err = d.repos.CheckKeepsBases(j.path)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	switch {
@@ -147,8 +152,8 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 		return t.current, after, nil
 	}
 	// The archives first, so that no package ever names one that is not there.
-	if digest := wanted.from.lock.Commit; folder.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest) {
-		archives[digest] = wanted.from.Package
+	if needsBase {
+		err = d.repos.ShareBase(j.folder(), digest, wanted.from.Package)
 	}
 	for digest, pkg := range archives {
 		err = cmp.Or(err, d.repos.KeepBase(j.folder(), digest, pkg))
@@ -176,6 +181,11 @@ func (d *disk) removeUnusedBases(jobs []*job, all bool) error {
 			if err := d.repos.RemoveUnusedBases(name); err != nil && !errors.Is(err, fs.ErrPermission) {
 				return fmt.Errorf("remove the unused bases of %s: %w", name, err)
 			}
+		}
+	}
+	if all || len(upgraded)+len(d.pruned) > 0 {
+		if err := d.repos.RemoveUnusedSharedBases(); err != nil && !errors.Is(err, fs.ErrPermission) {
+			return fmt.Errorf("remove the unused bases: %w", err)
 		}
 	}
 	return nil
