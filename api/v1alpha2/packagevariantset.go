@@ -53,6 +53,8 @@ type PackageVariantSetSpec struct {
 	Upstream *v1alpha1.Upstream `json:"upstream,omitempty"`
 	// Targets say which children to make. The entries add up.
 	Targets []Target `json:"targets,omitempty"`
+	// Overrides change the template for some of the targets, in order. They make no child.
+	Overrides []Override `json:"overrides,omitempty"`
 	// Suspend stops the set from creating, changing and deleting children while it is true.
 	Suspend bool `json:"suspend,omitempty"`
 	// MaxDeletions is how many children may be deleted at once without confirmation. The default is 5.
@@ -73,6 +75,16 @@ type Target struct {
 	// An object's name is the default name of its downstream repository.
 	ObjectSelector *ObjectSelector `json:"objectSelector,omitempty"`
 	// Template gives the fields of these targets' children.
+	Template *Template `json:"template,omitempty"`
+}
+
+// Override is an exception for the targets that it matches. Give either selector or repositories.
+type Override struct {
+	// Selector matches targets by label, as a wave does.
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+	// Repositories matches the children in these repositories, or only their listed packages.
+	Repositories []RepositoryTarget `json:"repositories,omitempty"`
+	// Template is merged onto the target's: maps by key, scalars replaced, lists appended or replaced by name.
 	Template *Template `json:"template,omitempty"`
 }
 

@@ -30,6 +30,8 @@ type PackageVariantSetStatus struct {
 	// IdleSelectors are digests of the selectors that match nothing and left no child behind.
 	// Any other selector that matches nothing holds deletions.
 	IdleSelectors []string `json:"idleSelectors,omitempty"`
+	// UnmatchedOverrides are the items of spec.overrides that match no target.
+	UnmatchedOverrides []string `json:"unmatchedOverrides,omitempty"`
 	// LastHandledReconcileAt is the last value of the annotation
 	// reconcile.porch.kpt.dev/requestedAt that led to a full check.
 	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`

@@ -22,11 +22,12 @@ const placeholder = "computed"
 
 // Compiled is one generation of a set, with its selectors parsed and its expressions compiled.
 type Compiled struct {
-	spec    v1alpha2.PackageVariantSetSpec
-	entries []*entry
-	waves   []labels.Selector
-	checks  []*check
-	soak    time.Duration
+	spec      v1alpha2.PackageVariantSetSpec
+	entries   []*entry
+	overrides []*override
+	waves     []labels.Selector
+	checks    []*check
+	soak      time.Duration
 }
 
 // entry is an item of spec.targets.
@@ -58,6 +59,10 @@ func Compile(set *v1alpha2.PackageVariantSet) (*Compiled, field.ErrorList) {
 	errs := validateSet(&compiled.spec)
 	if rollout := compiled.spec.Rollout; rollout != nil {
 		errs = append(errs, compiled.compileRollout(field.NewPath("spec", "rollout"), rollout, set.Namespace)...)
+	}
+	for i, given := range compiled.spec.Overrides {
+		o := compileOverride(field.NewPath("spec", "overrides").Index(i), given)
+		compiled.overrides, errs = append(compiled.overrides, o), append(errs, o.invalid...)
 	}
 	usable := len(errs) == 0
 	for i, target := range compiled.spec.Targets {
@@ -130,6 +135,9 @@ func (c *Compiled) readsTarget(e *entry) bool { return c.reads(e, varTarget) }
 // reads reports whether an expression that runs for an entry reads a variable's spec or data.
 func (c *Compiled) reads(e *entry, variable string) bool {
 	programs := slices.Collect(maps.Values(e.programs))
+	for _, o := range c.overrides {
+		programs = slices.AppendSeq(programs, maps.Values(o.programs))
+	}
 	for _, check := range c.checks {
 		programs = append(programs, check.name, check.healthy, check.failed)
 	}

@@ -20,6 +20,7 @@ type Expansion struct {
 	children []*child
 	errors   []*TargetError
 	empty    []*entry
+	matched  sets.Set[*override]
 }
 
 // TargetError says why a target, or a whole entry of spec.targets, yields no child.
@@ -57,17 +58,18 @@ type expander struct {
 	upstream         *v1alpha1.Upstream
 	upstreamVariable map[string]any
 	repositories     repositories
+	matched          sets.Set[*override]
 }
 
 // Expand evaluates the templates for every target. A bad target spares the rest.
 func (c *Compiled) Expand(in Inputs) *Expansion {
-	x := &Expansion{compiled: c}
+	x := &Expansion{compiled: c, matched: sets.New[*override]()}
 	repositories, err := listRepositories(in, c.readsRepository())
 	if err != nil {
 		x.errors = []*TargetError{{Target: "spec.targets", Err: err, unlisted: true}}
 		return x
 	}
-	scope := expander{c, c.spec.Upstream, object{ObjectMeta: &in.Upstream.ObjectMeta}.variable(), repositories}
+	scope := expander{c, c.spec.Upstream, object{ObjectMeta: &in.Upstream.ObjectMeta}.variable(), repositories, x.matched}
 	if given := c.spec.Upstream; given.Track != "" {
 		scope.upstream = &v1alpha1.Upstream{Repo: given.Repo, Package: given.Package, WorkspaceName: in.Upstream.Spec.WorkspaceName}
 		// Files in a folder have no commit to pin.
@@ -102,6 +104,9 @@ func (c *Compiled) changeDigest(upstream *v1alpha1.Upstream) string {
 	for _, entry := range c.entries {
 		parts.Insert(digestOf(entry.template))
 	}
+	if len(c.overrides) > 0 {
+		parts.Insert(digestOf(c.spec.Overrides))
+	}
 	return digest(sets.List(parts)...)
 }
 
@@ -134,16 +139,19 @@ func (s expander) fill(wanted *child, t target) error {
 		varUpstream: s.upstreamVariable, varTarget: t.variable(),
 	}
 	var failure error
-	resolve := resolver(func(at *field.Path, literal, expression string) string {
-		if expression == "" || failure != nil {
-			return literal
+	resolverOf := func(e *entry) resolver {
+		return func(at *field.Path, literal, expression string) string {
+			if expression == "" || failure != nil {
+				return literal
+			}
+			value, err := e.programs[expression].text(variables)
+			if err != nil {
+				failure = fmt.Errorf("%s: %w", at, err)
+			}
+			return value
 		}
-		value, err := wanted.entry.programs[expression].text(variables)
-		if err != nil {
-			failure = fmt.Errorf("%s: %w", at, err)
-		}
-		return value
-	})
+	}
+	resolve := resolverOf(wanted.entry)
 	at, template := wanted.entry.at.Child("template"), wanted.entry.template
 	repo := resolve.repo(at, template, t.defaults.Repo)
 	if failure != nil {
@@ -159,6 +167,13 @@ func (s expander) fill(wanted *child, t target) error {
 		return failure
 	}
 	wanted.spec = resolve.spec(at, template)
+	_, targetLabels := s.place(t)
+	for _, o := range s.overrides {
+		if o.matches(targetLabels, *downstream) {
+			s.matched.Insert(o)
+			wanted.spec = overridden(wanted.spec, resolverOf(o.entry).spec(o.at.Child("template"), o.template))
+		}
+	}
 	wanted.spec.Upstream, wanted.spec.Downstream = s.upstream, downstream
 	if failure != nil {
 		return failure

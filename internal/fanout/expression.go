@@ -3,6 +3,7 @@ package fanout
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -33,7 +34,7 @@ type environment struct {
 
 // repoEnvironment is for repoExpr, which runs before the repository is known.
 var repoEnvironment = environment{costLimit: 10_000, load: sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(
+	env, err := cel.NewEnv(
 		cel.DefaultUTCTimeZone(true),
 		cel.OptionalTypes(),
 		cel.Variable(varRepoDefault, cel.StringType),
@@ -41,6 +42,10 @@ var repoEnvironment = environment{costLimit: 10_000, load: sync.OnceValues(func(
 		cel.Variable(varUpstream, cel.DynType),
 		cel.Variable(varTarget, cel.DynType),
 	)
+	if err != nil {
+		return nil, err
+	}
+	return withExtensions(env)
 })}
 
 var fullEnvironment = repoEnvironment.extend(10_000, cel.Variable(varRepository, cel.DynType))
@@ -122,13 +127,13 @@ func wrongType(want *cel.Type, got string) error {
 	return fmt.Errorf("must return a %s, not %s", want, got)
 }
 
-// concatenationCost charges + by the size of its result. CEL charges 1 when the operands are
+// concatenationCost charges +, and the multiplying functions that CEL does not, by the size of its result. CEL charges 1 when the operands are
 // dynamic or lists, so a short expression could double a value until memory runs out.
 type concatenationCost struct{}
 
 func (concatenationCost) CallCost(function, _ string, _ []ref.Val, result ref.Val) *uint64 {
 	sized, ok := result.(traits.Sizer)
-	if function != "_+_" || !ok {
+	if function != "_+_" && !slices.Contains(multiplying, function) || !ok {
 		return nil
 	}
 	size, _ := sized.Size().(types.Int)

@@ -103,6 +103,755 @@ spec:
                 maximum: 1000000
                 minimum: 0
                 type: integer
+              overrides:
+                description: Overrides change the template for some of the targets,
+                  in order. They make no child.
+                items:
+                  description: Override is an exception for the targets that it matches.
+                    Give either selector or repositories.
+                  properties:
+                    repositories:
+                      description: Repositories matches the children in these repositories,
+                        or only their listed packages.
+                      items:
+                        description: RepositoryTarget is a repository and the packages
+                          to make in it.
+                        properties:
+                          name:
+                            description: Name of a Repository in the set's namespace.
+                            type: string
+                          packageNames:
+                            description: PackageNames are the packages to make. The
+                              default is the upstream's name.
+                            items:
+                              type: string
+                            type: array
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    selector:
+                      description: Selector matches targets by label, as a wave does.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    template:
+                      description: 'Template is merged onto the target''s: maps by
+                        key, scalars replaced, lists appended or replaced by name.'
+                      properties:
+                        adoptionPolicy:
+                          description: AdoptionPolicy is adoptNone (default) or adoptExisting.
+                          type: string
+                        annotationExprs:
+                          description: AnnotationExprs add to annotations, and win
+                            over them.
+                          items:
+                            description: MapExpr is one entry of a map. Give its key
+                              and its value each as a value or as an expression.
+                            properties:
+                              key:
+                                description: Key of the entry.
+                                type: string
+                              keyExpr:
+                                description: KeyExpr computes key.
+                                type: string
+                              value:
+                                description: Value of the entry.
+                                type: string
+                              valueExpr:
+                                description: ValueExpr computes value.
+                                type: string
+                            type: object
+                          type: array
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Annotations are set on the children's package
+                            revisions.
+                          type: object
+                        approvalPolicy:
+                          description: ApprovalPolicy is manual (default), propose
+                            or publish.
+                          enum:
+                          - manual
+                          - propose
+                          - publish
+                          type: string
+                        deletionPolicy:
+                          description: DeletionPolicy is delete (default) or orphan.
+                          type: string
+                        downstream:
+                          description: Downstream overrides the target's repository
+                            or package.
+                          properties:
+                            package:
+                              description: Package is the package's path.
+                              type: string
+                            packageExpr:
+                              description: PackageExpr computes package.
+                              type: string
+                            repo:
+                              description: Repo is the name of the Repository.
+                              type: string
+                            repoExpr:
+                              description: RepoExpr computes repo. It cannot use the
+                                variable repository.
+                              type: string
+                          type: object
+                        images:
+                          description: Images change the images of containers in each
+                            package.
+                          items:
+                            description: Image changes the containers that use an
+                              image, as an entry of kustomize's images does.
+                            properties:
+                              digest:
+                                description: Digest replaces the digest and any tag.
+                                type: string
+                              name:
+                                description: Name is the image without its tag. With
+                                  a trailing /* it is every image below that path.
+                                type: string
+                              newName:
+                                description: NewName replaces the name. It ends in
+                                  /* if name does.
+                                type: string
+                              newTag:
+                                description: NewTag replaces the tag and any digest.
+                                type: string
+                              optional:
+                                description: Optional lets the entry match nothing.
+                                type: boolean
+                            required:
+                            - name
+                            type: object
+                          type: array
+                        injectors:
+                          description: Injectors choose the objects that fill each
+                            package's injection points.
+                          items:
+                            description: InjectorTemplate gives one of a child's injectors.
+                              Give either name or nameExpr.
+                            properties:
+                              group:
+                                description: Group limits the injector to points of
+                                  this API group. The empty string is the core group.
+                                type: string
+                              kind:
+                                description: Kind limits the injector to points of
+                                  this kind.
+                                type: string
+                              name:
+                                description: Name is the name of the object to inject.
+                                type: string
+                              nameExpr:
+                                description: NameExpr computes name.
+                                type: string
+                              target:
+                                description: Target limits the injector to the injection
+                                  point of this name.
+                                type: string
+                              version:
+                                description: Version limits the injector to points
+                                  of this API version.
+                                type: string
+                            type: object
+                          type: array
+                        labelExprs:
+                          description: LabelExprs add to labels, and win over them.
+                          items:
+                            description: MapExpr is one entry of a map. Give its key
+                              and its value each as a value or as an expression.
+                            properties:
+                              key:
+                                description: Key of the entry.
+                                type: string
+                              keyExpr:
+                                description: KeyExpr computes key.
+                                type: string
+                              value:
+                                description: Value of the entry.
+                                type: string
+                              valueExpr:
+                                description: ValueExpr computes value.
+                                type: string
+                            type: object
+                          type: array
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are set on the children's package revisions.
+                          type: object
+                        namespaceLabels:
+                          description: NamespaceLabels are layers of labels for every
+                            Namespace in each package.
+                          items:
+                            description: LabelLayer is one layer of Namespace labels.
+                              Give either labels or configMapRef.
+                            properties:
+                              configMapRef:
+                                description: 'ConfigMapRef names the ConfigMap key
+                                  that holds the labels as "key: value" lines.'
+                                properties:
+                                  key:
+                                    description: Key in its data.
+                                    type: string
+                                  name:
+                                    description: Name of the ConfigMap.
+                                    type: string
+                                  optional:
+                                    description: Optional makes a missing ConfigMap
+                                      or key count as empty.
+                                    type: boolean
+                                required:
+                                - key
+                                - name
+                                type: object
+                              labels:
+                                additionalProperties:
+                                  type: string
+                                description: Labels to set. An empty value removes
+                                  the label.
+                                type: object
+                              overwrite:
+                                description: Overwrite lets the layer replace labels
+                                  that the package sets itself.
+                                type: boolean
+                            type: object
+                          type: array
+                        packageContext:
+                          description: PackageContext edits each package's kptfile.kpt.dev
+                            ConfigMap.
+                          properties:
+                            data:
+                              additionalProperties:
+                                type: string
+                              description: Data are keys to set. The keys name and
+                                package-path are reserved.
+                              type: object
+                            dataExprs:
+                              description: DataExprs add to data, and win over it.
+                              items:
+                                description: MapExpr is one entry of a map. Give its
+                                  key and its value each as a value or as an expression.
+                                properties:
+                                  key:
+                                    description: Key of the entry.
+                                    type: string
+                                  keyExpr:
+                                    description: KeyExpr computes key.
+                                    type: string
+                                  value:
+                                    description: Value of the entry.
+                                    type: string
+                                  valueExpr:
+                                    description: ValueExpr computes value.
+                                    type: string
+                                type: object
+                              type: array
+                            removeKeyExprs:
+                              description: RemoveKeyExprs add to removeKeys.
+                              items:
+                                type: string
+                              type: array
+                            removeKeys:
+                              description: RemoveKeys are keys to remove. A key that
+                                leaves data goes back to the upstream's value, if
+                                it has one.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                        patches:
+                          description: Patches change resources of each package.
+                          items:
+                            description: Patch changes resources of the package, as
+                              a patch of kustomize does. Give either patch or configMapRef.
+                            properties:
+                              configMapRef:
+                                description: ConfigMapRef names the ConfigMap key
+                                  that holds the patch.
+                                properties:
+                                  key:
+                                    description: Key in its data.
+                                    type: string
+                                  name:
+                                    description: Name of the ConfigMap.
+                                    type: string
+                                  optional:
+                                    description: Optional makes a missing ConfigMap
+                                      or key count as empty.
+                                    type: boolean
+                                required:
+                                - key
+                                - name
+                                type: object
+                              optional:
+                                description: Optional lets the patch match nothing.
+                                type: boolean
+                              patch:
+                                description: Patch is a strategic merge patch or a
+                                  JSON 6902 patch. Variables in double braces come
+                                  from the package context.
+                                type: string
+                              target:
+                                description: Target selects the resources. Without
+                                  it, a strategic merge patch changes the resource
+                                  that it names.
+                                properties:
+                                  annotationSelector:
+                                    description: AnnotationSelector selects by annotations,
+                                      in the same way.
+                                    type: string
+                                  group:
+                                    description: Group is the API group.
+                                    type: string
+                                  kind:
+                                    description: Kind is the kind.
+                                    type: string
+                                  labelSelector:
+                                    description: LabelSelector selects by labels,
+                                      as in "app=web,tier!=cache".
+                                    type: string
+                                  name:
+                                    description: Name is the name.
+                                    type: string
+                                  namespace:
+                                    description: Namespace is the namespace.
+                                    type: string
+                                  version:
+                                    description: Version is the API version.
+                                    type: string
+                                type: object
+                            type: object
+                          type: array
+                        pipeline:
+                          description: Pipeline lists functions to add to each Kptfile's
+                            pipeline.
+                          properties:
+                            mutators:
+                              description: Mutators are functions that change resources.
+                              items:
+                                description: FunctionTemplate gives one function of
+                                  a child's pipeline.
+                                properties:
+                                  configMap:
+                                    additionalProperties:
+                                      type: string
+                                    description: ConfigMap is the function's config
+                                      as keys and values.
+                                    type: object
+                                  configMapExprs:
+                                    description: ConfigMapExprs add to configMap,
+                                      and win over it.
+                                    items:
+                                      description: MapExpr is one entry of a map.
+                                        Give its key and its value each as a value
+                                        or as an expression.
+                                      properties:
+                                        key:
+                                          description: Key of the entry.
+                                          type: string
+                                        keyExpr:
+                                          description: KeyExpr computes key.
+                                          type: string
+                                        value:
+                                          description: Value of the entry.
+                                          type: string
+                                        valueExpr:
+                                          description: ValueExpr computes value.
+                                          type: string
+                                      type: object
+                                    type: array
+                                  configPath:
+                                    description: ConfigPath is the path, inside the
+                                      package, of the file with the function's config.
+                                    type: string
+                                  configRef:
+                                    description: |-
+                                      ConfigRef names the resource of the package that is the function's config.
+                                      It needs a Porch that knows the field.
+                                    properties:
+                                      apiVersion:
+                                        description: APIVersion of the resource.
+                                        type: string
+                                      kind:
+                                        description: Kind of the resource.
+                                        type: string
+                                      name:
+                                        description: Name of the resource.
+                                        type: string
+                                      namespace:
+                                        description: Namespace of the resource.
+                                        type: string
+                                    type: object
+                                  exclude:
+                                    description: Exclude hides the resources that
+                                      match any of its entries from the function.
+                                    items:
+                                      description: Selector matches the resources
+                                        that have all of its fields.
+                                      properties:
+                                        annotations:
+                                          additionalProperties:
+                                            type: string
+                                          description: Annotations that the resources
+                                            have.
+                                          type: object
+                                        apiVersion:
+                                          description: APIVersion of the resources.
+                                          type: string
+                                        kind:
+                                          description: Kind of the resources.
+                                          type: string
+                                        labels:
+                                          additionalProperties:
+                                            type: string
+                                          description: Labels that the resources have.
+                                          type: object
+                                        name:
+                                          description: Name of the resources.
+                                          type: string
+                                        namespace:
+                                          description: Namespace of the resources.
+                                          type: string
+                                      type: object
+                                    type: array
+                                  exec:
+                                    description: Exec is the function's executable,
+                                      with its arguments.
+                                    type: string
+                                  image:
+                                    description: Image is the function's container
+                                      image. Give either image or exec.
+                                    type: string
+                                  name:
+                                    description: |-
+                                      Name tells functions apart. It has no dots. In the Kptfile it becomes
+                                      `PackageVariant.<variant>.<name>.<index>`.
+                                    type: string
+                                  selectors:
+                                    description: Selectors limit the function to the
+                                      resources that match any of them.
+                                    items:
+                                      description: Selector matches the resources
+                                        that have all of its fields.
+                                      properties:
+                                        annotations:
+                                          additionalProperties:
+                                            type: string
+                                          description: Annotations that the resources
+                                            have.
+                                          type: object
+                                        apiVersion:
+                                          description: APIVersion of the resources.
+                                          type: string
+                                        kind:
+                                          description: Kind of the resources.
+                                          type: string
+                                        labels:
+                                          additionalProperties:
+                                            type: string
+                                          description: Labels that the resources have.
+                                          type: object
+                                        name:
+                                          description: Name of the resources.
+                                          type: string
+                                        namespace:
+                                          description: Namespace of the resources.
+                                          type: string
+                                      type: object
+                                    type: array
+                                  tag:
+                                    description: Tag is the image's tag, or a semver
+                                      range of tags. It needs a Porch that knows the
+                                      field.
+                                    type: string
+                                  when:
+                                    description: When is a CEL condition for running
+                                      the function. It needs a Porch that knows the
+                                      field.
+                                    type: string
+                                type: object
+                              type: array
+                            position:
+                              description: Position is prepend (default) or append.
+                              enum:
+                              - prepend
+                              - append
+                              type: string
+                            validators:
+                              description: Validators are functions that check resources.
+                              items:
+                                description: FunctionTemplate gives one function of
+                                  a child's pipeline.
+                                properties:
+                                  configMap:
+                                    additionalProperties:
+                                      type: string
+                                    description: ConfigMap is the function's config
+                                      as keys and values.
+                                    type: object
+                                  configMapExprs:
+                                    description: ConfigMapExprs add to configMap,
+                                      and win over it.
+                                    items:
+                                      description: MapExpr is one entry of a map.
+                                        Give its key and its value each as a value
+                                        or as an expression.
+                                      properties:
+                                        key:
+                                          description: Key of the entry.
+                                          type: string
+                                        keyExpr:
+                                          description: KeyExpr computes key.
+                                          type: string
+                                        value:
+                                          description: Value of the entry.
+                                          type: string
+                                        valueExpr:
+                                          description: ValueExpr computes value.
+                                          type: string
+                                      type: object
+                                    type: array
+                                  configPath:
+                                    description: ConfigPath is the path, inside the
+                                      package, of the file with the function's config.
+                                    type: string
+                                  configRef:
+                                    description: |-
+                                      ConfigRef names the resource of the package that is the function's config.
+                                      It needs a Porch that knows the field.
+                                    properties:
+                                      apiVersion:
+                                        description: APIVersion of the resource.
+                                        type: string
+                                      kind:
+                                        description: Kind of the resource.
+                                        type: string
+                                      name:
+                                        description: Name of the resource.
+                                        type: string
+                                      namespace:
+                                        description: Namespace of the resource.
+                                        type: string
+                                    type: object
+                                  exclude:
+                                    description: Exclude hides the resources that
+                                      match any of its entries from the function.
+                                    items:
+                                      description: Selector matches the resources
+                                        that have all of its fields.
+                                      properties:
+                                        annotations:
+                                          additionalProperties:
+                                            type: string
+                                          description: Annotations that the resources
+                                            have.
+                                          type: object
+                                        apiVersion:
+                                          description: APIVersion of the resources.
+                                          type: string
+                                        kind:
+                                          description: Kind of the resources.
+                                          type: string
+                                        labels:
+                                          additionalProperties:
+                                            type: string
+                                          description: Labels that the resources have.
+                                          type: object
+                                        name:
+                                          description: Name of the resources.
+                                          type: string
+                                        namespace:
+                                          description: Namespace of the resources.
+                                          type: string
+                                      type: object
+                                    type: array
+                                  exec:
+                                    description: Exec is the function's executable,
+                                      with its arguments.
+                                    type: string
+                                  image:
+                                    description: Image is the function's container
+                                      image. Give either image or exec.
+                                    type: string
+                                  name:
+                                    description: |-
+                                      Name tells functions apart. It has no dots. In the Kptfile it becomes
+                                      `PackageVariant.<variant>.<name>.<index>`.
+                                    type: string
+                                  selectors:
+                                    description: Selectors limit the function to the
+                                      resources that match any of them.
+                                    items:
+                                      description: Selector matches the resources
+                                        that have all of its fields.
+                                      properties:
+                                        annotations:
+                                          additionalProperties:
+                                            type: string
+                                          description: Annotations that the resources
+                                            have.
+                                          type: object
+                                        apiVersion:
+                                          description: APIVersion of the resources.
+                                          type: string
+                                        kind:
+                                          description: Kind of the resources.
+                                          type: string
+                                        labels:
+                                          additionalProperties:
+                                            type: string
+                                          description: Labels that the resources have.
+                                          type: object
+                                        name:
+                                          description: Name of the resources.
+                                          type: string
+                                        namespace:
+                                          description: Namespace of the resources.
+                                          type: string
+                                      type: object
+                                    type: array
+                                  tag:
+                                    description: Tag is the image's tag, or a semver
+                                      range of tags. It needs a Porch that knows the
+                                      field.
+                                    type: string
+                                  when:
+                                    description: When is a CEL condition for running
+                                      the function. It needs a Porch that knows the
+                                      field.
+                                    type: string
+                                type: object
+                              type: array
+                          type: object
+                        readinessGates:
+                          description: ReadinessGates are put on each of the children's
+                            drafts, unmet.
+                          items:
+                            description: ReadinessGate names a condition that must
+                              be True in a draft's Kptfile before the draft is published.
+                            properties:
+                              conditionType:
+                                description: ConditionType is the type of the condition.
+                                type: string
+                            required:
+                            - conditionType
+                            type: object
+                          type: array
+                        resources:
+                          description: Resources are templates of resources to add
+                            to each package.
+                          items:
+                            description: |-
+                              ResourceTemplate is a template of resources to add to the package: YAML documents,
+                              a JSON array or a List. Give either template or configMapRef.
+                            properties:
+                              configMapRef:
+                                description: ConfigMapRef names the ConfigMap key
+                                  that holds the template.
+                                properties:
+                                  key:
+                                    description: Key in its data.
+                                    type: string
+                                  name:
+                                    description: Name of the ConfigMap.
+                                    type: string
+                                  optional:
+                                    description: Optional makes a missing ConfigMap
+                                      or key count as empty.
+                                    type: boolean
+                                required:
+                                - key
+                                - name
+                                type: object
+                              name:
+                                description: Name tells the entries apart.
+                                type: string
+                              template:
+                                description: Template is the template's text. Variables
+                                  in double braces come from the package context.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          type: array
+                        suspend:
+                          description: Suspend suspends the children.
+                          type: boolean
+                        upgrade:
+                          description: Upgrade says how a new upstream revision is
+                            merged with local edits.
+                          properties:
+                            base:
+                              description: |-
+                                Base is the upstream revision to merge from when the locked commit can no longer be read,
+                                written like upstream.revision. It may also name a branch, and must be older than the target.
+                              x-kubernetes-int-or-string: true
+                            onConflict:
+                              description: |-
+                                OnConflict says who wins when both sides changed a value. With review (default) upstream's
+                                value is written and a gate holds the draft for a person. With upstream or local there is no gate.
+                              enum:
+                              - review
+                              - upstream
+                              - local
+                              type: string
+                            strategy:
+                              description: Strategy is resource-merge (default), fast-forward,
+                                force-delete-replace or copy-merge.
+                              enum:
+                              - resource-merge
+                              - fast-forward
+                              - force-delete-replace
+                              - copy-merge
+                              type: string
+                          type: object
+                      type: object
+                  type: object
+                type: array
               rollout:
                 description: Rollout paces changes. Without it, a change reaches every
                   child at once.
@@ -1293,6 +2042,12 @@ spec:
                       type: object
                     type: array
                 type: object
+              unmatchedOverrides:
+                description: UnmatchedOverrides are the items of spec.overrides that
+                  match no target.
+                items:
+                  type: string
+                type: array
               updated:
                 description: Updated is the number of children that have the spec
                   that the set wants.
