@@ -64,7 +64,7 @@ you decline, 2 for an error.`,
 	delete(flags.Lookup("filename").Annotations, cobra.BashCompOneRequiredFlag)
 	flags.BoolVar(&c.cluster, "cluster", false, "settle the drafts of a live Porch")
 	flags.StringVar(&c.take, "take", "", "the `SIDE` that settles the conflicts: "+strings.Join(sides, ", "))
-	flags.StringVar(&c.only.file, "file", "", "only the conflicts in the file at this `PATH` in the package")
+	flags.StringVar(&c.only.file, "file", "", "only the conflicts in the file or folder at this `PATH` in the package")
 	flags.StringVar(&c.only.resource, "resource", "", "only the conflicts in this `RESOURCE`: NAME, KIND or KIND/NAME")
 	flags.StringVar(&c.only.field, "field", "", "only the conflicts at or below this `FIELD`, such as spec.replicas")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")

@@ -22,7 +22,7 @@ var inResource = regexp.MustCompile(`^(.+?): ([A-Z]\w*) (?:([^\s/]+)/)?(\S+): (.
 type conflictFilter struct{ file, resource, field string }
 
 func (f conflictFilter) matches(text string) bool {
-	if f.file != "" && !strings.HasPrefix(text, path.Clean(f.file)+": ") {
+	if file := path.Clean(f.file); f.file != "" && !strings.HasPrefix(text, file+": ") && !strings.HasPrefix(text, file+"/") {
 		return false
 	}
 	parts := inResource.FindStringSubmatch(text)

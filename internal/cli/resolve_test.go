@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -125,4 +127,34 @@ func TestStatusPrintsAConflictOnce(t *testing.T) {
 		writeTree(&out, cluster.Status{Sets: []cluster.Set{{Blockers: []cluster.Blocker{stalled, stalled}, Variants: []cluster.Variant{variant}}}})
 		assert.Equal(t, 1, strings.Count(out.String(), conflict), out.String())
 	}
+}
+
+func TestResolveSettlesItemsAndDeletions(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: job\nspec:\n  containers:\n  - name: job\n    args:\n    - --a=base\n    - --same\n    - --b=base\n"
+	const gone = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: gone\ndata:\n  key: base\n"
+	e := buildExample(t)
+	testfiles.Write(t, e.dir, krm.Files{"repos/catalog/web/pod.yaml": pod, "repos/catalog/web/gone.yaml": gone, "repos/catalog/web/gone.txt": "base\n"})
+	testfiles.Write(t, e.dir, krm.Files{
+		"repos/catalog/web/sub/Kptfile": "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: sub\n", "repos/catalog/web/sub/a.txt": "base\n",
+	})
+	require.Equal(t, ExitOK, e.run("build").code)
+	for _, file := range []string{"pod.yaml", "pod.yaml", "gone.yaml", "gone.txt", "sub/a.txt"} {
+		e.edit("repos/lima/web/"+file, "base\n", "site\n")
+	}
+	testfiles.Write(t, e.dir, krm.Files{"repos/catalog/web/pod.yaml": strings.ReplaceAll(pod, "base", "new")})
+	for _, file := range []string{"gone.yaml", "gone.txt", "sub"} {
+		require.NoError(t, os.RemoveAll(filepath.Join(e.dir, "repos/catalog/web", file)))
+	}
+	require.Equal(t, ExitDifference, e.run("build").code)
+
+	e.take("local", "--resource", "ConfigMap/gone")
+	e.take("local", "--file", "gone.txt")
+	e.take("local", "--file", "sub/")
+	e.take("local", "--field", "spec.containers")
+
+	assert.Equal(t, ExitOK, e.run("build", "--strict").code)
+	assert.Regexp(t, `--a=site\n +- --same\n +- --b=site\n`, e.inLima("pod.yaml"))
+	assert.Contains(t, e.inLima("gone.yaml"), "key: site")
+	assert.Equal(t, "site\n", e.inLima("gone.txt"))
+	assert.Equal(t, "site\n", e.inLima("sub/a.txt"))
 }

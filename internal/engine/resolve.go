@@ -157,9 +157,12 @@ func (s *settlement) takeFromMerge(side Side, m conflictedMerge, chosen, others 
 		return err
 	}
 	from, to := theirs, s.asStored(mine, m.applied)
-	if side == TakeUpstream {
+	switch {
+	case side == TakeUpstream:
 		from, to = to, from
-	} else if same(from, to) && !same(m.result.Files, mine) {
+	case same(m.result.Files, mine):
+		return errNoSuchValue
+	case same(from, to):
 		return errOverwritten
 	}
 	settled, err := merge.Rebase(from, to, s.files)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,23 +26,29 @@ func withLocalSides(theirs, mine krm.Files, chosen, others []merge.Conflict) (kr
 		if !c.Document.IsResource() {
 			take = takeFile
 		}
-		if err := take(files, mine, c, others); err != nil {
+		// Alone it must change something, or its local side is somewhere else.
+		alone := theirs.Clone()
+		if err := cmp.Or(take(alone, mine, c, others), take(files, mine, c, others)); err != nil {
 			return nil, err
 		}
-	}
-	if same(files, theirs) {
-		return nil, errInseparable
+		if same(alone, theirs) {
+			return nil, errInseparable
+		}
 	}
 	return files, nil
 }
 
+// takeFile takes a file, a part of a text, or a subpackage's folder.
 func takeFile(files, mine krm.Files, c merge.Conflict, others []merge.Conflict) error {
-	text, found := mine[c.File]
-	switch shared := slices.ContainsFunc(others, func(o merge.Conflict) bool { return o.File == c.File }); {
-	case !shared && found:
-		files[c.File] = text
-	case !shared:
-		delete(files, c.File)
+	within := func(name string) bool { return strings.HasPrefix(name+"/", strings.TrimSuffix(c.File, "/")+"/") }
+	switch {
+	case !slices.ContainsFunc(others, func(o merge.Conflict) bool { return within(o.File) }):
+		maps.DeleteFunc(files, func(name, _ string) bool { return within(name) })
+		for name, text := range mine {
+			if within(name) {
+				files[name] = text
+			}
+		}
 	case c.Document == nil && c.Upstream != nil && c.Local != nil && c.Upstream.Value != "" && strings.Count(files[c.File], c.Upstream.Value) == 1:
 		files[c.File] = strings.Replace(files[c.File], c.Upstream.Value, c.Local.Value, 1)
 	default:
@@ -93,35 +101,18 @@ func takeValue(root, mine *yaml.Node, c merge.Conflict, beside []merge.Conflict)
 		value, known := path.Lookup(mine)
 		switch {
 		case !found || !known || old == nil && value == nil:
-			return takeItem(parent, c)
+			return false
 		case yamlnode.IsMap(parent):
 			yamlnode.Put(parent, value, path.Last())
 		case old == nil:
 			myList, _ := path[:depth-1].Lookup(mine)
 			parent.Content = slices.Insert(parent.Content, min(max(0, slices.Index(myList.Content, value)), len(parent.Content)), value)
+		case value == nil:
+			parent.Content = slices.DeleteFunc(parent.Content, func(item *yaml.Node) bool { return item == old })
 		default:
-			replaceItem(parent, old, value)
+			parent.Content[slices.Index(parent.Content, old)] = value
 		}
 		return true
 	}
-	list, _ := c.Path.Lookup(root)
-	return takeItem(list, c)
-}
-
-// takeItem is for an item that no path leads to, and that is found by its value.
-func takeItem(list *yaml.Node, c merge.Conflict) bool {
-	found := slices.DeleteFunc(slices.Clone(yamlnode.Items(list)), func(item *yaml.Node) bool { return c.Upstream == nil || !yamlnode.StrictEqual(item, c.Upstream) })
-	if len(found) != 1 || c.Local != nil && c.Local.Kind != c.Upstream.Kind {
-		return false
-	}
-	replaceItem(list, found[0], c.Local)
-	return true
-}
-
-func replaceItem(list, old, value *yaml.Node) {
-	if at := slices.Index(list.Content, old); value == nil {
-		list.Content = slices.Delete(list.Content, at, at+1)
-	} else {
-		list.Content[at] = value
-	}
+	return false
 }
