@@ -18,7 +18,7 @@ func newFetchCommand(streams Streams) *cobra.Command {
 		Long: `Fetch clones or updates each Repository in the input that is no deployment repository, or that a
 variant or set derives from. Repositories with one address share one clone.
 
-It runs your own git, with your credentials. It only fast-forwards, and never discards a commit or an edit.
+It runs your own git, with your credentials. It never discards a commit or an edit of yours.
 
 Exit codes: 0 for success, 2 for an error.`,
 		Example: `  # Get the newest upstreams, then see what they would change

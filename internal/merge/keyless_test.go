@@ -162,3 +162,37 @@ func TestNoItemIsLostUnreportedAndNoneComesBack(t *testing.T) {
 	}
 	assert.Greater(t, clean, propertySeeds, "too many seeds conflict")
 }
+
+func TestNoEditIsLostOrMovedByARename(t *testing.T) {
+	followed := 0
+	for seed := range uint64(propertySeeds) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		base, upstream, values := pkg(), pkg(), map[string][]string{}
+		for _, name := range []string{"a", "b", "c", "d"} {
+			// Few words, so that some resources resemble each other.
+			values[name] = []string{"edit: none"}
+			for key := range 3 {
+				values[name] = append(values[name], fmt.Sprintf("k%d: w%d", key, random.IntN(4)))
+			}
+			base[name+".yaml"] = configMap(name, values[name]...)
+			switch random.IntN(4) {
+			case 0:
+				upstream[name+".yaml"] = base[name+".yaml"]
+			case 1, 2:
+				upstream[name+"2.yaml"] = configMap(name+"2", values[name]...)
+			}
+		}
+		result := merged(t, base, upstream, edited(t, clone(t, base), "a.yaml", "none", "mine"))
+		require.Equal(t, upstream.Paths(), result.Files.Paths(), "seed %d: what upstream removed is back", seed)
+		require.True(t, reported(result, "mine"), "seed %d: the edit is lost", seed)
+		for name, text := range result.Files {
+			if name != "a.yaml" && strings.Contains(text, "mine") {
+				require.Len(t, result.Renamed, 1, "seed %d: the edit has moved unreported", seed)
+				require.Contains(t, result.Renamed[0], name)
+				require.True(t, name == "a2.yaml" || upstream["a2.yaml"] == "", "seed %d: the edit is in %s", seed, name)
+				followed++
+			}
+		}
+	}
+	assert.Greater(t, followed, propertySeeds/5)
+}

@@ -168,7 +168,7 @@ func (u *unrenderer) value(path Path, v nodes) *yaml.Node {
 		return source
 	case u.sameWithComments(path, rendered, source):
 		return stored
-	case u.scope == absorbed && (rendered == nil || !allAre(yamlnode.IsMap) && !(allAre(yamlnode.IsList) && u.hasKeys(path, v))):
+	case u.scope == absorbed && (rendered == nil || !allAre(yamlnode.IsMap) && (!allAre(yamlnode.IsList) || !u.hasKeys(path, v))):
 		return stored
 	case allAre(yamlnode.IsMap):
 		return u.fields(path, v)

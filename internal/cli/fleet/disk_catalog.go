@@ -31,11 +31,6 @@ func (d *disk) withHeadAsWritten(at packageRef, revisions []porch.PackageRevisio
 	return append([]porch.PackageRevision{repo.Head(at.Package)}, tags...)
 }
 
-// asUpstream has nothing to leave out, since a build writes no file that git ignores.
-func (d *disk) asUpstream(_ string, pkg *folder.Package) *folder.Package {
-	return pkg
-}
-
 func (d *disk) read(_ context.Context, at packageRef, revision *porch.PackageRevision) (*folder.Package, error) {
 	repo, err := d.repository(at.Namespace, at.Repo)
 	if err != nil {

@@ -60,8 +60,6 @@ func (noFolders) withHeadAsWritten(_ packageRef, revisions []porch.PackageRevisi
 	return revisions
 }
 
-func (noFolders) asUpstream(_ string, pkg *folder.Package) *folder.Package { return pkg }
-
 func (noFolders) read(context.Context, packageRef, *porch.PackageRevision) (*folder.Package, error) {
 	return nil, errors.New("no folder of repositories is given")
 }

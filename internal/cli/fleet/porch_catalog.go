@@ -23,8 +23,6 @@ func (*porchStore) withHeadAsWritten(_ packageRef, revisions []porch.PackageRevi
 	return revisions
 }
 
-func (*porchStore) asUpstream(_ string, pkg *folder.Package) *folder.Package { return pkg }
-
 func (*porchStore) chooseLock(*target, *upstreams) {}
 
 // read returns no files for a pinned commit that no revision shows, since a package that is on it needs none.

@@ -59,8 +59,6 @@ type catalog interface {
 	read(ctx context.Context, at packageRef, revision *porch.PackageRevision) (*folder.Package, error)
 	// withHeadAsWritten returns the revisions of a package that a job writes, whichever branch that lands on.
 	withHeadAsWritten(at packageRef, revisions []porch.PackageRevision) []porch.PackageRevision
-	// asUpstream returns what others get of a package that was just derived for a path.
-	asUpstream(path string, pkg *folder.Package) *folder.Package
 }
 
 // store is where the packages are: in folders, or in a Porch.

@@ -65,11 +65,11 @@ func newUpstream(revision *porch.PackageRevision, read func() (*folder.Package, 
 }
 
 // outputOf returns the upstream that is a job's package once the job is done.
-func outputOf(producer *job, revision *porch.PackageRevision, from catalog) *upstream {
-	built, name, path := make(chan *folder.Package, 1), producer.name(), producer.path
+func outputOf(producer *job, revision *porch.PackageRevision) *upstream {
+	built, name := make(chan *folder.Package, 1), producer.name()
 	u := newUpstream(revision, func() (*folder.Package, error) {
 		if pkg := <-built; pkg != nil {
-			return from.asUpstream(path, pkg), nil
+			return pkg, nil
 		}
 		return nil, fmt.Errorf("variant %s %w", name, errNotBuilt)
 	})
@@ -127,7 +127,7 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 	}
 	if producer != nil && j.follows != "" {
 		if producer.output == nil {
-			producer.output = outputOf(producer, revision, r.catalog)
+			producer.output = outputOf(producer, revision)
 		}
 		j.upstream, j.after = producer.output, producer
 		return nil

@@ -2,10 +2,9 @@ package origin
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -77,9 +76,12 @@ func AtCommit(commit string, revisions []porch.PackageRevision) *porch.PackageRe
 	return found
 }
 
+// porchCommit is a commit that Porch can clone, unlike the digest in the lock of a package that was built from a folder.
+var porchCommit = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
+
 // Addresses returns where Porch may clone a lock's commit, or with none its ref. Each is a registered Repository's.
 func Addresses(lock kptfile.Lock, views []View) []porch.GitPackage {
-	if lock.Commit != "" && !plumbing.IsHash(lock.Commit) {
+	if lock.Commit != "" && !porchCommit.MatchString(lock.Commit) {
 		return nil
 	}
 	var addresses []porch.GitPackage
