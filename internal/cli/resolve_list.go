@@ -11,7 +11,6 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/fleet"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/escape"
-	"github.com/pkgvar/pkgvar/internal/merge"
 )
 
 // inResource splits the text of a conflict into file, kind, namespace, name and the rest, which starts with any field.
@@ -69,10 +68,10 @@ func (s *sharedConflicts) add(result fleet.Result, only conflictFilter) {
 func (c *sharedConflict) write(w io.Writer) {
 	fmt.Fprintln(w, escape.Line(c.text))
 	if c.base != "" {
-		fmt.Fprintln(w, "  base had", merge.Brief(c.base))
+		fmt.Fprintln(w, "  base had", escape.Brief(c.base))
 	}
 	targets := slices.Compact(slices.Clone(c.targets))
-	fmt.Fprintf(w, "  in %s: %s\n", count(len(targets), "package"), escape.Line(merge.Summarize(targets, ", ")))
+	fmt.Fprintf(w, "  in %s: %s\n", count(len(targets), "package"), escape.Line(escape.Summarize(targets, ", ")))
 }
 
 func (c *sharedConflict) decide(decisions fleet.Decisions, side engine.Side) {

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/secrets"
@@ -131,7 +132,7 @@ func overwritten(stored, rendered krm.Files) (notes []string) {
 
 func describeOverwrite(what string, change merge.Difference, texts secrets.Texts) string {
 	edit := describe(change, texts)
-	return fmt.Sprintf("%s: %s: it was %s, and is now %s", what, edit.Place(), merge.Brief(cmp.Or(edit.Clean, "absent")), merge.Brief(cmp.Or(edit.Local, "absent")))
+	return fmt.Sprintf("%s: %s: it was %s, and is now %s", what, edit.Place(), escape.Brief(cmp.Or(edit.Clean, "absent")), escape.Brief(cmp.Or(edit.Local, "absent")))
 }
 
 // gateTwins holds a package in which an edit and the render together give something the name of something else.

@@ -16,8 +16,6 @@ const (
 	// maxValueRunes bounds a value in a message, and maxPlaceRunes the names that lead to it.
 	maxValueRunes = 120
 	maxPlaceRunes = 400
-	// maxListed bounds how many things a message lists.
-	maxListed = 10
 	// maxExcerpts bounds how many parts of one value a message shows.
 	maxExcerpts = 3
 )
@@ -74,9 +72,6 @@ func (c Conflict) described(texts secrets.Texts) Conflict {
 	return c
 }
 
-// Brief makes a value short and safe enough for a message.
-func Brief(text string) string { return escape.Line(clip(text, 0, maxValueRunes)) }
-
 // clip returns at most limit runes of text, from skip on, and marks what it leaves out.
 func clip(text string, skip, limit int) string {
 	runes := []rune(text)
@@ -97,13 +92,4 @@ func printable(texts []string) []string {
 		safe = append(safe, escape.Line(clip(text, 0, maxPlaceRunes)))
 	}
 	return safe
-}
-
-// Summarize joins the first few texts and counts the rest.
-func Summarize(texts []string, separator string) string {
-	summary := strings.Join(texts[:min(len(texts), maxListed)], separator)
-	if len(texts) > maxListed {
-		summary += fmt.Sprintf("%sand %d more", separator, len(texts)-maxListed)
-	}
-	return summary
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
@@ -43,7 +44,7 @@ func refuseEdits(set *set) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w (%s); undo them or use resource-merge", ErrLocalChanges, Summarize(describeEdits(edits), "; "))
+	return fmt.Errorf("%w (%s); undo them or use resource-merge", ErrLocalChanges, escape.Summarize(describeEdits(edits), "; "))
 }
 
 func describeEdits(edits []Difference) (texts []string) {

@@ -132,7 +132,7 @@ func WriteConflicts(files krm.Files, records []Conflict) error {
 	}
 	condition := kptfile.Condition{
 		Type: gate, Status: "False", Reason: v1alpha1.ReasonMergeConflict,
-		Message: "Settle these conflicts with pkgvar resolve:\n" + merge.Summarize(Texts(records), "\n"),
+		Message: "Settle these conflicts with pkgvar resolve:\n" + escape.Summarize(Texts(records), "\n"),
 	}
 	return kptfile.EditIn(files,
 		func(text string) (string, error) { return kptfile.AddGate(text, gate) },

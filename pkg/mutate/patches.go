@@ -12,7 +12,6 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/patch"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/template"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
@@ -199,7 +198,7 @@ func (m *mutation) patchMatches(p Patch, part *yaml.Node, name string, change fu
 		return !selector.Matches(r.node, m.firstIDs[r])
 	})
 	if len(matches) == 0 && !p.Optional {
-		return fmt.Errorf("no resource matches %s; correct the patch or set optional", selector)
+		return fmt.Errorf("no resource matches %s; correct the patch or set optional (files that SOPS has encrypted are left out)", selector)
 	}
 	for _, r := range matches {
 		patched, err := change(r)
@@ -277,8 +276,6 @@ func (m *mutation) become(r *resource, patched *yaml.Node, by string) error {
 	switch {
 	case yamlnode.StrictEqual(r.node, patched):
 		return nil
-	case kpt.IsEncrypted(m.files[r.path]):
-		return fmt.Errorf("%s: %s cannot be changed, because SOPS has encrypted the file", r.path, r)
 	case patched == nil:
 		m.note(r.path, "removed %s by %s", r, by)
 		return m.remove(r)
