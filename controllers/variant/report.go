@@ -28,6 +28,8 @@ const (
 	reportTimeout = 10 * time.Second
 )
 
+var errOpeningDraft = errors.New("opening a draft")
+
 // report ends a pass with at most one event and one more status patch, and says when to come back.
 func (p *pass) report(ctx context.Context, began glance, err error) (reconcile.Result, error) {
 	failed := classify(err)
@@ -64,7 +66,10 @@ func (p *pass) withdrawReady(ctx context.Context) error {
 	if ready == nil || ready.Status != metav1.ConditionTrue || p.Guard.Check(stored.Status.ObservedGeneration) != nil {
 		return nil
 	}
-	opening := condition(v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonProgressing, "opening a draft")
+	// Only the Ready that is about to go tells which spec a newly published revision has.
+	p.describePublished(classify(errOpeningDraft))
+	stored.Status.Published = p.status.Published
+	opening := condition(v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonProgressing, errOpeningDraft.Error())
 	opening.ObservedGeneration, stored.Status.Checked = ready.ObservedGeneration, ""
 	meta.SetStatusCondition(&stored.Status.Conditions, opening)
 	meta.SetStatusCondition(&p.status.Conditions, opening)
