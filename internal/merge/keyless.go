@@ -32,10 +32,10 @@ func (m *valueMerger) mergeKeyless(path Path, v nodes) *yaml.Node {
 	if !yamlnode.IsList(v.Base) || v.Upstream == nil || v.Local == nil {
 		return m.pick(path, v)
 	}
-	a := alignKeyless(path, v)
 	if m.same(path, v.Base, v.Upstream) || m.same(path, v.Upstream, v.Local) || len(m.edits(path, v.Base, v.Local)) == 0 {
 		return m.withItemComments(path, v)
 	}
+	a := alignKeyless(path, v)
 	if unclear := a.unclear(); len(unclear) > 0 {
 		return m.decide(path, v, unclear)
 	}
