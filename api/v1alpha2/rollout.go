@@ -28,24 +28,6 @@ type Rollout struct {
 	Soak string `json:"soak,omitempty"`
 }
 
-// Check names an object for each target, and reads the target's health from it. Its expressions are CEL over
-// the variables of a template. healthyExpr and failedExpr also have object and published, and return a bool.
-type Check struct {
-	// APIVersion of the objects.
-	APIVersion string `json:"apiVersion,omitempty"`
-	// Kind of the objects.
-	Kind string `json:"kind,omitempty"`
-	// Namespace of the objects. The default is the set's. Another must be in the controller's --check-namespaces.
-	Namespace string `json:"namespace,omitempty"`
-	// NameExpr computes the name of a target's object.
-	NameExpr string `json:"nameExpr,omitempty"`
-	// HealthyExpr is true when the target runs the published revision and is well. The default is kstatus's Current,
-	// unless the object's status names git commits and none is in published.commits.
-	HealthyExpr string `json:"healthyExpr,omitempty"`
-	// FailedExpr is true when the target has failed. The default is kstatus's Failed.
-	FailedExpr string `json:"failedExpr,omitempty"`
-}
-
 // RolloutStatus says how far each wave is.
 type RolloutStatus struct {
 	// Waves are those that have a target, in order.

@@ -51,6 +51,10 @@ func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, er
 	}, nil
 }
 
+func buildCommands(streams Streams) group {
+	return group{"Build packages", []*cobra.Command{newBuildCommand(streams), newMutateCommand(streams), newValidateCommand(streams), newExpandCommand(streams), newFnCommand(streams)}}
+}
+
 func newBuildCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build -f FILE... --repos DIR",

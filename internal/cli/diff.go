@@ -25,6 +25,10 @@ func addPreviewFlags(cmd *cobra.Command, fleet *fleetFlags) *previewFlags {
 	return f
 }
 
+func reviewCommands(streams Streams) group {
+	return group{"Review", []*cobra.Command{newDiffCommand(streams)}}
+}
+
 func newDiffCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff -f FILE... (--repos DIR | --cluster)",

@@ -9,6 +9,10 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/fleet"
 )
 
+func editCommands(streams Streams) group {
+	return group{"Look after sites' edits", []*cobra.Command{newEditsCommand(streams), newResolveCommand(streams)}}
+}
+
 func newEditsCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "edits -f FILE... (--repos DIR | --cluster)",

@@ -11,6 +11,10 @@ import (
 	"github.com/pkgvar/pkgvar/internal/git"
 )
 
+func catalogCommands(streams Streams) group {
+	return group{"Get upstreams", []*cobra.Command{newFetchCommand(streams)}}
+}
+
 func newFetchCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fetch -f FILE... --repos DIR",

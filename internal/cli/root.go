@@ -55,6 +55,12 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	return ExitError
 }
 
+// group is a heading of the help text, with its commands.
+type group struct {
+	title    string
+	commands []*cobra.Command
+}
+
 func newRootCommand(streams Streams) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pkgvar",
@@ -75,21 +81,13 @@ Exit codes: 0 for success, 1 when a check finds a difference, 2 for an error.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newFetchCommand(streams),
-		newBuildCommand(streams),
-		newDiffCommand(streams),
-		newEditsCommand(streams),
-		newResolveCommand(streams),
-		newMutateCommand(streams),
-		newValidateCommand(streams),
-		newExpandCommand(streams),
-		newStatusCommand(streams),
-		newApproveCommand(streams),
-		newRollbackCommand(streams),
-		newFnCommand(streams),
-		newVersionCommand(streams),
-		newCompletionCommand(streams),
-	)
+	for _, g := range []group{catalogCommands(streams), buildCommands(streams), reviewCommands(streams), editCommands(streams), clusterCommands(streams)} {
+		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title + ":"})
+		for _, command := range g.commands {
+			command.GroupID = g.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(newVersionCommand(streams), newCompletionCommand(streams))
 	return root
 }

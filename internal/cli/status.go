@@ -22,6 +22,10 @@ type statusCommand struct {
 	everywhere, watch bool
 }
 
+func clusterCommands(streams Streams) group {
+	return group{"Run a fleet on Porch", []*cobra.Command{newStatusCommand(streams), newApproveCommand(streams), newRollbackCommand(streams)}}
+}
+
 func newStatusCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [SET]",
