@@ -43,7 +43,7 @@ func (d *derivation) carry(pkg *stored, m move) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := d.explainFor(pkg, &m, onto)
+	e, err := d.splitFor(pkg, &m, onto)
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +76,17 @@ func (d *derivation) carry(pkg *stored, m move) (*attempt, error) {
 	return a, d.checkRecordable(pkg, onto, a)
 }
 
-// explainFor finds the edits for a move. Where the base does not render, it makes the move a plain one.
-func (d *derivation) explainFor(pkg *stored, m *move, onto *attempt) (explanation, error) {
+// splitFor finds the edits for a move. Where the base does not render, it makes the move a plain one.
+func (d *derivation) splitFor(pkg *stored, m *move, onto *attempt) (split, error) {
 	if m.plain {
-		return explanation{source: pkg.content}, nil
+		return split{source: pkg.content}, nil
 	}
 	if d.InFolder && pkg.Seen != nil && !pkg.untouched() {
 		if err := checkStillResources(m.from.source, pkg.content); err != nil {
-			return explanation{}, err
+			return split{}, err
 		}
 	}
-	e, err := d.explain(pkg, m.from, m.base, func(inputs krm.Files) (krm.Files, error) {
+	e, err := d.splitEdits(pkg, m.from, m.base, func(inputs krm.Files) (krm.Files, error) {
 		if maps.Equal(m.from.source, onto.source) || !hasMutators(m.from.source) && !hasMutators(onto.source) {
 			return nil, nil
 		}
@@ -107,7 +107,7 @@ func (d *derivation) explainFor(pkg *stored, m *move, onto *attempt) (explanatio
 	default:
 		m.plain, m.holdBecause = true, err.Error()
 	}
-	return explanation{source: pkg.content}, nil
+	return split{source: pkg.content}, nil
 }
 
 // withSitesInputs merges again if the site's inputs change what the variant applies, as a context key does that a template reads.

@@ -74,7 +74,7 @@ func (d *derivation) edits(pkg *stored) ([]Edit, error) {
 	if err := checkStillResources(clean.source, pkg.content); err != nil {
 		return nil, err
 	}
-	e, err := d.explain(pkg, clean, base, nil)
+	e, err := d.splitEdits(pkg, clean, base, nil)
 	if err != nil {
 		return nil, err
 	}

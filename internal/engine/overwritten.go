@@ -20,7 +20,7 @@ import (
 
 // renderEdited renders an attempt that has edits, and makes a conflict of each that the pipeline overwrites.
 // onto is the attempt without them, and e says which were edits of what the pipeline writes.
-func (d *derivation) renderEdited(pkg *stored, m move, onto, a *attempt, e explanation) (err error) {
+func (d *derivation) renderEdited(pkg *stored, m move, onto, a *attempt, e split) (err error) {
 	merged := a.source
 	if a.rendered, err = d.render(a.version); err != nil {
 		return err
@@ -62,7 +62,7 @@ func (d *derivation) renderEdited(pkg *stored, m move, onto, a *attempt, e expla
 
 // carryOntoOutput merges the edits of what the pipeline writes into its new output, and puts them in the source.
 // Whether they last is then up to the functions. It returns the changes by which they do not.
-func (d *derivation) carryOntoOutput(pkg *stored, m move, a *attempt, e explanation) ([]merge.Difference, error) {
+func (d *derivation) carryOntoOutput(pkg *stored, m move, a *attempt, e split) ([]merge.Difference, error) {
 	output := a.rendered
 	wanted, err := d.merge(pkg, m, a, merge.Request{Base: e.rendered, Upstream: output, Local: e.edited})
 	if err != nil {

@@ -21,8 +21,8 @@ const (
 	maxRounds = 3
 )
 
-// explanation splits a stored package into the version that it was made from, and edits.
-type explanation struct {
+// split is a stored package taken apart into the version that it was made from, and edits.
+type split struct {
 	// source is that version with every edit that it can hold.
 	source krm.Files
 	// If anybody edited what the pipeline writes, rendered is the render of source, and edited is that with those edits.
@@ -32,24 +32,24 @@ type explanation struct {
 // renderNext returns what a package with these inputs and no other edit is about to become, or nil if that tells nothing.
 type renderNext func(inputs krm.Files) (krm.Files, error)
 
-// explain finds the edits in pkg by rendering the version that it was made from. base and next may be nil.
-func (d *derivation) explain(pkg *stored, from version, base *upstream, next renderNext) (explanation, error) {
+// splitEdits finds the edits in pkg by rendering the version that it was made from. base and next may be nil.
+func (d *derivation) splitEdits(pkg *stored, from version, base *upstream, next renderNext) (split, error) {
 	// Nothing has written to a folder that has no mutators, or that was last built with no render.
 	if d.InFolder && (!hasMutators(from.source) && !hasMutators(pkg.content) || pkg.record.Unrendered && pkg.record.Applied != nil && !pkg.record.Plain && d.Renderer == nil) {
-		return explanation{source: pkg.content}, nil
+		return split{source: pkg.content}, nil
 	}
 	if d.Renderer == nil {
-		return explanation{}, fmt.Errorf("%w: rendering is turned off", errNoBaseRender)
+		return split{}, fmt.Errorf("%w: rendering is turned off", errNoBaseRender)
 	}
-	e, err := (&explainer{derivation: d, pkg: pkg, version: from}).run(base, next)
+	e, err := (&splitter{derivation: d, pkg: pkg, version: from}).run(base, next)
 	if errors.Is(err, ErrPipeline) {
 		// As text, because this failure is no longer the derivation's.
-		return explanation{}, fmt.Errorf("%w: %s", errNoBaseRender, err.Error())
+		return split{}, fmt.Errorf("%w: %s", errNoBaseRender, err.Error())
 	}
 	return e, err
 }
 
-type explainer struct {
+type splitter struct {
 	*derivation
 	version
 	pkg *stored
@@ -57,68 +57,68 @@ type explainer struct {
 	baselines []krm.Files
 }
 
-func (e *explainer) run(base *upstream, next renderNext) (explanation, error) {
-	if err := e.takeInputs(); err != nil || e.explained() {
-		return explanation{source: e.source}, err
+func (s *splitter) run(base *upstream, next renderNext) (split, error) {
+	if err := s.takeInputs(); err != nil || s.matchesStored() {
+		return split{source: s.source}, err
 	}
-	if !e.InFolder || !e.pkg.isExact() {
-		if err := e.addRepeatedRuns(); err != nil {
-			return explanation{}, err
+	if !s.InFolder || !s.pkg.isExact() {
+		if err := s.addRepeatedRuns(); err != nil {
+			return split{}, err
 		}
 	}
-	if base != nil && e.pkg.record.Applied == nil && !e.explained() {
-		if err := ignoring(e.addRunOnBareUpstream(base), ErrPipeline); err != nil {
-			return explanation{}, err
+	if base != nil && s.pkg.record.Applied == nil && !s.matchesStored() {
+		if err := ignoring(s.addRunOnBareUpstream(base), ErrPipeline); err != nil {
+			return split{}, err
 		}
 	}
-	if e.explained() {
-		return explanation{source: e.source}, nil
+	if s.matchesStored() {
+		return split{source: s.source}, nil
 	}
 	// From here on, stale output and the traces of further runs are gone.
-	edited, err := merge.Unrender(e.baselines[0], e.baseline(), e.pkg.content, merge.OverOutput)
+	edited, err := merge.Unrender(s.baselines[0], s.baseline(), s.pkg.content, merge.OverOutput)
 	if err != nil {
-		return explanation{}, err
+		return split{}, err
 	}
 	if next != nil {
 		// What the new declaration gives by itself is no edit any more, and must not pass through its pipeline again.
-		after, err := next(e.source)
+		after, err := next(s.source)
 		if after != nil {
-			edited, err = merge.Absorb(e.baselines[0], after, edited)
+			edited, err = merge.Absorb(s.baselines[0], after, edited)
 		}
 		if err := ignoring(err, ErrPipeline); err != nil {
-			return explanation{}, err
+			return split{}, err
 		}
 	}
-	return e.takeEdits(edited)
+	return s.takeEdits(edited)
 }
 
 // isExact reports whether the package was last written with edits that were told from what functions wrote.
 func (s *stored) isExact() bool { return s.record.Applied != nil && !s.record.Plain }
 
 // baseline has, for each file, the version that is closest to the stored one.
-func (e *explainer) baseline() krm.Files {
-	candidates := e.baselines
-	if e.pkg.Unfinished || e.pkg.record.Unrendered || len(candidates) == 0 {
-		candidates = append(slices.Clip(candidates), e.source)
+func (s *splitter) baseline() krm.Files {
+	candidates := s.baselines
+	if s.pkg.Unfinished || s.pkg.record.Unrendered || len(candidates) == 0 {
+		candidates = append(slices.Clip(candidates), s.source)
 	}
-	return closest(candidates, e.pkg.content)
+	return closest(candidates, s.pkg.content)
 }
 
-func (e *explainer) explained() bool { return same(e.baseline(), e.pkg.content) }
+func (s *splitter) matchesStored() bool { return same(s.baseline(), s.pkg.content) }
 
 // takeInputs moves the edits of what the pipeline reads into the source, and renders it. One kind of
 // input goes at a time, so that what a function writes into the next kind is not taken for an edit.
-func (e *explainer) takeInputs() error {
-	e.source = e.source.Clone()
-	maps.Copy(e.source, e.pkg.Sources)
-	maps.Copy(e.source, e.pkg.record.Sources)
-	failure := e.renderSource()
-	for kind, isInput := range inputKinds(e.source, e.pkg.content) {
+func (s *splitter) takeInputs() error {
+	s.source = s.source.Clone()
+	maps.Copy(s.source, s.pkg.Sources)
+	maps.Copy(s.source, s.pkg.record.Sources)
+	failure := s.renderSource()
+	for kind, isInput := range inputKinds(s.source, s.pkg.content) {
 		if err := ignoring(failure, ErrPipeline); err != nil {
 			return err
 		}
-		baseline := e.baseline()
-		edited := withFilesOf(baseline, e.pkg.content, func(name string) bool { return baseline[name] != e.pkg.content[name] && isInput(name) })
+		baseline := s.baseline()
+		edited := withFilesOf(baseline, s.pkg.content, func(name string) bool { return baseline[name] != s.pkg.content[name] && isInput(name) })
 		if maps.Equal(baseline, edited) {
 			continue
 		}
@@ -128,39 +128,39 @@ func (e *explainer) takeInputs() error {
 				return err
 			}
 		}
-		next, err := merge.Unrender(e.source, baseline, edited, merge.BesideOutput)
+		next, err := merge.Unrender(s.source, baseline, edited, merge.BesideOutput)
 		if err != nil {
 			return err
 		}
-		if !same(e.source, next) {
-			e.source = next
-			failure = e.renderSource()
+		if !same(s.source, next) {
+			s.source = next
+			failure = s.renderSource()
 		}
 	}
 	// Porch may have stored a write whose render failed.
-	if errors.Is(failure, ErrPipeline) && (e.pkg.Unfinished || e.pkg.record.Unrendered) && same(e.source, e.pkg.content) {
+	if errors.Is(failure, ErrPipeline) && (s.pkg.Unfinished || s.pkg.record.Unrendered) && same(s.source, s.pkg.content) {
 		return nil
 	}
 	return failure
 }
 
-func (e *explainer) renderSource() error {
-	rendered, err := e.render(e.version)
+func (s *splitter) renderSource() error {
+	rendered, err := s.render(s.version)
 	if err == nil {
-		e.baselines = append([]krm.Files{rendered}, e.baselines...)
+		s.baselines = append([]krm.Files{rendered}, s.baselines...)
 	}
 	return err
 }
 
 // addRepeatedRuns allows for Porch, which renders again at every write and proposal, and for plain merges.
-func (e *explainer) addRepeatedRuns() error {
-	last := e.baselines[0]
+func (s *splitter) addRepeatedRuns() error {
+	last := s.baselines[0]
 	for range maxRuns {
-		next, err := e.renderOnce(last)
-		if err != nil || same(last, next) || !mayComeCloser(last, next, e.pkg.content) {
+		next, err := s.renderOnce(last)
+		if err != nil || same(last, next) || !mayComeCloser(last, next, s.pkg.content) {
 			return ignoring(err, ErrPipeline)
 		}
-		if e.baselines, last = append(e.baselines, next), next; e.explained() {
+		if s.baselines, last = append(s.baselines, next), next; s.matchesStored() {
 			break
 		}
 	}
@@ -169,11 +169,11 @@ func (e *explainer) addRepeatedRuns() error {
 
 // addRunOnBareUpstream allows for Porch's own controller and format version 1, which rendered
 // a first revision before they made the variant's changes, and again afterwards.
-func (e *explainer) addRunOnBareUpstream(base *upstream) error {
-	deployment := e.isDeployed(e.pkg)
-	files, err := cloneAsPorch(base.files, clone.Options{Package: e.nameOf(e.pkg), Lock: base.lock, Deployment: deployment})
+func (s *splitter) addRunOnBareUpstream(base *upstream) error {
+	deployment := s.isDeployed(s.pkg)
+	files, err := cloneAsPorch(base.files, clone.Options{Package: s.nameOf(s.pkg), Lock: base.lock, Deployment: deployment})
 	if err == nil {
-		files, err = e.renderOnce(files)
+		files, err = s.renderOnce(files)
 	}
 	if err == nil && deployment {
 		files, err = clone.RestoreDefaults(files, base.files)
@@ -181,56 +181,56 @@ func (e *explainer) addRunOnBareUpstream(base *upstream) error {
 	if err != nil {
 		return err
 	}
-	changed, err := versionOf(files, e.applied)
+	changed, err := versionOf(files, s.applied)
 	if err != nil {
 		return nil // This baseline only spares false edits.
 	}
-	if files, err = e.render(changed); err == nil {
-		e.baselines = append(e.baselines, files)
+	if files, err = s.render(changed); err == nil {
+		s.baselines = append(s.baselines, files)
 	}
 	return err
 }
 
 // takeEdits moves the other edits into the source, and renders it to see which of them that leaves out.
-func (e *explainer) takeEdits(edited krm.Files) (explanation, error) {
-	inputsOnly, before := e.source, e.baselines[0]
+func (s *splitter) takeEdits(edited krm.Files) (split, error) {
+	inputsOnly, before := s.source, s.baselines[0]
 	for range maxRounds {
-		next, err := merge.Unrender(e.source, e.baselines[0], edited, merge.BesideOutput)
+		next, err := merge.Unrender(s.source, s.baselines[0], edited, merge.BesideOutput)
 		if err != nil {
-			return explanation{}, err
+			return split{}, err
 		}
-		if same(e.source, next) {
+		if same(s.source, next) {
 			break
 		}
-		e.source = next
-		if err := e.renderSource(); err != nil {
-			return explanation{}, err
+		s.source = next
+		if err := s.renderSource(); err != nil {
+			return split{}, err
 		}
-		if same(e.baselines[0], edited) {
-			return explanation{source: e.source}, nil
+		if same(s.baselines[0], edited) {
+			return split{source: s.source}, nil
 		}
 	}
 	var err error
-	if e.pkg.Unfinished || e.InFolder && (e.pkg.isExact() || e.pkg.record.Applied == nil && e.pkg.Seen != nil && !e.pkg.untouched()) {
+	if s.pkg.Unfinished || s.InFolder && (s.pkg.isExact() || s.pkg.record.Applied == nil && s.pkg.Seen != nil && !s.pkg.untouched()) {
 		// No function has seen these edits yet, so what the pipeline makes of them is no loss.
-		if before, err = merge.Unrender(before, inputsOnly, e.source, merge.OverOutput); err != nil {
-			return explanation{}, err
+		if before, err = merge.Unrender(before, inputsOnly, s.source, merge.OverOutput); err != nil {
+			return split{}, err
 		}
 	}
-	result := explanation{source: e.source, rendered: e.baselines[0]}
+	result := split{source: s.source, rendered: s.baselines[0]}
 	if result.edited, err = merge.Unrender(result.rendered, before, edited, merge.OverOutput); err != nil || same(result.rendered, result.edited) {
-		return explanation{source: e.source}, err
+		return split{source: s.source}, err
 	}
-	return e.invert(result)
+	return s.invert(result)
 }
 
 // invert looks for the source of edited output, where a function adds to a value on every run.
-func (e *explainer) invert(found explanation) (explanation, error) {
+func (s *splitter) invert(found split) (split, error) {
 	source, err := merge.Unrender(found.source, found.rendered, found.edited, merge.OverOutput)
 	if err != nil {
 		return found, err
 	}
-	rendered, err := e.render(version{source, e.applied})
+	rendered, err := s.render(version{source, s.applied})
 	if err != nil || same(rendered, found.edited) {
 		return found, ignoring(err, ErrPipeline)
 	}
@@ -238,8 +238,8 @@ func (e *explainer) invert(found explanation) (explanation, error) {
 	if err != nil || same(inverted, source) {
 		return found, err
 	}
-	if rendered, err = e.render(version{inverted, e.applied}); err == nil && same(rendered, found.edited) {
-		return explanation{source: inverted}, nil
+	if rendered, err = s.render(version{inverted, s.applied}); err == nil && same(rendered, found.edited) {
+		return split{source: inverted}, nil
 	}
 	return found, ignoring(err, ErrPipeline)
 }
