@@ -14,6 +14,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -133,10 +134,9 @@ func (d *derivation) needsNoMerge(pkg *stored, from *upstream) bool {
 // hasOwnLineEndings reports whether a file was saved with CRLF or a BOM that its upstream lacks.
 func hasOwnLineEndings(stored, upstream krm.Files) bool {
 	for name, text := range stored {
-		for _, mark := range []string{"\r\n", "\ufeff"} {
-			if theirs, found := upstream[name]; found && strings.Contains(text, mark) && !strings.Contains(theirs, mark) {
-				return true
-			}
+		theirs, found := upstream[name]
+		if found && (strings.Contains(text, "\r\n") && !strings.Contains(theirs, "\r\n") || charset.Body(text) != text && charset.Body(theirs) == theirs) {
+			return true
 		}
 	}
 	return false

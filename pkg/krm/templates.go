@@ -4,24 +4,25 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 )
 
 var (
-	apiVersionKey = regexp.MustCompile(`(?m)(^\x{FEFF}?|[{,])[ \t]*["']?apiVersion["']?[ \t]*:`)
-	kindKey       = regexp.MustCompile(`(?m)(^\x{FEFF}?|[{,])[ \t]*["']?kind["']?[ \t]*:`)
-	topLevelKey   = regexp.MustCompile(`(?m)^\x{FEFF}?["']?(apiVersion|kind)["']?[ \t]*:|\A\x{FEFF}?\s*\{`)
+	apiVersionKey = regexp.MustCompile(`(?m)(^|[{,])[ \t]*["']?apiVersion["']?[ \t]*:`)
+	kindKey       = regexp.MustCompile(`(?m)(^|[{,])[ \t]*["']?kind["']?[ \t]*:`)
+	topLevelKey   = regexp.MustCompile(`(?m)^["']?(apiVersion|kind)["']?[ \t]*:|\A\s*\{`)
 	// bareAction is a template action where a key, an item or a value starts.
 	bareAction = regexp.MustCompile(`^(- +)*([^\s"'#][^"'#]*: +)?\{[{%]`)
 	// helmAction is an action that only Helm has, wherever it stands.
-	helmAction      = regexp.MustCompile(`\{\{[^}]*(\.(Values|Release|Chart|Capabilities)\b|\binclude ")`)
-	opensTextBlock  = regexp.MustCompile(`(:|^-) +[|>][-+\d]*( +#.*)?$`)
-	utf16Signatures = strings.NewReplacer("\x00", "", "\xFF\xFE", "", "\xFE\xFF", "")
+	helmAction     = regexp.MustCompile(`\{\{[^}]*(\.(Values|Release|Chart|Capabilities)\b|\binclude ")`)
+	opensTextBlock = regexp.MustCompile(`(:|^-) +[|>][-+\d]*( +#.*)?$`)
 )
 
 // meantAsKRM reports whether a file that does not parse is a broken resource, rather than
 // a template or some other tool's data.
 func meantAsKRM(files Files, name string) bool {
-	text := utf16Signatures.Replace(files[name])
+	text := charset.Decode(files[name])
 	return apiVersionKey.MatchString(text) && kindKey.MatchString(text) && topLevelKey.MatchString(text) &&
 		!inChart(files, name) && !hasActions(text)
 }
@@ -40,7 +41,7 @@ func inChart(files Files, name string) bool {
 // strings do not count: alert rules and dashboards are full of them, and are KRM.
 func hasActions(text string) bool {
 	blockIndent := -1 // of the line that opened the current block scalar
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+	for line := range strings.Lines(text) {
 		content := strings.TrimSpace(line)
 		indent := len(line) - len(strings.TrimLeft(line, " "))
 		if content == "" || content[0] == '#' || blockIndent >= 0 && indent > blockIndent {

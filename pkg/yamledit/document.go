@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -86,7 +87,7 @@ func (d *document) adopt(text string, want *yaml.Node) bool {
 
 // parseAs returns the root of text if that is one document which means want. The nodes may be shared.
 func parseAs(text string, want *yaml.Node) *yaml.Node {
-	known, _, err := recall(strings.TrimPrefix(text, byteOrderMark))
+	known, _, err := recall(charset.Body(text))
 	if err != nil || len(known.documents) != 1 || !yamlnode.Equal(known.documents[0], want) {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -23,7 +24,7 @@ type File struct {
 
 // Open parses text as Parse does.
 func Open(text string) (*File, error) {
-	body := strings.TrimPrefix(text, byteOrderMark)
+	body := charset.Body(text)
 	known, _, err := recall(body)
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func (f *File) Text() string {
 		parts = append(parts, d.text)
 	}
 	text := strings.Join(parts, "")
-	f.rememberSwapped(strings.TrimPrefix(text, byteOrderMark))
+	f.rememberSwapped(charset.Body(text))
 	return text
 }
 

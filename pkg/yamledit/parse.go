@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-)
 
-const byteOrderMark = "\uFEFF"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
+)
 
 // Parse returns the root node of each document; that of an empty document is null.
 // It refuses duplicate keys and input past the limits. Errors start with "line N: ".
@@ -27,7 +27,7 @@ func Parse(text string) ([]*yaml.Node, error) {
 
 // ParseDocuments is Parse, but returns the document nodes, which hold the comments around each root.
 func ParseDocuments(text string) ([]*yaml.Node, error) {
-	return parseDocuments(strings.TrimPrefix(text, byteOrderMark))
+	return parseDocuments(charset.Body(text))
 }
 
 func decodeDocuments(text string) ([]*yaml.Node, error) {

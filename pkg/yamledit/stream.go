@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -20,7 +21,7 @@ func (f *File) AppendDocument(root *yaml.Node) error {
 	if last >= 0 {
 		st, lead = f.documents[last].newPatch(nil, f.lineBreak).style, "---"+f.lineBreak
 		st.json = false
-	} else if comments := strings.TrimPrefix(f.preamble, byteOrderMark); comments != "" && isUnterminated(comments) {
+	} else if comments := charset.Body(f.preamble); comments != "" && isUnterminated(comments) {
 		lead = f.lineBreak
 	}
 	added := &document{text: lead + st.document(yamlnode.Resolve(root)), firstLine: 1}
@@ -49,7 +50,7 @@ func (f *File) AppendCopy(from *File, doc int) error {
 		text = "---" + from.lineBreak + text
 	}
 	added := &document{text: strings.ReplaceAll(text, from.lineBreak, f.lineBreak), firstLine: 1}
-	if added.root = parseAs(added.text, source.root); added.root == nil || len(f.documents) == 0 && strings.TrimPrefix(f.preamble, byteOrderMark) != "" {
+	if added.root = parseAs(added.text, source.root); added.root == nil || len(f.documents) == 0 && charset.Body(f.preamble) != "" {
 		return f.AppendDocument(source.root)
 	}
 	return f.add(added)

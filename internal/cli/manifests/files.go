@@ -11,10 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 )
 
 const stdinName = "<stdin>"
@@ -128,8 +126,7 @@ func readText(open func() (io.ReadCloser, error)) (string, error) {
 	if len(data) > krm.MaxFileBytes {
 		return "", fmt.Errorf("is larger than the limit of %d MiB a file", krm.MaxFileBytes>>20)
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(data), err
+	return charset.Decode(string(data)), nil
 }
 
 func (r *reader) fail(name string, err error) {

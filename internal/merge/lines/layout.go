@@ -1,20 +1,23 @@
 package lines
 
-import "strings"
+import (
+	"strings"
 
-const byteOrderMark = "\ufeff"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
+)
 
 // Layout is how a text is saved, apart from what it says.
 type Layout struct {
-	bom, unterminated bool
-	lineEnd           string // "" for LF
+	bom          string
+	unterminated bool
+	lineEnd      string // "" for LF
 }
 
 // Normalize returns text with no BOM, LF line ends and a final newline, and the Layout that
 // restores it. A text that mixes line ends keeps them.
 func Normalize(text string) (string, Layout) {
 	var layout Layout
-	text, layout.bom = strings.CutPrefix(text, byteOrderMark)
+	layout.bom, text = charset.Split(text)
 	if n := strings.Count(text, "\r\n"); n > 0 && n == strings.Count(text, "\n") {
 		layout.lineEnd = "\r\n"
 	} else if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
@@ -37,10 +40,7 @@ func (l Layout) Restore(text string) string {
 	if l.lineEnd != "" {
 		text = strings.ReplaceAll(text, "\n", l.lineEnd)
 	}
-	if l.bom {
-		text = byteOrderMark + text
-	}
-	return text
+	return l.bom + text
 }
 
 // MergeLayouts takes each trait of a layout from the side that changed it, or from local if both did.

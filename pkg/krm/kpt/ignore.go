@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	gitignore "github.com/monochromegane/go-gitignore"
+
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 )
 
 // IgnoreFile lists, beside a Kptfile, the files of that package that are not to be read as resources.
@@ -15,7 +17,7 @@ func Ignored(files map[string]string) map[string]bool {
 	matchers := map[string]gitignore.IgnoreMatcher{}
 	for name, text := range files {
 		if path.Base(name) == IgnoreFile {
-			matchers[path.Dir(name)] = gitignore.NewGitIgnoreFromReader(path.Dir(name), strings.NewReader(strings.TrimPrefix(text, "\uFEFF")))
+			matchers[path.Dir(name)] = gitignore.NewGitIgnoreFromReader(path.Dir(name), strings.NewReader(charset.Decode(text)))
 		}
 	}
 	if len(matchers) == 0 {
