@@ -26,6 +26,33 @@ type Rollout struct {
 	Checks []Check `json:"checks,omitempty"`
 	// Soak is how long a wave must stay healthy before the next opens, such as "30m" or "1h30m".
 	Soak string `json:"soak,omitempty"`
+	// Timeout is how long a child may take to pass the checks after it has published, such as "15m". It then counts as failed.
+	Timeout string `json:"timeout,omitempty"`
+	// OnFailure is halt (default) or rollback, which needs the controller flag --allow-publish.
+	OnFailure FailurePolicy `json:"onFailure,omitempty"`
+	// Windows are the times at which a change may start on a child, and the controller may publish it. The default is any time.
+	Windows []Window `json:"windows,omitempty"`
+}
+
+// FailurePolicy says what a set does when a release fails.
+//
+// +kubebuilder:validation:Enum=halt;rollback
+type FailurePolicy string
+
+// The failure policies.
+const (
+	OnFailureHalt     FailurePolicy = "halt"
+	OnFailureRollback FailurePolicy = "rollback"
+)
+
+// Window is a time that recurs.
+type Window struct {
+	// Cron says when it opens, in five fields, such as "0 22 * * MON-THU".
+	Cron string `json:"cron"`
+	// Duration is how long it stays open, such as "4h".
+	Duration string `json:"duration"`
+	// TimeZone is the zone of cron, such as "Europe/Paris". The default is UTC.
+	TimeZone string `json:"timeZone,omitempty"`
 }
 
 // RolloutStatus says how far each wave is.
@@ -34,6 +61,8 @@ type RolloutStatus struct {
 	Waves []WaveStatus `json:"waves,omitempty"`
 	// Awaiting are the first ten children that have published the change and have yet to pass a check.
 	Awaiting []Failure `json:"awaiting,omitempty"`
+	// NextWindowAt is when a window next opens, while none is open and a change waits for one.
+	NextWindowAt *metav1.Time `json:"nextWindowAt,omitempty"`
 	// FinishedDigest identifies the upstream and the templates of a rollout that has finished.
 	// While the set has no other change, a new target waits for no wave.
 	FinishedDigest string `json:"finishedDigest,omitempty"`

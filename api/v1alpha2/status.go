@@ -21,6 +21,8 @@ type PackageVariantSetStatus struct {
 	CurrentWave int32 `json:"currentWave,omitempty"`
 	// Rollout describes the waves of a set that has spec.rollout.
 	Rollout *RolloutStatus `json:"rollout,omitempty"`
+	// Releases are the last ten, the newest first.
+	Releases []Release `json:"releases,omitempty"`
 	// Upstream is the revision that spec.upstream resolved to.
 	Upstream *v1alpha1.ResolvedUpstream `json:"upstream,omitempty"`
 	// Failures are the first ten bad targets and failing children.

@@ -912,9 +912,21 @@ spec:
                     x-kubernetes-validations:
                     - message: a count is from 1 to 1000000
                       rule: type(self) == string || (self >= 1 && self <= 1000000)
+                  onFailure:
+                    description: OnFailure is halt (default) or rollback, which needs
+                      the controller flag --allow-publish.
+                    enum:
+                    - halt
+                    - rollback
+                    type: string
                   soak:
                     description: Soak is how long a wave must stay healthy before
                       the next opens, such as "30m" or "1h30m".
+                    type: string
+                  timeout:
+                    description: Timeout is how long a child may take to pass the
+                      checks after it has published, such as "15m". It then counts
+                      as failed.
                     type: string
                   waves:
                     description: |-
@@ -969,6 +981,30 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-map-type: atomic
+                    type: array
+                  windows:
+                    description: Windows are the times at which a change may start
+                      on a child, and the controller may publish it. The default is
+                      any time.
+                    items:
+                      description: Window is a time that recurs.
+                      properties:
+                        cron:
+                          description: Cron says when it opens, in five fields, such
+                            as "0 22 * * MON-THU".
+                          type: string
+                        duration:
+                          description: Duration is how long it stays open, such as
+                            "4h".
+                          type: string
+                        timeZone:
+                          description: TimeZone is the zone of cron, such as "Europe/Paris".
+                            The default is UTC.
+                          type: string
+                      required:
+                      - cron
+                      - duration
+                      type: object
                     type: array
                 type: object
               suspend:
@@ -1955,6 +1991,43 @@ spec:
                 description: Ready is the number of updated children that are Ready.
                 format: int32
                 type: integer
+              releases:
+                description: Releases are the last ten, the newest first.
+                items:
+                  description: 'Release is what a set wanted written: its templates,
+                    its upstream and the data of its sources.'
+                  properties:
+                    changesFiles:
+                      description: ChangesFiles is false for a release that changes
+                        only such things as annotations and policies.
+                      type: boolean
+                    commit:
+                      description: Commit is the upstream's commit.
+                      type: string
+                    message:
+                      description: Message says why it failed.
+                      type: string
+                    number:
+                      description: Number counts the set's releases from 1.
+                      format: int64
+                      type: integer
+                    startedAt:
+                      description: StartedAt is when the set first wanted it.
+                      format: date-time
+                      type: string
+                    state:
+                      description: State is RollingOut, Good, Failed, or Superseded
+                        for one that the next overtook.
+                      type: string
+                    upstream:
+                      description: Upstream is the name of the upstream revision.
+                      type: string
+                  required:
+                  - number
+                  - startedAt
+                  - state
+                  type: object
+                type: array
               rollout:
                 description: Rollout describes the waves of a set that has spec.rollout.
                 properties:
@@ -1983,6 +2056,11 @@ spec:
                     description: |-
                       FinishedDigest identifies the upstream and the templates of a rollout that has finished.
                       While the set has no other change, a new target waits for no wave.
+                    type: string
+                  nextWindowAt:
+                    description: NextWindowAt is when a window next opens, while none
+                      is open and a change waits for one.
+                    format: date-time
                     type: string
                   waves:
                     description: Waves are those that have a target, in order.

@@ -1,0 +1,23 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ReleaseOrder is how a set paces its child. Only a set writes it, and a variant that has no set ignores it.
+type ReleaseOrder struct {
+	// Sources fix the data of the objects that the child reads, until its wave takes newer data.
+	Sources []PinnedSource `json:"sources,omitempty"`
+	// Hold says why the child may have no draft that could be published.
+	Hold string `json:"hold,omitempty"`
+	// RollBackTo is the number of the package's revision whose release the controller publishes again.
+	RollBackTo int64 `json:"rollBackTo,omitempty"`
+	// PublishBefore is when the set's window closes. The controller publishes nothing later.
+	PublishBefore *metav1.Time `json:"publishBefore,omitempty"`
+}
+
+// PinnedSource is the data that an object had in a release.
+type PinnedSource struct {
+	ObjectReference `json:",inline"`
+
+	// Digest identifies the data. It is empty if the object was absent.
+	Digest string `json:"digest,omitempty"`
+}
