@@ -89,7 +89,7 @@ linters:
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/merge, desc: ask internal/engine}
         core:
-          files: ["**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/pkg/mutate/**", "**/pkg/kptfile/**", "**/pkg/krm/**", "**/pkg/yamledit/**", "!$test"]
+          files: ["**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/pkg/mutate/**", "**/pkg/kptfile/**", "**/pkg/krm/**", "**/pkg/yamledit/**", "!$test"]
           deny:
             - {pkg: os, desc: the core does no I/O}
             - {pkg: net$, desc: the core does no I/O}

@@ -11,9 +11,10 @@ type Check struct {
 	Namespace string `json:"namespace,omitempty"`
 	// NameExpr computes the name of a target's object.
 	NameExpr string `json:"nameExpr,omitempty"`
-	// HealthyExpr is true when the target runs the published revision and is well. The default is kstatus's Current,
-	// unless the object's status names git commits and none is in published.commits.
+	// HealthyExpr is true when the target runs the published revision and is well. The kinds of Flux, Argo CD and
+	// Config Sync need none. Another kind must by default be Ready, with evidence that is newer than the revision.
 	HealthyExpr string `json:"healthyExpr,omitempty"`
-	// FailedExpr is true when the target has failed. The default is kstatus's Failed.
+	// FailedExpr is true when the target has failed. The kinds of Flux, Argo CD and Config Sync need none.
+	// For another kind the default is kstatus's Failed, unless that is from before the revision.
 	FailedExpr string `json:"failedExpr,omitempty"`
 }

@@ -868,13 +868,14 @@ spec:
                           description: APIVersion of the objects.
                           type: string
                         failedExpr:
-                          description: FailedExpr is true when the target has failed.
-                            The default is kstatus's Failed.
+                          description: |-
+                            FailedExpr is true when the target has failed. The kinds of Flux, Argo CD and Config Sync need none.
+                            For another kind the default is kstatus's Failed, unless that is from before the revision.
                           type: string
                         healthyExpr:
                           description: |-
-                            HealthyExpr is true when the target runs the published revision and is well. The default is kstatus's Current,
-                            unless the object's status names git commits and none is in published.commits.
+                            HealthyExpr is true when the target runs the published revision and is well. The kinds of Flux, Argo CD and
+                            Config Sync need none. Another kind must by default be Ready, with evidence that is newer than the revision.
                           type: string
                         kind:
                           description: Kind of the objects.
