@@ -30,8 +30,8 @@ quick: ## Run the tests that need no server
 	go test $(TESTFLAGS) $$(go list ./api/... ./cmd/... ./hack/... ./internal/... ./pkg/... | grep -v /internal/controller/objects)
 
 # One package at a time, because several start a kube-apiserver of their own.
-test: ## Run all tests; fetches kube-apiserver and etcd if need be
-	assets=$$(hack/kube-assets.sh); KUBEBUILDER_ASSETS=$$assets go test -p 1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
+test: ## Run all tests; fetches kube-apiserver, etcd and helm if need be
+	assets=$$(hack/kube-assets.sh); helm=$$(hack/helm.sh); PATH=$$PATH:$$helm KUBEBUILDER_ASSETS=$$assets go test -p 1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
 
 test-race: ## Run the concurrent packages' tests, and the controller, with the race detector; needs a C compiler
 	$(MAKE) --no-print-directory test CGO_ENABLED=1 TESTFLAGS='-race $(TESTFLAGS)' PACKAGES='$(RACE_PACKAGES)'

@@ -12,7 +12,7 @@ import (
 )
 
 func catalogCommands(streams Streams) group {
-	return group{"Get upstreams", []*cobra.Command{newFetchCommand(streams)}}
+	return group{"Get upstreams", []*cobra.Command{newImportCommand(streams), newFetchCommand(streams)}}
 }
 
 func newFetchCommand(streams Streams) *cobra.Command {

@@ -1,0 +1,99 @@
+package folder
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pkgvar/pkgvar/internal/git"
+)
+
+// ErrOccupied is for a folder that holds files and no package.
+var ErrOccupied = errors.New("the folder holds files and no Kptfile")
+
+// ReadPlace returns the package in dir, or nil if the folder is missing or empty.
+func ReadPlace(dir string, access Access) (*Package, error) {
+	opened, err := openFolder(dir, access)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	return opened.readPlace()
+}
+
+func (f folder) readPlace() (*Package, error) {
+	pkg, err := readPackage(f.root, f.access)
+	if !errors.Is(err, errNoKptfile) {
+		return pkg, err
+	}
+	entries, err := fs.ReadDir(f.root.FS(), ".")
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != gitDir }) {
+		return nil, ErrOccupied
+	}
+	return nil, err
+}
+
+// WritePlace replaces current, which ReadPlace returned, with next, all or nothing. It makes the folder if need be.
+func WritePlace(dir string, current, next *Package) (err error) {
+	if err := next.Check(); err != nil {
+		return err
+	}
+	var made []string
+	for at := filepath.Clean(dir); isMissing(at); at = filepath.Dir(at) {
+		made = append(made, at)
+	}
+	defer func() {
+		for i := 0; err != nil && i < len(made); i++ {
+			_ = os.Remove(made[i])
+		}
+	}()
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	opened, err := openFolder(dir, ReadWrite)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	now, err := opened.readPlace()
+	if err != nil {
+		return err
+	}
+	current = cmp.Or(current, &Package{})
+	if err := current.checkUnchanged(now); err != nil {
+		return err
+	}
+	return updateInPlace(opened.root, current, next)
+}
+
+func isMissing(name string) bool {
+	_, err := os.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist) && name != filepath.Dir(name)
+}
+
+// ReadTree returns the files in a folder of a commit, which need not be a package. The root is ".".
+func ReadTree(checkout *git.Checkout, hash, dir string) (*Package, error) {
+	commit, err := checkout.Commit(hash)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := checkout.Tree(commit.Tree)
+	if dir != "." {
+		entries, err = checkout.Folder(commit, dir)
+	}
+	if err == nil && len(entries) == 0 {
+		err = fmt.Errorf("there is no folder %s", dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	files := newCollector()
+	return &files.Package, files.addTree(checkout, entries, "")
+}

@@ -1,0 +1,165 @@
+package record
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
+)
+
+const (
+	// ImportDir holds what the next import needs. It stays in the catalog: no variant gets it.
+	ImportDir   = filePrefix + "import/"
+	releaseFile = ImportDir + "release"
+	// The attributes keep the packed release out of the diffs that people read.
+	attributesFile = ImportDir + ".gitattributes"
+	attributes     = "release -diff linguist-generated\n"
+)
+
+// Import is what an imported package keeps for the next import, since its source may be gone by then.
+type Import struct {
+	// Release is the package as it was imported, before its owner changed anything.
+	Release krm.Files
+	// Values are the texts of Helm's values files, in order.
+	Values []string
+}
+
+// valuesFile does not end like a file that a delivery agent would apply, or a function would read.
+func valuesFile(index int) string {
+	if index == 0 {
+		return ImportDir + "values.txt"
+	}
+	return fmt.Sprintf("%svalues-%d.txt", ImportDir, index+1)
+}
+
+// isImportFile holds for the files of a subpackage's import too.
+func isImportFile(name string) bool { return strings.Contains("/"+name, "/"+ImportDir) }
+
+// WithoutImport returns a package's files without those of its own import.
+func WithoutImport(files krm.Files) krm.Files {
+	kept := make(krm.Files, len(files))
+	for name, text := range files {
+		if !strings.HasPrefix(name, ImportDir) {
+			kept[name] = text
+		}
+	}
+	return kept
+}
+
+// ImportedValues returns Import.Values of a package.
+func ImportedValues(files krm.Files) (values []string, err error) {
+	for text, found := files[valuesFile(0)]; found; text, found = files[valuesFile(len(values))] {
+		values = append(values, text)
+	}
+	// The next write would drop any other file.
+	others := files.Clone()
+	for i := range values {
+		delete(others, valuesFile(i))
+	}
+	for _, name := range others.Paths() {
+		if strings.HasPrefix(name, ImportDir) && name != releaseFile && name != attributesFile {
+			return nil, fmt.Errorf("%s would not be read: remove it, or name it %s", name, path.Base(valuesFile(len(values))))
+		}
+	}
+	return values, nil
+}
+
+// ImportedRelease returns Import.Release of a package. The values of its Secrets are taken from the package, or from the next release.
+func ImportedRelease(files, next krm.Files) (krm.Files, error) {
+	release, err := unpack(files[releaseFile])
+	if err != nil {
+		return nil, fmt.Errorf("%s is missing or damaged (%w), so your changes cannot be told from the release's; restore it from git", releaseFile, err)
+	}
+	known := secretsIn(files, func() (resources []mutate.Templated) {
+		for _, text := range next {
+			resources = append(resources, mutate.Templated{YAML: text})
+		}
+		return resources
+	})
+	for name, text := range release {
+		if mayHoldSecret(name, text) {
+			release[name] = known.fillIn(text)
+		}
+	}
+	return release, nil
+}
+
+func mayHoldSecret(name, text string) bool {
+	return (kpt.IsYAML(name) || document.IsJSON(name)) && strings.Contains(text, "Secret") && !kpt.IsEncrypted(text)
+}
+
+// WriteTo returns files with this import in place of any other.
+func (i Import) WriteTo(files krm.Files) (krm.Files, error) {
+	release := krm.Files{}
+	for name, text := range i.Release {
+		// The owner may seal or delete a Secret, and must not be left with a copy that no scanner finds.
+		if mayHoldSecret(name, text) {
+			text = withoutSecrets(text)
+		}
+		release[name] = text
+	}
+	packed, err := pack(release)
+	if err != nil {
+		return nil, err
+	}
+	written := WithoutImport(files)
+	written[releaseFile], written[attributesFile] = packed, attributes
+	for index, text := range i.Values {
+		written[valuesFile(index)] = text
+	}
+	return written, nil
+}
+
+// pack returns a gzipped tar in base64, since Porch changes only packages of text.
+func pack(files krm.Files) (string, error) {
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(zip)
+	for _, name := range files.Paths() {
+		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}); err != nil {
+			return "", err
+		}
+		if _, err := io.WriteString(archive, files[name]); err != nil {
+			return "", err
+		}
+	}
+	err := errors.Join(archive.Close(), zip.Close())
+	return base64.StdEncoding.EncodeToString(packed.Bytes()) + "\n", err
+}
+
+func unpack(text string) (krm.Files, error) {
+	zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text)))
+	if err != nil {
+		return nil, err
+	}
+	// Reading to the end checks gzip's sum. The limit leaves room for tar's headers.
+	data, err := io.ReadAll(io.LimitReader(zip, 4*krm.MaxPackageBytes))
+	if err != nil {
+		return nil, err
+	}
+	files, archive := krm.Files{}, tar.NewReader(bytes.NewReader(data))
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return files, krm.CheckLimits(files)
+		}
+		if err != nil {
+			return nil, err
+		}
+		content, err := io.ReadAll(io.LimitReader(archive, krm.MaxFileBytes+1))
+		if err != nil {
+			return nil, err
+		}
+		files[header.Name] = string(content)
+	}
+}
