@@ -51,7 +51,11 @@ func Build(r Request) (*Result, error) {
 	}
 	// The formatting of a new upstream comes down too, unless the site has edits.
 	if r.Current != nil && (step.Action != Upgrade || a.edited) {
-		content = keepingBytesOf(step.current.content, content)
+		old := step.current.content
+		if step.current.unedited() && !hasOwnLineEndings(old, content) {
+			old = krm.Files{krm.KptfileName: old[krm.KptfileName]} // The digest vouches for the layout of all but this.
+		}
+		content = keepingBytesOf(old, content)
 	}
 	if result.Files, err = step.withGates(content); err != nil {
 		return nil, err

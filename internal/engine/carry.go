@@ -81,11 +81,6 @@ func (d *derivation) splitFor(pkg *stored, m *move, onto *attempt) (split, error
 	if m.plain {
 		return split{source: pkg.content}, nil
 	}
-	if d.InFolder && pkg.Seen != nil && !pkg.untouched() {
-		if err := checkStillResources(m.from.source, pkg.content); err != nil {
-			return split{}, err
-		}
-	}
 	e, err := d.splitEdits(pkg, m.from, m.base, func(inputs krm.Files) (krm.Files, error) {
 		if maps.Equal(m.from.source, onto.source) || !hasMutators(m.from.source) && !hasMutators(onto.source) {
 			return nil, nil
@@ -96,6 +91,12 @@ func (d *derivation) splitFor(pkg *stored, m *move, onto *attempt) (split, error
 		}
 		return d.render(next.version)
 	})
+	// This comes second only because the render has by now parsed the files that nobody edited.
+	if d.InFolder && pkg.Seen != nil && !pkg.untouched() {
+		if err := checkStillResources(m.from.source, pkg.content); err != nil {
+			return split{}, err
+		}
+	}
 	if !errors.Is(err, errNoBaseRender) {
 		return e, err
 	}

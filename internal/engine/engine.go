@@ -144,11 +144,13 @@ func (d *derivation) decidesOpenConflicts(pkg *stored) bool {
 
 // decide says what an attempt does to the package that it was made for.
 func (d *derivation) decide(pkg *stored, a *attempt, want declaration) error {
+	if want.to != nil {
+		a.action, a.changes = Upgrade, []string{"upgraded to " + want.to.name}
+		return nil
+	}
 	changes, must := d.mustWrite(pkg)
 	live, liveErr := pkg.live()
 	switch a.changes = slices.Concat(live.Changes, a.changes, changes); {
-	case want.to != nil:
-		a.action, a.changes = Upgrade, []string{"upgraded to " + want.to.name}
 	case must || !a.unchanged:
 		a.action = Update
 	default:

@@ -39,11 +39,11 @@ func checkStillResources(clean, edited krm.Files) error {
 var errNoLongerAResource = errors.New("a document has no apiVersion or no kind; restore it, or list the file in .krmignore")
 
 func countNonResources(text string) (int, error) {
-	roots, err := yamledit.Parse(text)
+	file, err := yamledit.Open(text)
 	if err != nil {
 		return 0, err
 	}
-	return len(slices.DeleteFunc(slices.Clone(roots), func(root *yaml.Node) bool {
+	return len(slices.DeleteFunc(file.Roots(), func(root *yaml.Node) bool {
 		return yamlnode.IsNull(root) || yamlnode.Text(root, "apiVersion") != "" && yamlnode.Text(root, "kind") != ""
 	})), nil
 }

@@ -100,7 +100,7 @@ func lostInRender(clean, edited, rendered, unedited, stored krm.Files) (lost, ch
 		return sync.OnceValue(func() []merge.Difference { return merge.Differences(edited, withFilesOf(edited, other, isEdited)) })
 	}
 	inStored, withoutEdits := towards(stored), towards(unedited)
-	for _, change := range merge.Differences(edited, rendered) {
+	for _, change := range merge.DifferencesIn(filesOf(edits), edited, rendered) {
 		alike := func(other merge.Difference) bool { return isAlike(change, other) }
 		at := slices.IndexFunc(edits, func(edit merge.Difference) bool { return overlap(change, edit) })
 		if at < 0 || slices.ContainsFunc(inStored(), alike) {

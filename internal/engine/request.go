@@ -69,7 +69,7 @@ type Request struct {
 
 	// Owner goes into the record. If it is empty, it is taken from the Variant.
 	Owner record.Owner
-	// Clones, if set, is shared by requests for one package name.
+	// Clones, if set, is shared by requests that have the same Upstreams.
 	Clones *Clones
 }
 

@@ -70,7 +70,12 @@ func (d *derivation) open(pkg *Package) (*stored, error) {
 
 func (d *derivation) setContent(s *stored, content krm.Files) {
 	s.content, s.digest = content, d.digest(content, s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "")
-	s.live = sync.OnceValues(func() (mutate.Result, error) { return d.mutateStored(content) })
+	s.live = sync.OnceValues(func() (mutate.Result, error) {
+		if s.untouched() && s.record.Applied != nil {
+			return d.mutateStored(mutate.OnlyMarked(content))
+		}
+		return d.mutateStored(content)
+	})
 }
 
 func (s *stored) commit() string { return cmp.Or(s.kptfile.Lock, &kptfile.Lock{}).Commit }

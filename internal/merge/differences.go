@@ -59,16 +59,26 @@ func Differences(before, after krm.Files) []Difference {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.local.yaml)) {
 		if was := s.base.yaml[name]; was != nil {
-			found = append(found, commentDifferences(Difference{File: name, Secret: secretKind.MatchString(before[name] + after[name])}, document.CommentLines(was.Tail), document.CommentLines(s.local.yaml[name].Tail))...)
+			found = append(found, commentDifferences(Difference{File: name, Secret: namesSecret(new(before[name])) || namesSecret(new(after[name]))}, document.CommentLines(was.Tail), document.CommentLines(s.local.yaml[name].Tail))...)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Difference) int { return cmp.Compare(a.File, b.File) })
 	return found
 }
 
+// DifferencesIn is Differences for a caller that looks only at the named files of before.
+func DifferencesIn(names []string, before, after krm.Files) []Difference {
+	named := func(name string) bool { return slices.Contains(names, name) }
+	found := Differences(narrowed(before, named), narrowed(after, named))
+	if slices.ContainsFunc(found, func(d Difference) bool { return d.Aspect == OfValue && len(d.Path) == 0 }) {
+		return Differences(before, after) // A resource may have moved to or from another file.
+	}
+	return found
+}
+
 func resourceDifferences(r *resource) []Difference {
 	doc := cmp.Or(r.Base, r.Local)
-	if doc == nil {
+	if doc == nil || r.Base.IsIdentical(r.Local) {
 		return nil
 	}
 	if r.Base != nil && r.Local != nil {

@@ -23,6 +23,9 @@ type rule[T comparable] struct {
 func pair[T comparable](as, bs []T, rules []rule[T]) map[T]T {
 	pairs, taken := map[T]T{}, map[T]bool{}
 	for _, r := range rules {
+		if len(pairs) == min(len(as), len(bs)) {
+			break
+		}
 		if r.pairs == nil {
 			r.pairByKey(as, bs, pairs, taken)
 			continue

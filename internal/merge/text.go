@@ -42,7 +42,9 @@ func newText(name string, base, upstream, local krm.Files) *Text {
 
 var secretKind = regexp.MustCompile(`\bkind"?:\s*["']?Secret\b`)
 
-func namesSecret(text *string) bool { return text != nil && secretKind.MatchString(*text) }
+func namesSecret(text *string) bool {
+	return text != nil && strings.Contains(*text, "Secret") && secretKind.MatchString(*text)
+}
 
 func (t *Text) conflict(upstream, local *yaml.Node, excerpts []excerpt) Conflict {
 	return Conflict{File: t.Path, Upstream: upstream, Local: local, excerpts: excerpts, Secret: namesSecret(t.Upstream) || namesSecret(t.Local)}

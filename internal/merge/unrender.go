@@ -205,7 +205,7 @@ func IsLines(n *yaml.Node) bool {
 }
 
 func (u *unrenderer) sameWithComments(path Path, a, b *yaml.Node) bool {
-	return u.same(path, a, b) && slices.Equal(yamlnode.Comments(a), yamlnode.Comments(b))
+	return yamlnode.Identical(a, b) || u.same(path, a, b) && slices.Equal(yamlnode.Comments(a), yamlnode.Comments(b))
 }
 
 func (u *unrenderer) fields(path Path, v nodes) *yaml.Node {

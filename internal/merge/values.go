@@ -33,6 +33,8 @@ type valueMerger struct {
 func (m *valueMerger) merge(path Path, v nodes) *yaml.Node {
 	var merged *yaml.Node
 	switch {
+	case yamlnode.Identical(v.Base, v.Local) && yamlnode.Identical(v.Base, v.Upstream):
+		return v.Local
 	case m.isLock(path):
 		return m.pick(path, v)
 	case m.divisible(path, v, yamlnode.IsMap, m.isOpenMap(path)):
@@ -86,6 +88,8 @@ func (m *valueMerger) inKptfile(path Path, sections ...string) bool {
 // same compares by meaning. In a Kptfile it overlooks what kpt's decoder changes.
 func (m *valueMerger) same(path Path, a, b *yaml.Node) bool {
 	switch {
+	case yamlnode.Identical(a, b):
+		return true
 	case !m.local.IsKptfile():
 	case path.Last() == configField:
 		a, b = asConfig(a), asConfig(b)
@@ -167,9 +171,12 @@ func mergeComment(base, upstream, local string) string {
 type field struct{ key, value *yaml.Node }
 
 func fieldsOf(n *yaml.Node) []field {
-	var fields []field
-	for i := range yamlnode.Keys(n) {
-		fields = append(fields, field{n.Content[2*i], n.Content[2*i+1]})
+	if !yamlnode.IsMap(n) {
+		return nil
+	}
+	fields := make([]field, len(n.Content)/2)
+	for i := range fields {
+		fields[i] = field{n.Content[2*i], n.Content[2*i+1]}
 	}
 	return fields
 }

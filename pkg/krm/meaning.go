@@ -61,23 +61,27 @@ func meaningOf(files Files, name string) *yaml.Node {
 	if err != nil || roots == nil {
 		return nil
 	}
-	for _, root := range roots {
-		dropIfEmpty(yamlnode.Lookup(root, yaml.MetadataField), yaml.AnnotationsField)
-		dropIfEmpty(root, yaml.MetadataField)
+	for i, root := range roots {
+		roots[i] = withoutEmpty(root, yaml.MetadataField, yaml.AnnotationsField)
 	}
 	return &yaml.Node{Kind: yaml.SequenceNode, Content: slices.DeleteFunc(roots, yamlnode.IsNull)}
 }
 
-func dropIfEmpty(mapping *yaml.Node, key string) {
-	if mapping == nil || mapping.Kind != yaml.MappingNode {
-		return
+// withoutEmpty returns a mapping less each value along a path that is empty, or is left so.
+func withoutEmpty(mapping *yaml.Node, path ...string) *yaml.Node {
+	entries := yamlnode.Resolve(mapping)
+	if len(path) == 0 || !yamlnode.IsMap(entries) {
+		return mapping
 	}
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key && yamlnode.IsEmpty(mapping.Content[i+1]) {
-			mapping.Content = slices.Delete(mapping.Content, i, i+2)
-			return
-		}
+	at := slices.Index(entries.Content, yamlnode.Key(entries, path[0]))
+	if at < 0 {
+		return mapping
 	}
+	result := &yaml.Node{Kind: yaml.MappingNode, Content: slices.Clone(entries.Content)}
+	if result.Content[at+1] = withoutEmpty(result.Content[at+1], path[1:]...); yamlnode.IsEmpty(result.Content[at+1]) {
+		result.Content = slices.Delete(result.Content, at, at+2)
+	}
+	return result
 }
 
 // DigestOfChange identifies an edit. It covers only the files that differ, so that edits elsewhere do not alter it.

@@ -18,7 +18,7 @@ type Resource struct {
 	Path string
 	// Index is the document's place in the file, as yamledit counts.
 	Index int
-	// Node is the parsed document.
+	// Node is the parsed document. Callers must not change it.
 	Node *yaml.RNode
 }
 
@@ -70,10 +70,10 @@ func documents(files Files, name string) ([]*yaml.Node, error) {
 	if !kpt.IsYAML(name) {
 		return nil, nil
 	}
-	roots, err := yamledit.Parse(files[name])
+	file, err := yamledit.Open(files[name])
 	switch {
-	case err == nil && slices.ContainsFunc(roots, kpt.IsResource):
-		return roots, nil
+	case err == nil && slices.ContainsFunc(file.Roots(), kpt.IsResource):
+		return file.Roots(), nil
 	case err != nil && (isKptfile || errors.Is(err, yamledit.ErrLimit) || meantAsKRM(files, name)):
 		return nil, err
 	}

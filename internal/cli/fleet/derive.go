@@ -47,27 +47,11 @@ type derived struct {
 	gateNotes []string
 }
 
-// shareClones lets the variants that give one upstream the same package name share its clone.
-func shareClones(jobs []*job) {
-	type key struct {
-		from *upstream
-		name string
-	}
-	shared := map[key]*engine.Clones{}
-	for _, j := range jobs {
-		if j.upstream != nil {
-			k := key{j.upstream, j.variant.Spec.Downstream.Package}
-			shared[k] = cmp.Or(shared[k], &engine.Clones{Stamps: &j.upstream.stamps})
-			j.clones = shared[k]
-		}
-	}
-}
-
 // request completes what the store knows of a package with the job's side.
 func (r *runner) request(ctx context.Context, j *job, t *target) (engine.Request, *upstreams, error) {
 	from, err := j.upstream.load()
 	request, found := t.request, &upstreams{ctx: ctx, store: r.store, job: j, wanted: from}
-	request.Sources, request.Upstreams, request.Clones, request.FollowsFiles = j.sources, found, j.clones, j.follows != ""
+	request.Sources, request.Upstreams, request.Clones, request.FollowsFiles = j.sources, found, &j.upstream.clones, j.follows != ""
 	if err == nil {
 		r.store.chooseLock(t, found)
 	}

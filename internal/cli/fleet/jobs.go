@@ -11,7 +11,6 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/cycle"
-	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -33,7 +32,6 @@ type job struct {
 	holders []string
 
 	upstream *upstream
-	clones   *engine.Clones
 	// follows is the upstream's path, if the upstream is files as they stand and not a commit.
 	follows string
 	// after is the job whose output is the upstream, or nil.
@@ -103,7 +101,6 @@ func orderJobs(ctx context.Context, from catalog, jobs []*job) []*job {
 			j.err = upstreams.resolve(ctx, j)
 		}
 	}
-	shareClones(jobs)
 	measureDepths(jobs)
 	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.path, b.path)) })
 	return jobs

@@ -182,7 +182,7 @@ func (r *runner) runJob(ctx context.Context, j *job) Result {
 		j.output.provide(after)
 	}
 	// Let go, so that an upstream is in memory only until its last variant is done.
-	j.upstream, j.clones, j.output = nil, nil, nil
+	j.upstream, j.output = nil, nil
 	return result
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
-	"github.com/pkgvar/pkgvar/internal/engine/clone"
+	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
@@ -33,7 +33,7 @@ type upstream struct {
 	// provide hands over a job's output, or nil if it has none.
 	provide func(*folder.Package)
 	bases   once.Map[kptfile.Lock, *folder.Package]
-	stamps  clone.Stamps
+	clones  engine.Clones
 	// commits says whether a repository has the commit of a lock.
 	commits once.Map[lockIn, bool]
 }

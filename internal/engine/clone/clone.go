@@ -4,13 +4,10 @@ package clone
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"sync/atomic"
 
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
-	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
@@ -26,34 +23,7 @@ type Options struct {
 	Lock kptfile.Lock
 	// Deployment is true for a deployment repository, where the package context is made afresh.
 	Deployment bool
-	// Stamps, if set, saves work when one upstream is cloned many times. No result changes.
-	Stamps *Stamps
 }
-
-// Stamps remembers upstream files with their resources' identities written in, which are the same
-// in every clone. Its zero value is ready, and it is safe for concurrent use.
-type Stamps struct {
-	byFile once.Map[namedText, string]
-	// valid is the upstream that last passed its check.
-	valid atomic.Pointer[krm.Files]
-}
-
-// check refuses an upstream that cannot be cloned. A nil Stamps remembers nothing.
-func (s *Stamps) check(upstream krm.Files) error {
-	if s == nil {
-		return merge.Check("upstream", upstream)
-	}
-	if valid := s.valid.Load(); valid != nil && maps.Equal(*valid, upstream) {
-		return nil
-	}
-	err := merge.Check("upstream", upstream)
-	if err == nil {
-		s.valid.Store(new(upstream.Clone()))
-	}
-	return err
-}
-
-type namedText struct{ name, text string }
 
 // AsPorch returns what Porch's clone task makes of upstream, before rendering. Unlike Porch it keeps
 // comments and formatting.
@@ -61,7 +31,7 @@ func AsPorch(upstream krm.Files, o Options) (krm.Files, error) {
 	if o.Package == "" {
 		return nil, errors.New("a clone needs a package name")
 	}
-	if err := o.Stamps.check(upstream); err != nil {
+	if err := merge.Check("upstream", upstream); err != nil {
 		return nil, err
 	}
 	files := upstream.Clone()
@@ -77,26 +47,11 @@ func AsPorch(upstream krm.Files, o Options) (krm.Files, error) {
 		}
 	}
 	ignored := kpt.Ignored(files)
-	for _, name := range files.Paths() {
-		file := namedText{name, files[name]}
-		switch {
-		case ignored[name]:
-		case o.Stamps != nil && file.text == upstream[name]:
-			files[name], err = o.Stamps.byFile.Get(file, file.stamped)
-		default:
-			files[name], err = file.stamped()
+	return document.Edit(files, "", func(doc *document.Document) {
+		if !ignored[doc.Path] {
+			doc.Stamp()
 		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
-}
-
-// stamped returns the text with each resource's identity written in.
-func (f namedText) stamped() (string, error) {
-	files, err := document.Edit(krm.Files{f.name: f.text}, "", (*document.Document).Stamp)
-	return files[f.name], err
+	})
 }
 
 // regenerateContext replaces every package context in files with the one that Porch generates.

@@ -1,7 +1,6 @@
 package clone_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/internal/engine/clone"
-	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -92,29 +90,6 @@ func TestCloneRefusesBadInput(t *testing.T) {
 	}
 	_, err := clone.AsPorch(pkg(), clone.Options{Lock: lock})
 	require.ErrorContains(t, err, "package name")
-}
-
-func TestSharedStampsChangeNoClone(t *testing.T) {
-	var stamps clone.Stamps
-	for seed := range 12 {
-		upstream := with(testfiles.Read(t, "../../merge/testdata/shop/v1"), "version.yaml", configMap("version", fmt.Sprint("n: v", seed/4)))
-		upstream = with(upstream, "all.yaml", configMap("app", "a: b")+"---\n"+configMap("kptfile.kpt.dev", "name: example"), "same.txt", upstream["web.yaml"])
-		if seed%3 == 0 {
-			upstream[".krmignore"] = "web.yaml\n"
-		}
-		options := clone.Options{Package: []string{"shop", "site", "no"}[seed%3], Lock: lock, Deployment: seed%2 == 0}
-		want, err := clone.AsPorch(upstream, options)
-		require.NoError(t, err)
-
-		options.Stamps = &stamps
-		got, err := clone.AsPorch(upstream, options)
-
-		require.NoError(t, err)
-		assert.Equal(t, want, got, "seed %d", seed)
-		upstream["broken.yaml"] = configMap("a", "a: [b")
-		_, err = clone.AsPorch(upstream, options)
-		require.ErrorContains(t, err, "broken.yaml")
-	}
 }
 
 func TestDefaultsComeBackAsStrings(t *testing.T) {

@@ -41,6 +41,11 @@ func (d *Document) Comments() []string {
 	return CommentLines(strings.Join(append(yamlnode.Comments(d.Node), d.Lead), "\n"))
 }
 
+// IsIdentical reports whether two documents, which may be nil, are written alike and are in the same file.
+func (d *Document) IsIdentical(other *Document) bool {
+	return d != nil && other != nil && d.Path == other.Path && d.Lead == other.Lead && yamlnode.Identical(d.Node, other.Node)
+}
+
 // MayHaveAliases is false if the document was written with none.
 func (d *Document) MayHaveAliases() bool {
 	return strings.Contains(d.body, "&") && strings.Contains(d.body, "*")
@@ -124,6 +129,9 @@ func (d *Document) encodeAfresh(style indentation, unterminated bool) (string, e
 
 // identical reports whether two documents have the same meaning and the same comments.
 func identical(a, b *yaml.Node) bool {
+	if yamlnode.Identical(a, b) {
+		return true
+	}
 	comments := func(n *yaml.Node) []string {
 		return slices.Sorted(slices.Values(CommentLines(strings.Join(yamlnode.Comments(n), "\n"))))
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -48,7 +49,7 @@ func Parse(name, text string) (*File, bool) {
 		return nil, false
 	}
 	// This refuses runaway aliases before anything expands them.
-	roots, err := yamledit.Parse(text)
+	whole, err := yamledit.Open(text)
 	if err != nil {
 		return nil, false
 	}
@@ -69,7 +70,7 @@ func Parse(name, text string) (*File, bool) {
 		file.Tail = ""
 	}
 	// YAML has line breaks that split does not see, such as a stray CR. No document may go missing.
-	return file, len(file.Documents) >= len(slices.DeleteFunc(roots, yamlnode.IsEmpty))
+	return file, len(file.Documents) >= len(slices.DeleteFunc(whole.Roots(), yamlnode.IsEmpty))
 }
 
 // split cuts text at its document markers. A marker with no value on its line is a chunk of its own.
@@ -77,7 +78,7 @@ func split(text string) []string {
 	var chunks []string
 	start, at := 0, 0
 	for line := range strings.Lines(text) {
-		if markerLine.MatchString(line) {
+		if (line[0] == '-' || line[0] == '.') && markerLine.MatchString(line) {
 			chunks, start = append(chunks, text[start:at]), at
 			if fillerLine.MatchString(line) {
 				chunks, start = append(chunks, line), at+len(line)
@@ -91,7 +92,7 @@ func split(text string) []string {
 // isFiller reports whether text holds only separators, comments and blank lines.
 func isFiller(text string) bool {
 	for line := range strings.Lines(text) {
-		if !fillerLine.MatchString(line) {
+		if unicode.IsLetter(rune(line[0])) || !fillerLine.MatchString(line) {
 			return false
 		}
 	}
@@ -106,6 +107,9 @@ func decode(text string, unterminated bool) (*yaml.Node, bool) {
 	documents, err := yamledit.ParseDocuments(strings.ReplaceAll(text, "\r\n", "\n"))
 	if err != nil || len(documents) == 0 {
 		return nil, false
+	}
+	if !strings.Contains(text, "&") && !strings.Contains(text, "<<") {
+		return documents[0], true // There is nothing to expand, and no alias can be a key.
 	}
 	plain := true
 	yamlnode.Walk(documents[0], func(n *yaml.Node) { plain = plain && hasPlainKeys(n) })

@@ -1,6 +1,7 @@
 package yamlnode
 
 import (
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -20,7 +21,7 @@ func Copy(n *yaml.Node) *yaml.Node {
 		return value
 	}
 	clone := *n
-	clone.Anchor, clone.Content = "", nil
+	clone.Anchor, clone.Content = "", slices.Grow([]*yaml.Node(nil), len(n.Content))
 	for i := 0; i < len(n.Content); i++ {
 		if IsMap(n) && i%2 == 0 && n.Content[i].Tag == yaml.MergeTag {
 			i++

@@ -23,7 +23,7 @@ const (
 // count. Types do: "1" is not 1, and "on" is not an unquoted on. Nil equals null.
 func Equal(a, b *yaml.Node) bool {
 	a, b = Resolve(a), Resolve(b)
-	if a == b {
+	if a == b || a != nil && b != nil && isSameScalar(a, b) {
 		return true
 	}
 	if nullA, nullB := IsNull(a), IsNull(b); nullA || nullB {
@@ -36,10 +36,36 @@ func Equal(a, b *yaml.Node) bool {
 	case yaml.SequenceNode:
 		return slices.EqualFunc(a.Content, b.Content, Equal)
 	case yaml.MappingNode:
+		if hasSameKeys(a, b) {
+			return slices.EqualFunc(a.Content, b.Content, Equal)
+		}
 		return equalEntries(Entries(a), Entries(b))
 	default:
 		return scalarOf(a) == scalarOf(b)
 	}
+}
+
+// hasSameKeys reports whether two mappings have the same plain keys in the same order, as copies do.
+func hasSameKeys(a, b *yaml.Node) bool {
+	for i := 0; i < min(len(a.Content), len(b.Content)); i += 2 {
+		if !isSameScalar(a.Content[i], b.Content[i]) || IsMergeKey(a.Content[i]) {
+			return false
+		}
+	}
+	return len(a.Content) == len(b.Content)
+}
+
+func isSameScalar(a, b *yaml.Node) bool {
+	return a.Kind == yaml.ScalarNode && b.Kind == yaml.ScalarNode && a.Value == b.Value && a.Tag == b.Tag && a.Style == b.Style && IsBareOldBool(a) == IsBareOldBool(b)
+}
+
+// Identical reports whether two values with no aliases also have the same spellings, key order and comments.
+func Identical(a, b *yaml.Node) bool {
+	if a == nil || b == nil || a == b {
+		return a == b
+	}
+	return a.HeadComment == b.HeadComment && a.LineComment == b.LineComment && a.FootComment == b.FootComment &&
+		(isSameScalar(a, b) || a.Kind == b.Kind && a.Kind != yaml.ScalarNode && a.Kind != yaml.AliasNode && a.Style == b.Style && slices.EqualFunc(a.Content, b.Content, Identical))
 }
 
 func equalEntries(a, b []Entry) bool {

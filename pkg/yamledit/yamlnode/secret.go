@@ -2,6 +2,7 @@ package yamlnode
 
 import (
 	"regexp"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -14,7 +15,7 @@ var (
 // IsSecretText reports whether n is a string with a Secret's manifest in it, such as a template or
 // kubectl's last-applied-configuration. Such text cannot be taken apart, so all of it is secret.
 func IsSecretText(n *yaml.Node) bool {
-	return n.Kind == yaml.ScalarNode && secretKind.MatchString(n.Value) && secretFields.MatchString(n.Value)
+	return n.Kind == yaml.ScalarNode && strings.Contains(n.Value, "Secret") && secretKind.MatchString(n.Value) && secretFields.MatchString(n.Value)
 }
 
 // ContainsSecretText reports whether IsSecretText is true anywhere in the values, which may be nil.
