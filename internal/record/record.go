@@ -216,7 +216,7 @@ func HasFiles(files krm.Files) bool { return len(withoutFiles(files)) < len(file
 func withoutFiles(files krm.Files) krm.Files {
 	kept := make(krm.Files, len(files))
 	for name, text := range files {
-		if name != appliedFile && !strings.HasPrefix(name, sourcePrefix) {
+		if name != appliedFile && !strings.HasPrefix(name, sourcePrefix) && !isImportFile(name) {
 			kept[name] = text
 		}
 	}

@@ -1,0 +1,28 @@
+package imports
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pkgvar/pkgvar/internal/cli"
+	"github.com/pkgvar/pkgvar/internal/testfiles"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+)
+
+func TestValuesStayInTheCatalog(t *testing.T) {
+	begin(t)
+	writeChart(t, "1.0.0", nil)
+	testfiles.Write(t, ".", krm.Files{"mine.yaml": "replicas: 4\npassword: " + password + "\n"})
+	imports(t, "--helm", "chart", "--values", "mine.yaml")
+	requireNoPassword(t, "repos/edge", fleet(t, cli.ExitDifference, "diff")+fleet(t, cli.ExitOK, "build"))
+	assert.NoDirExists(t, site+"/.pkgvar.import")
+
+	edit(t, app+"/.pkgvar.import/values.txt", "replicas: 4", "replicas: 5")
+	writeChart(t, "1.1.0", nil)
+	imports(t)
+	shown := fleet(t, cli.ExitDifference, "diff")
+	assert.Regexp(t, `(?m)^\+.*imported-version: 1.1.0`, shown)
+	requireNoPassword(t, "repos/edge", shown+fleet(t, cli.ExitOK, "build"))
+	assert.Regexp(t, `(?s)replicas: 5.*web:1.1.0`, testfiles.Read(t, site)["deployment_web.yaml"])
+}
