@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/health"
 	"github.com/pkgvar/pkgvar/internal/porch"
 )
 
@@ -21,6 +24,8 @@ type healthSource struct {
 	revisions    *porch.Cache
 	kinds        map[fanout.CheckedKind]checkedObjects
 	publications func() (map[string][]porch.Publication, error)
+	trails       *trails
+	planAgain    func(after time.Duration)
 	// unread says why kinds could not be read.
 	unread []error
 	// gitAddresses are those whose commits were asked for. "" stands for one that the cache does not know yet.
@@ -41,8 +46,12 @@ type checkedObjects struct {
 // readHealth opens every checked kind, so that a missing right shows before anything waits for it.
 func (p *pass) readHealth(ctx context.Context, from freshness) healthSource {
 	source := healthSource{
-		namespace:    p.set.Namespace,
-		revisions:    p.Revisions,
+		namespace: p.set.Namespace,
+		revisions: p.Revisions,
+		trails:    &p.memory.trails,
+		planAgain: func(after time.Duration) {
+			p.tracker.queue.AddAfter(reconcile.Request{NamespacedName: p.memory.key}, after)
+		},
 		gitAddresses: sets.New[string](),
 		kinds:        map[fanout.CheckedKind]checkedObjects{},
 		publications: sync.OnceValues(func() (map[string][]porch.Publication, error) {
@@ -51,13 +60,16 @@ func (p *pass) readHealth(ctx context.Context, from freshness) healthSource {
 			return publications, err
 		}),
 	}
-	for i, kind := range p.memory.compiled.CheckedKinds() {
-		if _, read := source.kinds[kind]; read {
-			continue
-		}
-		whole, err := p.readWhole(ctx, kind.Namespace, kind.GroupVersionKind, from)
-		if source.kinds[kind] = (checkedObjects{whole, err}); err != nil {
-			source.unread = append(source.unread, fmt.Errorf("spec.rollout.checks[%d]: %w", i, listError{err}))
+	p.memory.trails.forgetUnused()
+	for i, kinds := range p.memory.compiled.KindsByCheck() {
+		for _, kind := range kinds {
+			if _, read := source.kinds[kind]; read {
+				continue
+			}
+			whole, err := p.readWhole(ctx, kind.Namespace, kind.GroupVersionKind, from)
+			if source.kinds[kind] = (checkedObjects{whole, err}); err != nil {
+				source.unread = append(source.unread, fmt.Errorf("spec.rollout.checks[%d]: %w", i, listError{err}))
+			}
 		}
 	}
 	return source
@@ -71,8 +83,19 @@ func (s healthSource) Object(kind fanout.CheckedKind, name string) (*unstructure
 	return s.kinds[kind].Get(name)
 }
 
-// CommitsAfter implements fanout.HealthSource.
-func (s healthSource) CommitsAfter(downstream v1alpha1.Downstream, published *v1alpha1.PublishedRevision) (later, unordered []string, err error) {
+// Trail implements fanout.HealthSource.
+func (s healthSource) Trail(kind fanout.CheckedKind, name string, published *v1alpha1.PublishedRevision) *health.Trail {
+	return s.trails.get(trailKey{kind, name, published.Name, published.Commit})
+}
+
+// Now implements fanout.HealthSource.
+func (healthSource) Now() time.Time { return time.Now() }
+
+// PlanAgainAt implements fanout.HealthSource.
+func (s healthSource) PlanAgainAt(at time.Time) { s.planAgain(time.Until(at)) }
+
+// OtherCommits implements fanout.HealthSource.
+func (s healthSource) OtherCommits(downstream v1alpha1.Downstream, published *v1alpha1.PublishedRevision) (commits fanout.OtherCommits, err error) {
 	key := porch.PackageKey{Namespace: s.namespace, Repo: downstream.Repo, Package: downstream.Package}
 	address := s.revisions.GitAddress(key)
 	s.gitAddresses.Insert(address)
@@ -84,12 +107,14 @@ func (s healthSource) CommitsAfter(downstream v1alpha1.Downstream, published *v1
 	}
 	for _, other := range all {
 		switch {
-		case other.Package == key:
-		case other.Follows(own, published.Time.Time):
-			later = append(later, other.Commit)
-		case other.Highest && !own.Witnessed():
-			unordered = append(unordered, other.Commit)
+		case other.Name == published.Name:
+		case other.Package != key && other.Follows(own, published.Time.Time):
+			commits.Later = append(commits.Later, other.Commit)
+		case other.Package == key || own.Witnessed():
+			commits.Earlier = append(commits.Earlier, other.Commit)
+		case other.Highest:
+			commits.Unordered = append(commits.Unordered, other.Commit)
 		}
 	}
-	return later, unordered, err
+	return commits, err
 }

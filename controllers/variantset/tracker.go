@@ -3,6 +3,7 @@ package variantset
 import (
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +41,7 @@ type memory struct {
 	// verifiedWave is the wave that live reads last found open for this expansion.
 	verifiedWave int
 	unseen       unseenWrites
+	trails       trails
 
 	// Event handlers use only the fields below, and key.
 	targetsChanged atomic.Bool
@@ -71,7 +73,7 @@ func topicsOf(set *v1alpha2.PackageVariantSet, compiled *fanout.Compiled) []topi
 	for _, kind := range compiled.WholeKinds() {
 		topics = append(topics, topic{namespace: set.Namespace, kind: kind, whole: true}, topic{kind: kind, whole: true})
 	}
-	for _, kind := range compiled.CheckedKinds() {
+	for _, kind := range slices.Concat(compiled.KindsByCheck()...) {
 		topics = append(topics, topic{namespace: kind.Namespace, checked: kind.GroupVersionKind}, topic{checked: kind.GroupVersionKind},
 			topic{namespace: set.Namespace, publications: true})
 	}
@@ -103,7 +105,7 @@ func (t *tracker) remember(set *v1alpha2.PackageVariantSet) *memory {
 	}
 	m := &memory{key: key, uid: set.UID, spec: set.Spec, topics: []topic{{parent: set.UID}, {crds: true}}}
 	if old != nil && old.uid == set.UID {
-		m.unseen = old.unseen
+		m.unseen, m.trails = old.unseen, old.trails
 	}
 	if m.compiled, m.mistakes = fanout.Compile(set); m.compiled != nil {
 		m.topics = append(m.topics, topicsOf(set, m.compiled)...)

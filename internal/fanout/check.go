@@ -2,10 +2,8 @@ package fanout
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/google/cel-go/cel"
@@ -13,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
+	"github.com/pkgvar/pkgvar/internal/health"
 )
 
 // CheckedKind is the kind of the objects that a check reads, and their namespace.
@@ -37,7 +35,7 @@ type outcome int
 
 const (
 	passed outcome = iota
-	// unread holds a wave like awaited, but is no news about the target, and so does not end a soak.
+	// unread is no news about the target: its object cannot be read, or its agent is busy or cut off.
 	unread
 	awaited
 	failed
@@ -73,16 +71,31 @@ func compileCheck(at *field.Path, given v1alpha2.Check, setNamespace string) (*c
 	return compiled, errs
 }
 
+// kinds returns what the check reads: its own kind, and then the agent's inventory if the default decides.
+func (c *check) kinds() []CheckedKind {
+	if inventory, found := health.InventoryOf(c.kind.GroupKind()); found && c.healthy.Program == nil {
+		return []CheckedKind{c.kind, {inventory, c.kind.Namespace}}
+	}
+	return []CheckedKind{c.kind}
+}
+
+// KindsByCheck returns what each check reads.
+func (c *Compiled) KindsByCheck() (kinds [][]CheckedKind) {
+	for _, check := range c.checks {
+		kinds = append(kinds, check.kinds())
+	}
+	return kinds
+}
+
 // publication is what a target should run.
 type publication struct {
 	*v1alpha1.PublishedRevision
-	// commits are those of the repository that hold it.
-	commits []string
+	change health.Change
 }
 
 // variable leaves out what is not known: every text ends with an empty commit, and every time is after none.
 func (p publication) variable() map[string]any {
-	variable := map[string]any{"commits": p.commits}
+	variable := map[string]any{"commits": p.change.AllCommits()}
 	if p.Commit != "" {
 		variable["commit"] = p.Commit
 	}
@@ -92,54 +105,39 @@ func (p publication) variable() map[string]any {
 	return variable
 }
 
-// judge reads a target's health from its object, which is nil if there is none.
+var outcomes = map[health.State]outcome{health.Healthy: passed, health.NoNews: unread, health.Waiting: awaited, health.Failed: failed}
+
+// judge lets each expression take the place of its half of the default verdict.
 // An expression that fails is no verdict on the target, whose status may lack a field for now, and so waits.
-func (c *check) judge(object *unstructured.Unstructured, published publication, ofTarget map[string]any) verdict {
-	if object == nil {
-		return verdict{awaited, "does not exist"}
+func (c *check) judge(object *unstructured.Unstructured, report health.Report, published publication, ofTarget map[string]any) verdict {
+	found := report.Judge(published.change)
+	byDefault := verdict{outcomes[found.State], found.Why}
+	if c.healthy.Program == nil && c.failed.Program == nil {
+		return byDefault
 	}
 	variables := maps.Clone(ofTarget)
 	variables[varObject], variables[varPublished] = object.Object, published.variable()
-	state, err := kstatus.Compute(object)
-	if err != nil {
-		state = &kstatus.Result{Status: kstatus.UnknownStatus, Message: err.Error()}
-	}
-	var detail string
-	if state.Status != kstatus.CurrentStatus && state.Message != "" {
-		detail = ": " + state.Message
-	}
 
-	if c.failed.Program == nil {
-		if state.Status == kstatus.FailedStatus {
-			return verdict{failed, "is Failed" + detail}
+	if c.failed.Program != nil {
+		if hasFailed, err := c.failed.truth(variables); err != nil {
+			return verdict{awaited, "cannot be judged by failedExpr: " + err.Error()}
+		} else if hasFailed && byDefault.outcome == failed {
+			return verdict{failed, "meets failedExpr, and " + byDefault.why}
+		} else if hasFailed {
+			return verdict{failed, "meets failedExpr"}
 		}
-	} else if hasFailed, err := c.failed.truth(variables); err != nil {
-		return verdict{awaited, "cannot be judged by failedExpr: " + err.Error()}
-	} else if hasFailed {
-		return verdict{failed, "meets failedExpr" + detail}
+		byDefault.outcome = min(byDefault.outcome, awaited)
 	}
-
-	switch {
-	case c.healthy.Program != nil:
-		if healthy, err := c.healthy.truth(variables); err != nil {
-			return verdict{awaited, "cannot be judged by healthyExpr: " + err.Error()}
-		} else if !healthy {
-			return verdict{awaited, fmt.Sprintf("does not meet healthyExpr for %s at commit %.8s%s", published.Name, published.Commit, detail)}
-		}
-	case state.Status != kstatus.CurrentStatus:
-		return verdict{awaited, "is " + string(state.Status) + detail}
-	case namesOnlyOtherCommits(object, published.commits):
-		return verdict{awaited, fmt.Sprintf("is Current, but its status names other commits than %.8s of %s", published.Commit, published.Name)}
+	if c.healthy.Program == nil || byDefault.outcome == failed {
+		return byDefault
 	}
-	return verdict{}
-}
-
-var gitCommit = regexp.MustCompile(`\b[0-9a-f]{40}\b`)
-
-// namesOnlyOtherCommits keeps kstatus, which knows nothing of commits, from passing
-// an agent that is well but has yet to fetch the change.
-func namesOnlyOtherCommits(object *unstructured.Unstructured, commits []string) bool {
-	status, _ := json.Marshal(object.Object["status"]) // it was decoded from JSON
-	named := gitCommit.FindAllString(string(status), -1)
-	return len(named) > 0 && !slices.ContainsFunc(named, func(commit string) bool { return slices.Contains(commits, commit) })
+	switch healthy, err := c.healthy.truth(variables); {
+	case err != nil:
+		return verdict{awaited, "cannot be judged by healthyExpr: " + err.Error()}
+	case healthy:
+		return verdict{}
+	case byDefault.outcome == unread:
+		return byDefault
+	}
+	return verdict{awaited, fmt.Sprintf("does not meet healthyExpr for %s at commit %.8s", published.Name, published.Commit)}
 }

@@ -1,8 +1,10 @@
 package fanout_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -17,25 +19,43 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/fanout"
+	"github.com/pkgvar/pkgvar/internal/health"
 )
 
-// agents are the checked objects by name, and the commits of other packages.
+// agents are the checked objects by name, and the commits of other packages. A ResourceGroup's name begins with its kind.
 type agents struct {
-	objects          map[string]map[string]any
-	later, unordered []string
-	err              error
+	objects                   map[string]map[string]any
+	earlier, later, unordered []string
+	err                       error
+	trails                    map[string]*health.Trail
+	now, planAgainAt          time.Time
 }
 
-func (a *agents) Object(_ fanout.CheckedKind, name string) (*unstructured.Unstructured, error) {
+func (a *agents) Object(kind fanout.CheckedKind, name string) (*unstructured.Unstructured, error) {
+	if kind.Kind == "ResourceGroup" {
+		name = kind.Kind + " " + name
+	}
 	if a.objects[name] == nil || a.err != nil {
 		return nil, a.err
 	}
 	return &unstructured.Unstructured{Object: a.objects[name]}, nil
 }
 
-func (a *agents) CommitsAfter(v1alpha1.Downstream, *v1alpha1.PublishedRevision) (later, unordered []string, err error) {
-	return a.later, a.unordered, nil
+func (a *agents) OtherCommits(v1alpha1.Downstream, *v1alpha1.PublishedRevision) (fanout.OtherCommits, error) {
+	return fanout.OtherCommits{Earlier: a.earlier, Later: a.later, Unordered: a.unordered}, nil
 }
+
+func (a *agents) Trail(_ fanout.CheckedKind, name string, published *v1alpha1.PublishedRevision) *health.Trail {
+	if a.trails == nil {
+		a.trails = map[string]*health.Trail{}
+	}
+	key := name + " " + published.Name
+	a.trails[key] = cmp.Or(a.trails[key], &health.Trail{})
+	return a.trails[key]
+}
+
+func (a *agents) Now() time.Time           { return a.now }
+func (a *agents) PlanAgainAt(at time.Time) { a.planAgainAt = at }
 
 const commitCheck = `checks: [{apiVersion: v1, kind: ConfigMap, nameExpr: repository.name,
 	healthyExpr: "object.data.commit in published.commits", failedExpr: "object.data.state == 'failed'"}]`
@@ -107,22 +127,26 @@ func TestAWaveWaitsForHealthAtTheNewCommit(t *testing.T) {
 	}
 }
 
-// judge returns the reason that the canary of atV2 gets for an object, in which NEW and OLD stand for commits.
-func judge(t *testing.T, checks []v1alpha2.Check, object string) string {
-	f := atV2(t, commitCheck)
-	f.set.Spec.Rollout.Checks = checks
-	object = strings.NewReplacer("NEW", f.children["set-a1-app"].Status.Published.Commit, "OLD", fmt.Sprintf("%040d", 1), "\t", "").Replace(object)
+// reports gives an agent an object in YAML, in which NEW stands for the canary's commit and OLD for the one before.
+func (f *fleet) reports(name, object string) *unstructured.Unstructured {
+	commit := f.children["set-a1-app"].Status.Published.Commit
+	object = strings.NewReplacer("NEW", commit, "SHORT", commit[:7], "OLD", fmt.Sprintf("%040d", 1), "\t", "").Replace(object)
 	encoded, err := yaml.YAMLToJSON([]byte(object))
-	require.NoError(t, err)
+	require.NoError(f.t, err)
 	var fields map[string]any
-	require.NoError(t, json.Unmarshal(encoded, &fields))
-	f.agents.objects["a1"] = fields
+	require.NoError(f.t, json.Unmarshal(encoded, &fields))
+	f.agents.objects[name] = fields
+	return &unstructured.Unstructured{Object: fields}
+}
+
+// canary returns the reason for which the canary of atV2 holds the rollout.
+func (f *fleet) canary() string {
 	plan := f.plan()
 	if plan.Wave > 1 {
 		return healthy
 	}
-	assert.NotContains(t, plan.Waiting.Message, "cannot be judged")
-	assert.Equal(t, plan.Waiting.Reason == unhealthy, plan.Halted)
+	assert.NotContains(f.t, plan.Waiting.Message, "cannot be")
+	assert.Equal(f.t, plan.Waiting.Reason == unhealthy, plan.Halted)
 	return plan.Waiting.Reason
 }
 
@@ -132,23 +156,86 @@ const (
 	awaiting  = v1alpha2.ReasonAwaitingHealth
 )
 
-func TestKstatusDecidesWithoutExpressions(t *testing.T) {
-	const ready = `conditions: [{type: Ready, status: "True"}]`
-	for _, c := range []struct{ healthyExpr, status, want string }{
-		{"", ready, healthy},
-		{"", `conditions: [{type: Ready, status: "False"}]`, awaiting},
-		{"", `conditions: [{type: Stalled, status: "True"}]`, unhealthy},
-		{"", ready + ", observedGeneration: 1", awaiting},
-		{"", ready + ", revision: 'main@sha1:OLD'", awaiting},
-		{"", ready + ", revision: 'main@sha1:NEW', before: 'OLD'", healthy},
-		{"true", `conditions: [{type: Stalled, status: "True"}]`, unhealthy},
-		{"timestamp(object.status.at) > published.time", "at: '2026-01-01T00:00:01Z'", healthy},
-		{"timestamp(object.status.at) > published.time", "at: '2025-12-31T23:59:59Z'", awaiting},
-		{"object.status.commit == published.commit", "commit: 'NEW'", healthy},
+func TestAnExpressionReplacesItsHalfOfTheDefault(t *testing.T) {
+	const ready, stalled = `conditions: [{type: Ready, status: "True"}], commit: 'NEW'`, `conditions: [{type: Stalled, status: "True"}]`
+	for _, c := range []struct{ healthyExpr, failedExpr, status, want string }{
+		{"", "", ready, healthy},
+		{"", "", stalled, unhealthy},
+		{"false", "", ready, awaiting},
+		{"true", "", stalled, unhealthy},
+		{"", "false", ready, healthy},
+		{"", "true", ready, unhealthy},
+		{"", "false", stalled, awaiting},
+		{"true", "false", stalled, healthy},
+		{"timestamp(object.status.at) > published.time", "", "at: '2026-01-01T00:00:01Z'", healthy},
+		{"timestamp(object.status.at) > published.time", "", "at: '2025-12-31T23:59:59Z'", awaiting},
+		{"object.status.commit == published.commit", "", "commit: 'NEW'", healthy},
 	} {
-		checks := []v1alpha2.Check{{APIVersion: "example.com/v1", Kind: "Site", NameExpr: "target.name", HealthyExpr: c.healthyExpr}}
-		assert.Equal(t, c.want, judge(t, checks, "{metadata: {generation: 2}, status: {"+c.status+"}}"), "%q on %s", c.healthyExpr, c.status)
+		f := atV2(t, commitCheck)
+		f.set.Spec.Rollout.Checks = []v1alpha2.Check{{APIVersion: "example.com/v1", Kind: "Site", NameExpr: "target.name", HealthyExpr: c.healthyExpr, FailedExpr: c.failedExpr}}
+		f.reports("a1", "{status: {"+c.status+"}}")
+		assert.Equal(t, c.want, f.canary(), "%+v", c)
 	}
+}
+
+// withSample is atV2 with the checks of a sample.
+func withSample(t *testing.T, name string) *fleet {
+	text, err := os.ReadFile("../../config/samples/checks/" + name)
+	require.NoError(t, err)
+	set, _, _ := strings.Cut(string(text), "\n---\n")
+	f := atV2(t, commitCheck)
+	f.set.Spec.Rollout.Checks = decode[v1alpha2.PackageVariantSet](t, set).Spec.Rollout.Checks
+	return f
+}
+
+const healthyGroup = "{status: {resourceStatuses: [{status: Current, sourceHash: 'SHORT'}]}}"
+
+func TestTheSamplesKnowTheirAgents(t *testing.T) {
+	for sample, status := range map[string]string{
+		"flux.yaml":        `{lastAppliedRevision: "main@sha1:AT", lastAttemptedRevision: "main@sha1:AT", conditions: [{type: Ready, status: "True"}]}`,
+		"argocd.yaml":      `{sync: {status: Synced, revision: "AT"}, health: {status: Healthy}}`,
+		"config-sync.yaml": `{lastSyncedCommit: "AT"}`,
+	} {
+		f := withSample(t, sample)
+		f.reports("ResourceGroup a1", healthyGroup)
+		f.reports("a1", "{status: "+strings.ReplaceAll(status, "AT", "OLD")+"}")
+		assert.Equal(t, awaiting, f.canary(), sample)
+		f.reports("a1", "{status: "+strings.ReplaceAll(status, "AT", "NEW")+"}")
+		assert.Equal(t, healthy, f.canary(), sample)
+	}
+}
+
+func TestReadingsCoverTheResourceGroup(t *testing.T) {
+	f := withSample(t, "config-sync.yaml")
+	kinds := f.compiledKinds()
+	syncing := `{status: {lastSyncedCommit: "NEW", conditions: [{type: Syncing, status: "%s"}]}}`
+	f.reports("a1", fmt.Sprintf(syncing, "True"))
+	f.reports("ResourceGroup a1", strings.Replace(healthyGroup, "Current", "InProgress", 1))
+	readings := f.plan().Readings
+	assert.False(t, readings.AlteredBy(kinds[1].GroupVersionKind, "a1", f.reports("ResourceGroup a1", healthyGroup)))
+	assert.True(t, readings.AlteredBy(kinds[1].GroupVersionKind, "a1", f.reports("ResourceGroup a1", strings.Replace(healthyGroup, "Current", "Failed", 1))))
+
+	f.set.Spec.Rollout.Checks[0].HealthyExpr = "true"
+	assert.Len(t, f.compiledKinds(), 1, "a check that has its own expression needs no right to read ResourceGroups")
+}
+
+func (f *fleet) compiledKinds() []fanout.CheckedKind {
+	compiled, errs := fanout.Compile(f.set)
+	require.Empty(f.t, errs)
+	return compiled.KindsByCheck()[0]
+}
+
+func TestAnExpressionSeesACommitThatNoRevisionShows(t *testing.T) {
+	f := atV2(t, commitCheck)
+	f.agents.now = f.now
+	readings := f.plan().Readings
+	f.agentSays("a1", strings.Repeat("a", 40), "well")
+	assert.True(t, readings.AlteredBy(schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, "a1", &unstructured.Unstructured{Object: f.agents.objects["a1"]}))
+	assert.Contains(t, f.plan().Waiting.Message, "counts if the agent is still at it after 2026-01-01T00:10:00Z")
+	require.Equal(t, f.now.Add(health.Grace), f.agents.planAgainAt)
+
+	f.agents.now = f.agents.planAgainAt
+	assert.Equal(t, in("b1 b2 b3"), f.step())
 }
 
 func TestAFailedCheckHaltsUntilAFix(t *testing.T) {

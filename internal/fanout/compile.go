@@ -92,15 +92,6 @@ func (c *Compiled) compileRollout(at *field.Path, rollout *v1alpha2.Rollout, nam
 	return errs
 }
 
-// CheckedKinds returns what each check reads.
-func (c *Compiled) CheckedKinds() []CheckedKind {
-	var kinds []CheckedKind
-	for _, check := range c.checks {
-		kinds = append(kinds, check.kind)
-	}
-	return kinds
-}
-
 // Kinds returns the kinds that Expand lists.
 func (c *Compiled) Kinds() []schema.GroupKind {
 	kinds := []schema.GroupKind{RepositoryKind.GroupKind()}

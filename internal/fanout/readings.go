@@ -3,20 +3,35 @@ package fanout
 import (
 	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/health"
 )
 
 // HealthSource gives checks what they read.
 type HealthSource interface {
 	// Object returns a whole object, which is only read, or nil if there is none.
 	Object(kind CheckedKind, name string) (*unstructured.Unstructured, error)
-	// CommitsAfter returns the commits of a git repository's other packages that were published
-	// after a revision, and those of which that is not known.
-	CommitsAfter(downstream v1alpha1.Downstream, published *v1alpha1.PublishedRevision) (later, unordered []string, err error)
+	// OtherCommits returns the commits that published a git repository's other revisions.
+	OtherCommits(downstream v1alpha1.Downstream, published *v1alpha1.PublishedRevision) (OtherCommits, error)
+	// Trail returns the same trail for as long as an object is checked for the same revision.
+	Trail(kind CheckedKind, name string, published *v1alpha1.PublishedRevision) *health.Trail
+	// Now returns the time. It is called for as long as the plan's Readings are in use.
+	Now() time.Time
+	// PlanAgainAt asks for a plan at a time when a verdict may change with no event.
+	PlanAgainAt(time.Time)
+}
+
+// OtherCommits are the commits of a git repository by their order relative to a revision.
+type OtherCommits struct {
+	Earlier, Later []string
+	// Unordered are the latest of those packages whose order is not known.
+	Unordered []string
 }
 
 // Readings are the verdicts of a plan's checks. With them, a watch can tell the changes that call
@@ -61,33 +76,70 @@ func (e examiner) examine(m *member, seenRunning bool) (worst verdict) {
 	if published.PublishedRevision == nil || e.source == nil {
 		return verdict{unread, "its published revision is not known yet"}
 	}
-	later, unordered, err := e.source.CommitsAfter(*m.spec.Downstream, published.PublishedRevision)
+	others, err := e.source.OtherCommits(*m.spec.Downstream, published.PublishedRevision)
 	if err != nil {
 		return verdict{unread, err.Error()}
 	}
+	commits := append([]string{published.Commit, published.BranchCommit}, others.Later...)
 	if seenRunning {
-		later = slices.Concat(later, unordered)
+		commits = append(commits, others.Unordered...)
 	}
-	published.commits = slices.DeleteFunc(append([]string{published.Commit, published.BranchCommit}, later...), func(commit string) bool { return commit == "" })
+	commits = slices.DeleteFunc(commits, func(commit string) bool { return commit == "" })
+	published.change = health.Change{Commits: commits, Earlier: others.Earlier, Time: published.Time.Time}
 	for _, c := range e.checks {
-		if found := e.run(c, published, m.variables); found.outcome > worst.outcome {
+		if found := e.run(c, published, m.variables, seenRunning); found.outcome > worst.outcome {
 			worst = verdict{found.outcome, fmt.Sprintf("target %s: %s", m.target, found.why)}
 		}
 	}
 	return worst
 }
 
-func (e examiner) run(c *check, published publication, variables map[string]any) verdict {
+// agentObjects are a check's object and its agent's inventory, in the order of check.kinds. A missing one is nil.
+type agentObjects [2]*unstructured.Unstructured
+
+func (e examiner) run(c *check, published publication, variables map[string]any, seenRunning bool) verdict {
 	name, err := c.name.text(variables)
 	if err != nil {
 		return verdict{awaited, fmt.Sprintf("%s: %v", c.at.Child("nameExpr"), err)}
 	}
-	object, err := e.source.Object(c.kind, name)
-	if err != nil {
-		return verdict{unread, fmt.Sprintf("%s: %v", c.at, err)}
+	var objects agentObjects
+	for i, kind := range c.kinds() {
+		if objects[i], err = e.source.Object(kind, name); err != nil {
+			return verdict{unread, fmt.Sprintf("%s: %v", c.at, err)}
+		}
 	}
-	judge := func(object *unstructured.Unstructured) verdict { return c.judge(object, published, variables) }
-	found, key := judge(object), objectName{c.kind.GroupVersionKind, name}
-	e.readings.byObject[key] = append(e.readings.byObject[key], reading{found, judge})
+	trail := e.source.Trail(c.kind, name, published.PublishedRevision)
+	judge := func(objects agentObjects) (_ verdict, due time.Time) {
+		if objects[0] == nil {
+			return verdict{awaited, "does not exist"}, due
+		}
+		report, err := health.Read(c.kind.GroupKind(), objects[0], objects[1])
+		if err != nil {
+			return verdict{awaited, "cannot be read: " + err.Error()}, due
+		}
+		followed := published
+		followed.change, due = trail.Follow(report, published.change, seenRunning, e.source.Now())
+		found := c.judge(objects[0], report, followed, variables)
+		if found.outcome == awaited && !due.IsZero() {
+			found.why += "; a commit that no revision shows counts if the agent is still at it after " + due.UTC().Format(time.RFC3339)
+		}
+		return found, due
+	}
+	found, due := judge(objects)
+	if due.After(e.source.Now()) {
+		e.source.PlanAgainAt(due)
+	}
+	// Two changes may alter a verdict together that neither alters alone, so each is kept.
+	var latest sync.Mutex
+	for i, kind := range c.kinds() {
+		key := objectName{kind.GroupVersionKind, name}
+		e.readings.byObject[key] = append(e.readings.byObject[key], reading{found, func(object *unstructured.Unstructured) verdict {
+			latest.Lock()
+			defer latest.Unlock()
+			objects[i] = object
+			again, _ := judge(objects)
+			return again
+		}})
+	}
 	return verdict{found.outcome, fmt.Sprintf("%s %q %s", c.kind.Kind, name, found.why)}
 }

@@ -181,5 +181,8 @@ func TestChecksHaveTheLimitsOfInjection(t *testing.T) {
 	s.Source("a1", nil)
 	s.await(v1alpha2.ReasonRollingOut, "does not exist")
 	agents.Source("a1", nil)
+	s.await(v1alpha2.ReasonRollingOut, "give the check a healthyExpr")
+	s.expectChildren(childIn("a1"))
+	check("apiVersion: v1, kind: ConfigMap, healthyExpr: 'true', namespace: " + agents.Namespace)
 	s.expectChildren(childIn("a1"), childIn("b1"))
 }

@@ -23,18 +23,6 @@ spec:
         kind: Application
         namespace: argocd
         nameExpr: repository.name
-        # sync.revision is the commit that Argo CD compared with, so only Synced says that the cluster has it.
-        # An Application with several sources has sync.revisions in its place.
-        healthyExpr: >-
-          object.?status.?sync.?revision.orValue('') in published.commits &&
-          object.status.sync.status == 'Synced' &&
-          object.status.?health.?status.orValue('') == 'Healthy' &&
-          object.status.?operationState.?phase.orValue('') != 'Running'
-        failedExpr: >-
-          object.?status.?sync.?revision.orValue('') in published.commits && (
-            object.status.sync.status == 'Synced' && object.status.?health.?status.orValue('') == 'Degraded' ||
-            object.status.?operationState.?phase.orValue('') in ['Failed', 'Error'] &&
-            object.status.operationState.?syncResult.?revision.orValue('') in published.commits)
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

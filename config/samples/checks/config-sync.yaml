@@ -1,5 +1,5 @@
-# Waits for the Config Sync RootSync that is named after each repository. A RootSync lives in the cluster
-# that it syncs, so another cluster's has to be mirrored into this one, with its status.
+# Waits for the Config Sync RootSync that is named after each repository, and for the ResourceGroup of that name.
+# Both live in the cluster that they describe, so another cluster's have to be mirrored into this one, with their status.
 # The controller needs the flag --check-namespaces=config-management-system.
 apiVersion: config.porch.kpt.dev/v1alpha2
 kind: PackageVariantSet
@@ -24,14 +24,6 @@ spec:
         kind: RootSync
         namespace: config-management-system
         nameExpr: repository.name
-        healthyExpr: >-
-          object.?status.?lastSyncedCommit.orValue('') in published.commits &&
-          [object.status.?source, object.status.?rendering, object.status.?sync].all(step,
-            step.?errorSummary.?totalCount.orValue(0) == 0)
-        failedExpr: >-
-          object.?status.?conditions.orValue([]).exists(c, c.type == 'Stalled' && c.status == 'True') ||
-          [object.?status.?source, object.?status.?rendering, object.?status.?sync].exists(step,
-            step.?commit.orValue('') in published.commits && step.?errorSummary.?totalCount.orValue(0) > 0)
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -42,4 +34,7 @@ metadata:
 rules:
   - apiGroups: [configsync.gke.io]
     resources: [rootsyncs]
+    verbs: [get, list, watch]
+  - apiGroups: [kpt.dev]
+    resources: [resourcegroups]
     verbs: [get, list, watch]

@@ -22,18 +22,6 @@ spec:
       - apiVersion: kustomize.toolkit.fluxcd.io/v1
         kind: Kustomization
         nameExpr: repository.name
-        # Ready is Unknown at every interval and retry, which must not end a soak or a halt. The history says
-        # how the run before it ended; a Flux that keeps none needs a soak shorter than its interval.
-        healthyExpr: >-
-          published.commits.exists(c, object.?status.?lastAppliedRevision.orValue('').endsWith(c)) &&
-          object.status.observedGeneration == object.metadata.generation &&
-          object.status.conditions.exists(c, c.type == 'Ready' && (c.status == 'True' || c.status == 'Unknown' &&
-            object.status.?history[?0].?lastReconciledStatus.orValue('') == 'ReconciliationSucceeded'))
-        failedExpr: >-
-          published.commits.exists(c, object.?status.?lastAttemptedRevision.orValue('').endsWith(c)) &&
-          object.status.conditions.exists(c, c.type == 'Ready' && (c.status == 'False' && c.reason != 'DependencyNotReady' ||
-            c.status == 'Unknown' && object.status.?history[?0].?metadata.?revision.orValue('') == object.status.lastAttemptedRevision &&
-            object.status.history[0].lastReconciledStatus != 'ReconciliationSucceeded'))
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
