@@ -54,6 +54,8 @@ type PackageVariantSpec struct {
 	ApprovalPolicy ApprovalPolicy `json:"approvalPolicy,omitempty"`
 	// ReadinessGates are put on each draft, and are unmet again whenever the variant changes the package.
 	ReadinessGates []ReadinessGate `json:"readinessGates,omitempty"`
+	// Release is written by a set, to pace its child.
+	Release *ReleaseOrder `json:"release,omitempty"`
 	// Suspend stops all writes to Porch while it is true.
 	Suspend bool `json:"suspend,omitempty"`
 	// Upgrade says how a new upstream revision is merged with local edits.
