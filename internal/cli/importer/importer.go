@@ -19,6 +19,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 )
 
 // Request is one import.
@@ -135,7 +136,7 @@ func (r Request) values(source Source, current imported) (values []string, err e
 	}
 	for _, name := range r.ValuesFiles {
 		text, err := r.readInput(name)
-		if err == nil {
+		if text = charset.Decode(text); err == nil {
 			err = checkValues(name, text)
 		}
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -51,7 +52,7 @@ func (r resource) String() string {
 
 // split returns the resources of a stream of YAML or JSON, those in Lists too.
 func split(stream string) (resources []resource, err error) {
-	file, err := yamledit.Open(strings.ReplaceAll(strings.TrimPrefix(stream, "\uFEFF"), "\r\n", "\n"))
+	file, err := yamledit.Open(strings.ReplaceAll(charset.Decode(stream), "\r\n", "\n"))
 	if err != nil {
 		return nil, err
 	}
