@@ -122,6 +122,9 @@ func printResult(w io.Writer, result fleet.Result) {
 		}
 	case fleet.Created, fleet.Upgraded:
 		action, subject = palette.Green(action), subject+" from "+result.Upstream
+		if result.Imported != "" {
+			subject += ", imported " + result.Imported
+		}
 	case fleet.Updated, fleet.Removed, fleet.Held:
 		action = palette.Yellow(action)
 	case fleet.Unchanged, fleet.Suspended:

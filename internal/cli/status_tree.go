@@ -105,6 +105,9 @@ func revisionBranches(revisions []cluster.Revision) (branches []branch) {
 		if revision.Revision > 0 {
 			title += fmt.Sprintf("  v%d", revision.Revision)
 		}
+		if revision.Imported != "" {
+			title += "  imported " + escape.Line(revision.Imported)
+		}
 		branches = append(branches, branch{title: title, blockers: revision.Blockers})
 	}
 	return branches

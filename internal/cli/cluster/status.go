@@ -11,6 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 // Status is the tree of sets, variants and revisions.
@@ -56,7 +57,9 @@ type Revision struct {
 	Name      string             `json:"name"`
 	Lifecycle porchapi.Lifecycle `json:"lifecycle"`
 	Revision  int64              `json:"revision,omitempty"`
-	Blockers  []Blocker          `json:"blockers,omitempty"`
+	// Imported is the release that its upstream was imported from.
+	Imported string    `json:"imported,omitempty"`
+	Blockers []Blocker `json:"blockers,omitempty"`
 }
 
 // Status reads the selected part of the fleet. Where Porch fails, it still has the sets and variants.
@@ -130,8 +133,16 @@ func describeVariant(variant *v1alpha1.PackageVariant, revisions []porchapi.Pack
 	pkg := plan.Survey(variant, revisions)
 	for _, revision := range []*porchapi.PackageRevision{pkg.Latest, pkg.Open} {
 		if revision != nil {
-			described.Revisions = append(described.Revisions, Revision{revision.Name, revision.Spec.Lifecycle, revision.Spec.Revision, revisionBlockers(revision)})
+			described.Revisions = append(described.Revisions, describeRevision(revision))
 		}
+	}
+	return described
+}
+
+func describeRevision(revision *porchapi.PackageRevision) Revision {
+	described := Revision{Name: revision.Name, Lifecycle: revision.Spec.Lifecycle, Revision: revision.Spec.Revision, Blockers: revisionBlockers(revision)}
+	if metadata := revision.Spec.PackageMetadata; metadata != nil {
+		described.Imported = metadata.Annotations[kptfile.ImportedVersionAnnotation]
 	}
 	return described
 }

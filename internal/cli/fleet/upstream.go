@@ -42,6 +42,8 @@ type upstream struct {
 type version struct {
 	*folder.Package
 	lock kptfile.Lock
+	// imported is the release that it was imported from, if it was.
+	imported string
 }
 
 func newUpstream(revision *porch.PackageRevision, read func() (*folder.Package, error)) *upstream {
@@ -59,7 +61,12 @@ func newUpstream(revision *porch.PackageRevision, read func() (*folder.Package, 
 		if lock.Commit == "" {
 			lock.Commit = pkg.Digest()
 		}
-		return version{pkg, lock}, nil
+		loaded := version{Package: pkg, lock: lock}
+		// The derivation reports a broken Kptfile.
+		if parsed, err := kptfile.Of(pkg.Files); err == nil {
+			loaded.imported = parsed.ImportedVersion()
+		}
+		return loaded, nil
 	})
 	return u
 }
