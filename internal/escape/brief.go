@@ -6,17 +6,29 @@ import (
 )
 
 const (
-	// maxValueRunes bounds a value in a message, and maxListed how many things a message lists.
-	maxValueRunes = 120
-	maxListed     = 10
+	// MaxValueRunes bounds a value in a message.
+	MaxValueRunes = 120
+	// maxListed bounds how many things a message lists.
+	maxListed = 10
 )
 
 // Brief is Line for a value that may be too long for a message.
-func Brief(text string) string {
-	if runes := []rune(text); len(runes) > maxValueRunes {
-		text = string(runes[:maxValueRunes]) + "…"
+func Brief(text string) string { return Line(Clip(text, 0, MaxValueRunes)) }
+
+// Clip returns at most limit runes of text, from skip on, and marks what it leaves out.
+func Clip(text string, skip, limit int) string {
+	runes := []rune(text)
+	if skip == 0 && len(runes) <= limit {
+		return text // with its stray bytes, which Line names
 	}
-	return Line(text)
+	clipped := string(runes[skip:min(len(runes), skip+limit)])
+	if skip > 0 {
+		clipped = "…" + clipped
+	}
+	if len(runes) > skip+limit {
+		clipped += "…"
+	}
+	return clipped
 }
 
 // Summarize joins the first few texts and counts the rest.

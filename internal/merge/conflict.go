@@ -52,7 +52,7 @@ func lineExcerpts(clashes ...lines.Clash) []excerpt {
 // differingLines returns the lines in which the sides of a text differ, if one has several. Where
 // one side deleted the text, they are the lines that the other changed.
 func differingLines(base, upstream, local *string) []excerpt {
-	if !isMultiline(upstream) && !isMultiline(local) || isBinary(base) || isBinary(upstream) || isBinary(local) {
+	if !hasLines(upstream) && !hasLines(local) || isBinary(base) || isBinary(upstream) || isBinary(local) {
 		return nil
 	}
 	either := func(side *string) string {
@@ -85,7 +85,7 @@ func differingYAMLLines(v nodes) []excerpt {
 		}
 		n = yamlnode.Bare(n)
 		yamlnode.Walk(n, func(inner *yaml.Node) {
-			if inner.Style &^= yaml.FlowStyle; inner != n && isMultiline(&inner.Value) {
+			if inner.Style &^= yaml.FlowStyle; inner != n && IsLines(inner) {
 				inner.Style, multiline = yaml.LiteralStyle, true
 			}
 		})

@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	// maxValueRunes bounds a value in a message, and maxPlaceRunes the names that lead to it.
-	maxValueRunes = 120
+	// maxPlaceRunes bounds the names that lead to a value in a message.
 	maxPlaceRunes = 400
 	// maxExcerpts bounds how many parts of one value a message shows.
 	maxExcerpts = 3
@@ -28,13 +27,13 @@ func contrast(upstream, local string, rebase bool) string {
 	}
 	// Long values often differ only near their end.
 	skip := 0
-	if a, b := []rune(upstream), []rune(local); max(len(a), len(b)) > maxValueRunes {
+	if a, b := []rune(upstream), []rune(local); max(len(a), len(b)) > escape.MaxValueRunes {
 		for skip < min(len(a), len(b)) && a[skip] == b[skip] {
 			skip++
 		}
-		skip = max(0, skip-maxValueRunes/4)
+		skip = max(0, skip-escape.MaxValueRunes/4)
 	}
-	return fmt.Sprintf("%s has %s, %s had %s", upstreamName, clip(upstream, skip, maxValueRunes), localName, clip(local, skip, maxValueRunes))
+	return fmt.Sprintf("%s has %s, %s had %s", upstreamName, escape.Clip(upstream, skip, escape.MaxValueRunes), localName, escape.Clip(local, skip, escape.MaxValueRunes))
 }
 
 // described returns the conflict with its Text.
@@ -67,29 +66,16 @@ func (c Conflict) described(texts secrets.Texts) Conflict {
 	if c.problem != "" {
 		place += ": " + c.problem
 	}
-	c.Text = escape.Line(clip(place, 0, maxPlaceRunes) + ": " + cmp.Or(strings.Join(parts, "; "), contrast(show(c.Upstream), show(c.Local), c.Rebase)))
+	c.Text = escape.Line(escape.Clip(place, 0, maxPlaceRunes) + ": " + cmp.Or(strings.Join(parts, "; "), contrast(show(c.Upstream), show(c.Local), c.Rebase)))
 	c.Secret = hidden || texts.HideIn(c.Local) != c.Local || texts.HideIn(c.Base) != c.Base
 	return c
-}
-
-// clip returns at most limit runes of text, from skip on, and marks what it leaves out.
-func clip(text string, skip, limit int) string {
-	runes := []rune(text)
-	clipped := string(runes[skip:min(len(runes), skip+limit)])
-	if skip > 0 {
-		clipped = "…" + clipped
-	}
-	if len(runes) > skip+limit {
-		clipped += "…"
-	}
-	return clipped
 }
 
 // printable makes texts that hold users' names safe for a terminal.
 func printable(texts []string) []string {
 	var safe []string
 	for _, text := range texts {
-		safe = append(safe, escape.Line(clip(text, 0, maxPlaceRunes)))
+		safe = append(safe, escape.Line(escape.Clip(text, 0, maxPlaceRunes)))
 	}
 	return safe
 }

@@ -46,7 +46,12 @@ func mergeByLines(v row[string], localWins bool, syntaxes ...syntax) (merged str
 	return lines.MergeLayouts(baseLayout, upstreamLayout, localLayout).Restore(merged), clashes, !broken
 }
 
-func isMultiline(text *string) bool {
+// IsLines reports whether a value is text of several lines.
+func IsLines(n *yaml.Node) bool {
+	return n != nil && n.Kind == yaml.ScalarNode && hasLines(&n.Value)
+}
+
+func hasLines(text *string) bool {
 	return text != nil && strings.Contains(strings.TrimSuffix(*text, "\n"), "\n")
 }
 
@@ -71,7 +76,7 @@ func (m *valueMerger) stringsOf(path Path, v nodes) (texts row[*string], ok bool
 func (m *valueMerger) mergeString(path Path, v nodes, texts row[*string]) *yaml.Node {
 	whole := func() *yaml.Node { return m.decide(path, v, differingLines(texts.Base, texts.Upstream, texts.Local)) }
 	if texts.Base == nil || texts.Upstream == nil || texts.Local == nil ||
-		!slices.ContainsFunc([]*string{texts.Base, texts.Upstream, texts.Local}, isMultiline) {
+		!IsLines(v.Base) && !IsLines(v.Upstream) && !IsLines(v.Local) {
 		return whole()
 	}
 	versions := row[string]{*texts.Base, *texts.Upstream, *texts.Local}
@@ -98,7 +103,7 @@ func (m *valueMerger) mergeString(path Path, v nodes, texts row[*string]) *yaml.
 func withString(v nodes, text string) *yaml.Node {
 	n := *v.Local
 	n.Value = text
-	if !isMultiline(&v.Local.Value) || n.Style == 0 {
+	if !IsLines(v.Local) || n.Style == 0 {
 		n.Style = yamledit.String(text).Style
 	}
 	return &n

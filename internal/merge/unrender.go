@@ -199,11 +199,6 @@ func (u *unrenderer) hasKeys(path Path, v nodes) bool {
 	return label != nil
 }
 
-// IsLines reports whether a value is text of several lines.
-func IsLines(n *yaml.Node) bool {
-	return n != nil && n.Kind == yaml.ScalarNode && strings.Contains(strings.TrimSpace(n.Value), "\n")
-}
-
 func (u *unrenderer) sameWithComments(path Path, a, b *yaml.Node) bool {
 	return yamlnode.Identical(a, b) || u.same(path, a, b) && slices.Equal(yamlnode.Comments(a), yamlnode.Comments(b))
 }
