@@ -26,7 +26,7 @@ func addPreviewFlags(cmd *cobra.Command, fleet *fleetFlags) *previewFlags {
 }
 
 func reviewCommands(streams Streams) group {
-	return group{"Review", []*cobra.Command{newDiffCommand(streams)}}
+	return group{"Review", []*cobra.Command{newDiffCommand(streams), newExplainCommand(streams)}}
 }
 
 func newDiffCommand(streams Streams) *cobra.Command {

@@ -23,6 +23,8 @@ type run struct {
 	renderer  *Renderer
 	pipelines map[*subpackage][]*step
 	warnings  []string
+	// take, if set, stands in for apply.
+	take func(context.Context, *step, *subpackage, []*function.Item) ([]*function.Item, error)
 }
 
 // all runs every pipeline, and returns the resources that are left.
@@ -93,8 +95,12 @@ func (r *run) parentsFirst(ctx context.Context, s *subpackage) ([]*function.Item
 }
 
 func (r *run) pipeline(ctx context.Context, of *subpackage, items []*function.Item) (_ []*function.Item, err error) {
+	take := r.apply
+	if r.take != nil {
+		take = r.take
+	}
 	for _, s := range r.pipelines[of] {
-		if items, err = r.apply(ctx, s, of, items); ctx.Err() != nil {
+		if items, err = take(ctx, s, of, items); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			return nil, err
