@@ -44,11 +44,11 @@ func TestEditsHidesASecretsValues(t *testing.T) {
 	e.edit("repos/lima/web/secret.yaml", "upstream-token", "site-token")
 	testfiles.Write(t, e.dir, krm.Files{"repos/osaka/web/own.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: own\nstringData:\n  token: own-token\n"})
 
-	for _, format := range []string{"text", "json", "markdown"} {
+	for _, format := range []string{"text", "json", "markdown", "patches"} {
 		got := e.run("edits", "-o", format)
 		assert.Equal(t, ExitDifference, got.code, got.err)
-		assert.Contains(t, got.out, "stringData.token")
-		assert.NotContains(t, got.out, "-token")
+		assert.Contains(t, got.out+got.err, "stringData.token")
+		assert.NotContains(t, got.out+got.err, "-token")
 	}
 }
 
@@ -99,4 +99,23 @@ func TestNoOutputShowsTheSetterOfASecret(t *testing.T) {
 		hides("upstream has (hidden), local had (hidden)", args...)
 	}
 	assert.NotContains(t, testfiles.Read(t, e.dir)["repos/lima/web/Kptfile"], "site-pass", "the conflict's record is shown by later diffs")
+}
+
+func TestEditsPrintsPatchesByWhoSharesThem(t *testing.T) {
+	e := buildExample(t)
+	assert.Equal(t, result{ExitOK, "", "3 packages: 3 clean\n"}, e.run("edits", "-o", "patches"))
+
+	e.edit("repos/lima/web/deployment.yaml", "nginx:1.27.0", "nginx:1.27.1")
+	e.edit("repos/lima/web/deployment.yaml", "replicas: 2", "replicas: 5")
+	e.edit("repos/osaka/web/deployment.yaml", "replicas: 2", "replicas: 5")
+	testfiles.Write(t, e.dir, krm.Files{"repos/lima/web/NOTES.txt": "by hand\n"})
+	before := testfiles.Read(t, e.dir)
+	const head = "patches:\n- patch: |\n    apiVersion: apps/v1\n    kind: Deployment\n    metadata:\n      name: web\n      namespace: web\n    spec:\n"
+	assert.Equal(t, result{
+		ExitDifference,
+		"# For lima/web, osaka/web\n" + head + "      replicas: 5\n---\n" +
+			"# For lima/web\n" + head + "      template:\n        spec:\n          containers:\n          - name: nginx\n            image: nginx:1.27.1\n",
+		"stays an edit in 1 package: lima/web\n  NOTES.txt: a patch changes only resources\n3 packages: 2 edited, 1 clean\n",
+	}, e.run("edits", "-o", "patches"))
+	assert.Equal(t, before, testfiles.Read(t, e.dir), "it only reads")
 }

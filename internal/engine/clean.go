@@ -21,7 +21,7 @@ func (d *derivation) cleanBy(apply func(krm.Files, mutate.Applied) (version, err
 		v, err := apply(files, *applied)
 		return &attempt{version: v, clean: v}, err
 	}
-	result, err := d.resolveOverlay(mutate.Apply(files, d.variantWithoutOverlay(), d.Sources))
+	result, err := d.applyUnpatched(files)
 	if err != nil {
 		return nil, err
 	}

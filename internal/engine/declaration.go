@@ -62,7 +62,7 @@ func (d *derivation) hasVariantsChanges(pkg *stored) (bool, error) {
 
 // resolve returns what the variant applies to files today, and to the injection points that known has filled.
 func (d *derivation) resolve(files krm.Files, known mutate.Applied) (mutate.Applied, error) {
-	result, err := d.resolveOverlay(mutate.Apply(files, d.variantWithoutOverlay(), d.Sources))
+	result, err := d.applyUnpatched(files)
 	if err != nil {
 		return mutate.Applied{}, err
 	}

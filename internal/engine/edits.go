@@ -44,8 +44,28 @@ func (e Edit) Place() string {
 
 // Edits lists how r.Current differs from its clean package.
 func Edits(r Request) ([]Edit, error) {
-	d := newDerivation(r)
-	pkg, err := d.open(r.Current)
+	found, err := newDerivation(r).findEdits()
+	if found == nil || err != nil {
+		return nil, err
+	}
+	return found.list(), nil
+}
+
+// siteEdits is a package, split into its clean package and its edits.
+type siteEdits struct {
+	*derivation
+	pkg   *stored
+	base  *upstream
+	clean version
+	// edited is the source of clean with every edit that it can hold, and output has the others.
+	edited krm.Files
+	output split
+	texts  secrets.Texts
+}
+
+// findEdits returns nil for a package that is known to have none.
+func (d *derivation) findEdits() (*siteEdits, error) {
+	pkg, err := d.open(d.Current)
 	if err != nil || pkg.unedited() {
 		return nil, err
 	}
@@ -55,10 +75,18 @@ func Edits(r Request) ([]Edit, error) {
 	if err := d.findFormerNames(pkg); err != nil {
 		return nil, err
 	}
-	return d.edits(pkg)
+	return d.editsOf(pkg)
 }
 
 func (d *derivation) edits(pkg *stored) ([]Edit, error) {
+	found, err := d.editsOf(pkg)
+	if err != nil {
+		return nil, err
+	}
+	return found.list(), nil
+}
+
+func (d *derivation) editsOf(pkg *stored) (*siteEdits, error) {
 	base, err := d.base(pkg)
 	if err != nil {
 		return nil, err
@@ -86,15 +114,27 @@ func (d *derivation) edits(pkg *stored) ([]Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	var edits []Edit
-	texts := secrets.Of(pkg.content, clean.source, edited, e.rendered)
-	for _, change := range slices.Concat(merge.Differences(clean.source, edited), merge.Differences(e.rendered, e.edited)) {
-		if change.File != krm.KptfileName || !change.InKptfile("upstream", "upstreamLock") {
-			edits = append(edits, describe(change, texts))
-		}
+	return &siteEdits{d, pkg, base, clean, edited, e, secrets.Of(pkg.content, clean.source, edited, e.rendered)}, nil
+}
+
+func (s *siteEdits) list() (edits []Edit) {
+	for _, change := range slices.Concat(editsBetween(s.clean.source, s.edited), s.ofOutput()) {
+		edits = append(edits, describe(change, s.texts))
 	}
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.File, b.File) })
-	return edits, nil
+	return edits
+}
+
+// ofOutput returns the edits of what the pipeline writes.
+func (s *siteEdits) ofOutput() []merge.Difference {
+	return editsBetween(s.output.rendered, s.output.edited)
+}
+
+// editsBetween leaves out the lock, which is nobody's edit.
+func editsBetween(before, after krm.Files) []merge.Difference {
+	return slices.DeleteFunc(merge.Differences(before, after), func(change merge.Difference) bool {
+		return change.File == krm.KptfileName && change.InKptfile("upstream", "upstreamLock")
+	})
 }
 
 func describe(change merge.Difference, texts secrets.Texts) Edit {
@@ -112,7 +152,7 @@ func describe(change merge.Difference, texts secrets.Texts) Edit {
 	case change.After == nil:
 		edit.Kind = Removed
 	}
-	secret := change.Secret || texts.HasAny(change.Before, change.After)
+	secret := isSecret(change, texts)
 	show := func(value, other *yaml.Node) string {
 		switch {
 		case value == nil:

@@ -47,12 +47,22 @@ var historyEdits = [][3]string{
 	{"README.md", "nobody", "the site"},
 }
 
+// historyOverlay are three patches and an image, which each take a word. The second appends on every run.
+var historyOverlay = []string{
+	`{patch: "{apiVersion: v1, kind: ConfigMap, metadata: {name: app, namespace: base}, data: {patched: '%s in {{ zone }}'} }"}`,
+	`{target: {kind: Pod, name: web}, patch: "[{op: add, path: /spec/containers/0/args/-, value: %s}]"}`,
+	`{target: {name: extra}, patch: "metadata: {labels: {patched: %s} }"}`,
+	`{name: web, newName: %s.example.com/web}`,
+}
+
 // history is a site's declaration and edits.
 type history struct {
 	*site
 	words                        [6]string
 	tier, zone, owner, templated string
 	edited                       [5]bool
+	// overlay has a word for each of historyOverlay, or "".
+	overlay [4]string
 	// pinnedAt is the version in which the site changed a value that every version changes, or 0.
 	pinnedAt int
 }
@@ -64,7 +74,7 @@ func release(version int) krm.Files {
 		"app.yaml":             configMap("app", "size: small", "host: example # kpt-set: ${host}", fmt.Sprint("pin: p", version)),
 		"ns.yaml":              "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: base\n  labels:\n    tier: shared\n",
 		"package-context.yaml": configMap("kptfile.kpt.dev", "name: example", "zone: default"),
-		"pod.yaml":             fmt.Sprintf("apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n  namespace: base\nspec:\n  hostname: clean\n  containers:\n  - name: web\n    image: web:%d\n", version),
+		"pod.yaml":             fmt.Sprintf("apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n  namespace: base\nspec:\n  hostname: clean\n  containers:\n  - name: web\n    image: web:%d\n    args:\n    - serve\n", version),
 		"site.yaml":            point("url: none"),
 	}
 }
@@ -83,7 +93,13 @@ func (h *history) declare(s *site) {
 	if h.zone != "" {
 		spec += "packageContext: {data: {zone: " + h.zone + ", own: key}}\n"
 	}
-	s.setSpec(spec)
+	var entries [2][]string
+	for i, word := range h.overlay {
+		if word != "" {
+			entries[i/3] = append(entries[i/3], fmt.Sprintf(historyOverlay[i], word))
+		}
+	}
+	s.setSpec(spec + fmt.Sprintf("patches: [%s]\nimages: [%s]\n", strings.Join(entries[0], ", "), strings.Join(entries[1], ", ")))
 	s.sources["east"], s.wanted = configMap("east", "url: primary", "owner: o"+h.owner), h.wanted
 }
 
@@ -97,7 +113,10 @@ func (h *history) move(random *rand.Rand, word string) string {
 		}
 		*value = word
 	}
-	switch choice := random.IntN(14); {
+	switch choice := random.IntN(18); {
+	case choice >= 14:
+		toggle(&h.overlay[random.IntN(len(h.overlay))])
+		return "patch or image"
 	case choice < 4:
 		toggle(&h.words[random.IntN(len(h.words))])
 		return "function"

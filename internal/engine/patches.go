@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/record"
@@ -16,15 +15,11 @@ import (
 
 // Patches and images, the overlay, are applied to the clean package only. Of any other files the engine just asks what they resolve to.
 
-// variantWithoutOverlay returns what mutate.Apply may be given for a package that has been patched or rendered.
-func (d *derivation) variantWithoutOverlay() *v1alpha1.PackageVariant {
+// applyUnpatched makes the variant's changes apart from the overlay, which it only adds to what the result says is applied.
+func (d *derivation) applyUnpatched(files krm.Files) (mutate.Result, error) {
 	variant := *d.Variant
 	variant.Spec.Patches, variant.Spec.Images = nil, nil
-	return &variant
-}
-
-// resolveOverlay adds the overlay to what a result says is applied, and leaves its files alone.
-func (d *derivation) resolveOverlay(result mutate.Result, err error) (mutate.Result, error) {
+	result, err := mutate.Apply(files, &variant, d.Sources)
 	if err != nil {
 		return result, err
 	}
@@ -33,9 +28,13 @@ func (d *derivation) resolveOverlay(result mutate.Result, err error) (mutate.Res
 
 // mutateStored is mutate for a package that has its overlay already.
 func (d *derivation) mutateStored(content krm.Files) (mutate.Result, error) {
-	bare := *d
-	bare.Variant = d.variantWithoutOverlay()
-	return d.resolveOverlay(bare.mutate(content))
+	bare, variant := *d, *d.Variant
+	bare.Variant, variant.Spec.Patches, variant.Spec.Images = &variant, nil, nil
+	result, err := bare.mutate(content)
+	if err != nil {
+		return result, err
+	}
+	return result.WithOverlay(d.Variant, d.Sources)
 }
 
 // unpatchedVersionOf is versionOf without applying the overlay.
@@ -61,18 +60,19 @@ func (d *derivation) ontoPatched(files krm.Files, earlier mutate.Applied) func(*
 	}
 }
 
-// overlayNotes names the patched values that upstream has changed, and those that the pipeline overwrites.
-func (d *derivation) overlayNotes(current *stored, a *attempt) (notes []string, err error) {
+// overlayNotes names the patched values that upstream has changed, and those that the pipeline works on.
+// overwritten are the places of those that it does not keep.
+func (d *derivation) overlayNotes(current *stored, a *attempt) (notes, overwritten []string, err error) {
 	if a.applied.Overlay.IsZero() || a.base == nil {
-		return nil, nil
+		return nil, nil, nil
 	}
 	cloned, err := d.cloneFor(a.base, current)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	unpatched, err := unpatchedVersionOf(cloned.files, a.applied)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	patched := merge.Differences(unpatched.source, a.clean.source)
 	texts := secrets.Of(unpatched.source, a.clean.source)
@@ -83,19 +83,43 @@ func (d *derivation) overlayNotes(current *stored, a *attempt) (notes []string, 
 		}
 		notes = append(notes, escape.Line(fmt.Sprintf("a patch or image masks upstream at %s: upstream %s", edit.Place(), is)))
 	}
-	if d.Renderer == nil || !hasMutators(a.clean.source) {
-		return notes, nil
+	lost, changed, err := d.lostPatches(unpatched, a.clean)
+	for _, change := range changed {
+		notes = append(notes, "the pipeline changes what a patch or image sets: "+escape.Line(describe(change, texts).Place()))
 	}
-	rendered, err := d.render(a.clean)
+	for _, change := range lost {
+		overwritten = append(overwritten, describe(change, texts).Place())
+	}
+	return notes, overwritten, err
+}
+
+// lostPatches is lostInRender for what patches have changed. A version that does not render tells of nothing.
+func (d *derivation) lostPatches(unpatched, patched version) (lost, changed []merge.Difference, _ error) {
+	if d.Renderer == nil || !hasMutators(patched.source) {
+		return nil, nil, nil
+	}
+	rendered, err := d.render(patched)
 	if err != nil {
-		return notes, ignoring(err, ErrPipeline)
+		return nil, nil, ignoring(err, ErrPipeline)
 	}
-	for _, change := range merge.Differences(a.clean.source, rendered) {
-		if change.Before != nil && overlapsAny(change, patched) {
-			notes = append(notes, "the pipeline overwrites what a patch or image sets: "+escape.Line(describe(change, texts).Place()))
-		}
+	if lost, changed = lostInRender(unpatched.source, patched.source, rendered, nil, patched.source); len(lost) == 0 {
+		return nil, changed, nil
 	}
-	return notes, nil
+	// Only a second render tells a function that sets a value from one that adds to it.
+	without, err := d.render(unpatched)
+	if err != nil {
+		return lost, changed, ignoring(err, ErrPipeline)
+	}
+	lost, changed = lostInRender(unpatched.source, patched.source, rendered, without, patched.source)
+	return lost, changed, nil
+}
+
+// OverwrittenNotes names the patched values that the pipeline overwrites. They are among the Notes.
+func (s *Step) OverwrittenNotes() (notes []string) {
+	for _, place := range s.overwritten {
+		notes = append(notes, "the pipeline overwrites what a patch or image sets: "+escape.Line(place))
+	}
+	return notes
 }
 
 // masked returns the changes of an upgrade that the overlay keeps out of the package. A base that cannot be read tells of none.
@@ -121,7 +145,10 @@ func (d *derivation) masked(current *stored, a *attempt, unpatched version, patc
 		through = merge.Differences(old.source, a.clean.source)
 	}
 	return slices.DeleteFunc(merge.Differences(before.source, unpatched.source), func(change merge.Difference) bool {
-		return !overlapsAny(change, patched) || overlapsAny(change, through)
+		// An item that upstream has removed is still there if a patch names it, though the rest of it goes.
+		return !overlapsAny(change, patched) || slices.ContainsFunc(through, func(other merge.Difference) bool {
+			return overlap(change, other) && len(other.Path) <= len(change.Path)
+		})
 	})
 }
 

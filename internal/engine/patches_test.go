@@ -74,3 +74,61 @@ func TestTheRecordHoldsNoValueThatAPatchGivesASecret(t *testing.T) {
 		assert.Len(t, s.edits(), 1)
 	})
 }
+
+func TestAPatchThatThePipelineOverwritesIsNamedUntilItLeaves(t *testing.T) {
+	inBothShells(t, func(t *testing.T, inFolder bool) {
+		upstream := with(app("mode: a", "host: a", "size: a"), krm.KptfileName, kptfileWith(script("r['data']['mode'] = 'forced'\nr['data']['host'] += '.local'")))
+		spec := func(data string) string { return `patches: [{target: {name: app}, patch: "data: {` + data + `}"}]` }
+		s := newSite(t, inFolder, spec("mode: b, host: b, size: b"), upstream)
+		overwritten := []string{"the pipeline overwrites what a patch or image sets: app.yaml: ConfigMap base/app: data.mode"}
+		first := s.build()
+		assert.Equal(t, overwritten, first.OverwrittenNotes())
+		assert.Contains(t, first.Notes, "the pipeline changes what a patch or image sets: app.yaml: ConfigMap base/app: data.host")
+
+		s.renders = 0
+		assert.Equal(t, overwritten, s.build().Notes)
+		assert.Zero(t, s.renders)
+		assert.Equal(t, overwritten, s.change(spec("mode: null")).OverwrittenNotes(), "what a patch removes may come back")
+		assert.Empty(t, s.change(spec("size: b")).Notes)
+	})
+}
+
+func TestAnItemThatUpstreamRemovesAndAPatchNamesIsMasked(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: p\nspec:\n  containers:\n  - {name: web, image: web}\n"
+	s := newSite(t, true, `patches: [{target: {name: p}, patch: "spec: {containers: [{name: web}, {name: old, workingDir: /site}]}"}]`,
+		with(app("a: b"), "pod.yaml", pod+"  - {name: old, image: old}\n"), with(app("a: b"), "pod.yaml", pod))
+	s.build()
+	assert.Equal(t, []string{"a patch or image masks upstream at pod.yaml: Pod p: spec.containers[name=old]: upstream removed it"}, s.upgrade(2).Notes)
+}
+
+func TestPatchesWhenTheBaseIsGone(t *testing.T) {
+	inBothShells(t, func(t *testing.T, inFolder bool) {
+		const list = "apiVersion: example.com/v1\nkind: Args\nmetadata:\n  name: args\nargs:\n- first\n"
+		spec := func(arg, zone string) string {
+			return `patches: [{target: {name: args}, patch: "[{op: add, path: /args/-, value: ` + arg + `}]"}]` + "\npackageContext: {data: {zone: " + zone + "}}\n"
+		}
+		s := newSite(t, inFolder, spec("north", "a"), with(app("size: small"), "list.yaml", list), with(app("size: tiny"), "list.yaml", list))
+		s.build()
+		s.publish()
+		s.edit("app.yaml", "size: small", "size: mine")
+		s.lost = true
+
+		assert.Empty(t, s.change(spec("north", "b")).Conflicts, "the rest of the spec may change")
+		assert.Equal(t, "b", s.value("package-context.yaml", "data", "zone"))
+		assert.Equal(t, 1, strings.Count(s.files()["list.yaml"], "north"))
+		assert.Equal(t, "mine", s.value("app.yaml", "data", "size"))
+
+		before := s.files()
+		for _, other := range []string{spec("south", "b"), "packageContext: {data: {zone: b}}"} {
+			s.setSpec(other)
+			_, err := s.step(s.request())
+			require.ErrorContains(t, err, "cannot change without the upstream revision")
+			assert.Equal(t, before, s.files())
+		}
+
+		s.setSpec(spec("south", "b") + "upgrade: {strategy: force-delete-replace}")
+		s.upgrade(2)
+		assert.Contains(t, s.files()["list.yaml"], "- first\n- south\n")
+		assert.NotContains(t, s.files()["list.yaml"], "north")
+	})
+}

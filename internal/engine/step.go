@@ -56,6 +56,9 @@ type Step struct {
 	// Merged, if set, is the value of v1alpha1.MergedAnnotation for the revision that takes Files.
 	Merged string
 
+	// overwritten are the places of the patched values that the pipeline overwrites.
+	overwritten []string
+
 	derivation *derivation
 	attempt    *attempt
 	// current is nil before the first revision.
@@ -73,8 +76,15 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 				return nil, err
 			}
 			s.Files, s.Lock = d.Published.Files, published.Lock
+			// The published package has been opened, so its record can be read.
+			if found, _ := record.Of(published.Annotations); found != nil {
+				s.overwritten = found.Overwritten
+			}
+			s.Notes = append(s.OverwrittenNotes(), d.notes...)
 			return s, nil
 		}
+		s.overwritten = current.record.Overwritten
+		s.Notes = append(s.OverwrittenNotes(), d.notes...)
 		if current.Draft {
 			s.Conflicts = record.Texts(a.open)
 		}
@@ -84,11 +94,12 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	overlay, err := d.overlayNotes(current, a)
+	overlay, overwritten, err := d.overlayNotes(current, a)
 	if err != nil {
 		return nil, err
 	}
-	s.Conflicts, s.Notes = record.Texts(a.open), slices.Concat(a.notes, layers, overlay, d.notes)
+	s.overwritten = overwritten
+	s.Conflicts, s.Notes = record.Texts(a.open), slices.Concat(a.notes, layers, overlay, s.OverwrittenNotes(), d.notes)
 	s.HasHotfix, s.Merged = len(d.Unmerged()) > 0, d.mergedIDs()
 	if s.Files, err = d.withGenerated(a.version); err != nil {
 		return nil, err
@@ -119,7 +130,7 @@ func (s *Step) withGates(content krm.Files) (krm.Files, error) {
 func (s *Step) record() *record.Record {
 	d, a := s.derivation, s.attempt
 	r := &record.Record{Owner: d.Owner, Package: d.Variant.Spec.Downstream.Package, Applied: &a.applied, Plain: a.plain, Sources: a.sources}
-	r.Found, r.Lock = s.found(), record.LockDigest(s.Lock)
+	r.Found, r.Lock, r.Overwritten = s.found(), record.LockDigest(s.Lock), s.overwritten
 	if policy := d.Variant.Spec.Upgrade; policy != nil {
 		r.Upgrade = v1alpha1.Upgrade{Strategy: policy.Strategy, OnConflict: policy.OnConflict}
 	}

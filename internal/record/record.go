@@ -69,6 +69,8 @@ type Record struct {
 	Plain bool `json:"plain,omitempty"`
 	// Found is a digest of spec.upstream for as long as the package is left on the base that it was found with.
 	Found string `json:"found,omitempty"`
+	// Overwritten are the places at which the pipeline overwrites a patch or image, so that a later run knows with no render.
+	Overwritten []string `json:"overwritten,omitempty"`
 	// Sources are edited files as they were before the render, where the render's result does not tell.
 	Sources krm.Files `json:"-"`
 

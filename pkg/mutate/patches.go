@@ -231,9 +231,9 @@ func (m *mutation) checkIdentity(r *resource, patched *yaml.Node) error {
 }
 
 // schemaOf returns r's schema from a CRD of the package, or nil.
-func (m *mutation) schemaOf(r *resource) *yaml.Node {
+func (e *editor) schemaOf(r *resource) *yaml.Node {
 	group, version := r.groupVersion()
-	for _, crd := range m.resources {
+	for _, crd := range e.resources {
 		if crd.kind() != "CustomResourceDefinition" || yamlnode.Text(crd.node, "spec", "group") != group || yamlnode.Text(crd.node, "spec", "names", "kind") != r.kind() {
 			continue
 		}

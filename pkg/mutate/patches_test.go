@@ -58,6 +58,13 @@ func TestAPatchOrImageChangesOnlyItsOwnBytes(t *testing.T) {
 	}
 }
 
+func TestAMergeKeepsTheItemsOfAListThatItDoesNotName(t *testing.T) {
+	const odd = "          env:\n            - {name: A, value: first}\n            - {name: A, value: last}\n          ports:\n            - name: keyless\n          resources:\n"
+	web := patchedWeb + odd + "        - name: agent\n" + odd
+	spec := `patches: [{target: {name: web}, patch: "spec: {template: {spec: {containers: [{name: web, workingDir: /site}] } } }"}]`
+	assert.Equal(t, strings.Replace(web, "/srv", "/site", 1), apply(t, pkg("web.yaml", web), variant(t, spec)).Files["web.yaml"])
+}
+
 func TestAPatchDeletesAResource(t *testing.T) {
 	spec := `patches: [{optional: true, patch: "{$patch: delete, apiVersion: apps/v1, kind: Deployment, metadata: {name: web} }"}]`
 	assert.Equal(t, []string{krm.KptfileName}, apply(t, pkg("web.yaml", patchedWeb), variant(t, spec)).Files.Paths())

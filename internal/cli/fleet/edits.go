@@ -13,15 +13,27 @@ func (o Options) ForEdits() Options {
 	return o
 }
 
+// ForPatches is ForEdits, with the patches that declare the edits.
+func (o Options) ForPatches() Options {
+	o.patches = true
+	return o.ForEdits()
+}
+
 func (r *runner) findEdits(ctx context.Context, j *job, t *target, result *Result) error {
 	if result.Action = Unchanged; t.current == nil {
 		result.Action = Created
 		return nil
 	}
 	request, _, err := r.request(ctx, j, t)
-	if err == nil {
-		result.Edits, err = engine.Edits(request)
+	if err != nil {
+		return err
 	}
+	if !r.patches {
+		result.Edits, err = engine.Edits(request)
+		return err
+	}
+	declared, err := engine.Declare(request)
+	result.Edits, result.Fragments, result.Undeclared = declared.Edits, declared.Fragments, declared.Left
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/record"
+	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
 // Action is what happens, or would happen, to a package.
@@ -52,6 +53,9 @@ type Result struct {
 	Error string `json:"error,omitempty"`
 	// Edits are how the package differs from its clean package, if Options.ForEdits asked.
 	Edits []engine.Edit `json:"-"`
+	// Fragments declare those edits, and Undeclared are the rest, if Options.ForPatches asked.
+	Fragments  []mutate.Fragment   `json:"-"`
+	Undeclared []engine.Undeclared `json:"-"`
 	// Open are the conflicts that are left, and Settled counts the others, if Options.ForResolve asked.
 	Open    []record.Conflict `json:"-"`
 	Settled int               `json:"-"`

@@ -44,6 +44,8 @@ type Options struct {
 
 	// edits has each package compared with its clean package, instead of derived.
 	edits bool
+	// patches has those edits turned into patches too.
+	patches bool
 	// resolving has each package's conflicts reported, and those settled that decisions name.
 	resolving bool
 	decisions Decisions
@@ -214,7 +216,7 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*folder.Pac
 	case err != nil:
 		return nil, err
 	case r.Strict && d.needsPerson():
-		return hold(j, t.current, result, d.Conflicts, d.gateNotes), nil
+		return hold(j, t.current, result, d.Conflicts, d.holdNotes()), nil
 	}
 	before, after, err := r.store.finish(j, t, d)
 	if err != nil {

@@ -93,3 +93,21 @@ func TestStrictGivesTheGuardItsDefault(t *testing.T) {
 		})
 	}
 }
+
+func TestStrictHoldsAPatchThatThePipelineOverwrites(t *testing.T) {
+	w := newStrictWorkspace(t)
+	patched := func(field string) string {
+		return variant("v", "catalog/app", "east/app", "pipeline: {mutators: [{image: 'set-labels:v0.2.0', configMap: {ring: one}}]}",
+			`patches: [{target: {kind: ConfigMap}, patch: "metadata: {labels: {`+field+`: two} }"}]`)
+	}
+	before := w.files()
+	got := w.expect(map[string]Action{"east/app": Held}, patched("ring"))
+	assert.Regexp(t, `^the pipeline overwrites what a patch or image sets: app.yaml: .* metadata.labels.ring$`, got["east/app"].Notes[0])
+	assert.Equal(t, before, w.files())
+
+	w.options.Strict = false
+	assert.Equal(t, got["east/app"].Notes, w.expect(map[string]Action{"east/app": Created}, patched("ring"))["east/app"].Notes)
+	w.options.Strict = true
+	w.expect(map[string]Action{"east/app": Held}, patched("ring"))
+	w.expect(map[string]Action{"east/app": Updated}, patched("tier"))
+}

@@ -92,33 +92,38 @@ func Operate(resource *yaml.Node, operations []*yaml.Node) (_ *yaml.Node, err er
 	return keepUnchanged(yamlnode.Copy(resource), before, after), nil
 }
 
-// Merge returns a resource after a strategic merge patch, or nil if that deletes it. schema is from its CRD, or nil.
-func Merge(resource, patch, schema *yaml.Node) (_ *yaml.Node, err error) {
+// Merge returns a resource after a strategic merge patch, or nil if that deletes it. crd is the schema from its CRD, or nil.
+func Merge(resource, patch, crd *yaml.Node) (_ *yaml.Node, err error) {
 	defer recoverTo(&err)
-	patch = byTags(patch)
-	// A strategic merge patch changes no identity.
-	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}} {
-		var value *yaml.Node
-		if text := yamlnode.Text(resource, path...); text != "" {
-			value = yamledit.String(text)
-		}
-		yamlnode.Put(patch, value, path...)
+	patch = withIdentityOf(resource, byTags(patch)) // A strategic merge patch changes no identity.
+	known, err := schemaOf(resource, crd)
+	if err != nil {
+		return nil, err
 	}
-	walker := walk.Walker{
-		Sources:      []*yaml.RNode{yaml.NewRNode(byTags(resource)), yaml.NewRNode(patch)},
+	merged, err := walk.Walker{
+		Sources:      []*yaml.RNode{yaml.NewRNode(byTags(resource)), yaml.NewRNode(yamlnode.Copy(patch))},
 		Visitor:      merge2.Merger{},
 		MergeOptions: yaml.MergeOptions{ListIncreaseDirection: yaml.MergeOptionsListPrepend},
-	}
-	if schema != nil {
-		if walker.Schema, err = withMergeKeys(schema); err != nil {
-			return nil, fmt.Errorf("reading its CRD: %w", err)
-		}
-	}
-	merged, err := walker.Walk()
+		Schema:       known,
+	}.Walk()
 	if err != nil || merged.IsNilOrEmpty() {
 		return nil, err
 	}
-	return keepUnchanged(yamlnode.Copy(resource), byTags(resource), byTags(merged.YNode())), nil
+	before, after := byTags(resource), byTags(merged.YNode())
+	restoreUnnamed(known, before, patch, after)
+	return keepUnchanged(yamlnode.Copy(resource), before, after), nil
+}
+
+// schemaOf returns the schema from a resource's CRD, or else that of a built-in kind, or nil.
+func schemaOf(resource, crd *yaml.Node) (*openapi.ResourceSchema, error) {
+	if crd == nil {
+		return openapi.SchemaForResourceType(yaml.TypeMeta{APIVersion: yamlnode.Text(resource, "apiVersion"), Kind: yamlnode.Text(resource, "kind")}), nil
+	}
+	known, err := withMergeKeys(crd)
+	if err != nil {
+		return nil, fmt.Errorf("reading its CRD: %w", err)
+	}
+	return known, nil
 }
 
 // withMergeKeys says in kustomize's terms which lists of a CRD have keys.

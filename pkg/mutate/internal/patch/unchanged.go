@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
@@ -38,6 +39,35 @@ func withIntegers(n *yaml.Node) *yaml.Node {
 		}
 	})
 	return n
+}
+
+// restoreUnnamed gives merged back what the patch does not name. The library walks the whole resource,
+// and on its way drops each item that repeats a key or lacks one, such as the second env var of a name.
+func restoreUnnamed(s *openapi.ResourceSchema, before, patch, merged *yaml.Node) {
+	if yamlnode.IsMap(patch) && yamlnode.Key(patch, "$patch") == nil {
+		for _, e := range yamlnode.Entries(before) {
+			if name := e.Key.Value; yamlnode.Key(patch, name) == nil {
+				yamlnode.Put(merged, e.Value, name)
+			} else {
+				restoreUnnamed(field(s, name), e.Value, yamlnode.Lookup(patch, name), yamlnode.Lookup(merged, name))
+			}
+		}
+		return
+	}
+	was, named, is := itemKeys(s, before), itemKeys(s, patch), itemKeys(s, merged)
+	// The library also matches a port by a part of its key.
+	if named == nil || slices.ContainsFunc(named, func(key *yaml.Node) bool { return indexOf(was, key) < 0 && indexOf(is, key) < 0 }) {
+		return
+	}
+	for i, key := range is {
+		switch from, by := indexOf(was, key), indexOf(named, key); {
+		case from < 0:
+		case by < 0:
+			merged.Content[i] = before.Content[from]
+		default:
+			restoreUnnamed(s.Elements(), before.Content[from], patch.Content[by], merged.Content[i])
+		}
+	}
 }
 
 // keepUnchanged returns after, with the nodes of original wherever after is like before, which is original as the library read it.

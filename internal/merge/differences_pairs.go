@@ -1,0 +1,34 @@
+package merge
+
+import (
+	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
+)
+
+// Pair is a document in two versions of a package.
+type Pair struct {
+	// After is nil if the document was deleted.
+	Before, After *document.Document
+	// Secret is true if either is or holds a Secret.
+	Secret bool
+}
+
+// Changed returns the documents of before that after has with other values or lacks, matched as Differences matches them.
+func Changed(before, after krm.Files) (pairs []Pair) {
+	differs := func(name string) bool { return !sameFile(before, after, name) }
+	s := match(narrowed(before, differs), nil, narrowed(after, differs), options{})
+	s.pairRenamed(s.order.local, localOf)
+	for _, r := range s.Resources {
+		if r.Base == nil {
+			continue
+		}
+		if r.Local != nil {
+			r.Local.TakeIdentity(r.Base)
+		}
+		if !yamlnode.StrictEqual(r.Base.Root(), r.Local.Root()) {
+			pairs = append(pairs, Pair{r.Base, r.Local, r.Base.GroupKind() == "|Secret" || containsSecret(r.Base.Root()) || containsSecret(r.Local.Root())})
+		}
+	}
+	return pairs
+}
