@@ -45,7 +45,7 @@ func TestTheKustomizeGuideGivesWhatKustomizeGives(t *testing.T) {
 	dir, bin := t.TempDir(), t.TempDir()
 	maps.Copy(overlays, fleet)
 	overlays["base/kustomization.yaml"] = "resources: [deployment.yaml, service.yaml]\n"
-	overlays["base/deployment.yaml"] = testfiles.Read(t, "../../examples/repos/catalog/web")["deployment.yaml"]
+	overlays["base/deployment.yaml"] = strings.Replace(testfiles.Read(t, "../../examples/repos/catalog/web")["deployment.yaml"], "  namespace: web\n", "", 1)
 	overlays["base/service.yaml"] = "apiVersion: v1\nkind: Service\nmetadata:\n  name: front\nspec:\n  ports:\n  - port: 80\n"
 	testfiles.Write(t, dir, overlays)
 

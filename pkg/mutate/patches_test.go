@@ -65,6 +65,13 @@ func TestAMergeKeepsTheItemsOfAListThatItDoesNotName(t *testing.T) {
 	assert.Equal(t, strings.Replace(web, "/srv", "/site", 1), apply(t, pkg("web.yaml", web), variant(t, spec)).Files["web.yaml"])
 }
 
+func TestAPatchThatDoesNotFitShowsNoValue(t *testing.T) {
+	files := pkg("s.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {token: a}\n")
+	_, err := mutate.Apply(files, variant(t, `patches: [{target: {name: s}, patch: "stringData: hunter2"}]`), nil)
+	require.ErrorContains(t, err, "expected MappingNode")
+	assert.NotContains(t, err.Error(), "hunter2")
+}
+
 func TestAPatchDeletesAResource(t *testing.T) {
 	spec := `patches: [{optional: true, patch: "{$patch: delete, apiVersion: apps/v1, kind: Deployment, metadata: {name: web} }"}]`
 	assert.Equal(t, []string{krm.KptfileName}, apply(t, pkg("web.yaml", patchedWeb), variant(t, spec)).Files.Paths())

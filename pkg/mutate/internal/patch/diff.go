@@ -58,7 +58,10 @@ func Join(fragments []Fragment) (joined []Fragment) {
 			joined[at].Body = join(joined[at].Body, f.Body)
 		}
 	}
-	return joined
+	// Operations go last, because they may write what no merge can read.
+	hasTarget := func(f Fragment) bool { return f.Target != nil }
+	merges := slices.DeleteFunc(slices.Clone(joined), hasTarget)
+	return append(merges, slices.DeleteFunc(joined, func(f Fragment) bool { return !hasTarget(f) })...)
 }
 
 // step leads to a field of a map, or to an item of a list that has keys.

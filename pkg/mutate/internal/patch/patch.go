@@ -4,6 +4,7 @@ package patch
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -106,8 +107,12 @@ func Merge(resource, patch, crd *yaml.Node) (_ *yaml.Node, err error) {
 		MergeOptions: yaml.MergeOptions{ListIncreaseDirection: yaml.MergeOptionsListPrepend},
 		Schema:       known,
 	}.Walk()
-	if err != nil || merged.IsNilOrEmpty() {
-		return nil, err
+	if err != nil {
+		cause, _, _ := strings.Cut(err.Error(), ": node contents:") // They may be a Secret's.
+		return nil, errors.New(cause)
+	}
+	if merged.IsNilOrEmpty() {
+		return nil, nil
 	}
 	before, after := byTags(resource), byTags(merged.YNode())
 	restoreUnnamed(known, before, patch, after)
