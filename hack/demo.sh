@@ -58,7 +58,16 @@ expect 0 grep nginx:1.28.0 repos/lima/web/deployment.yaml
 expect 0 grep replicas:.5 repos/lima/web/deployment.yaml
 expect 0 pkgvar diff -f fleet --repos repos
 
-say "Take the function out of the set: what it wrote goes, and the site's edit stays"
+say "Declare the site's edit as a patch: no resource changes, and no edit is left"
+expect 1 pkgvar edits -f fleet --repos repos -o patches
+printf '(fleet/set.yaml gets the overrides of the tutorial)\n'
+sed -n '/^  overrides:/,/replicas: 5/p' "$root/docs/tutorial.md" >>fleet/set.yaml
+cp repos/lima/web/deployment.yaml edited.txt
+expect 0 pkgvar build -f fleet --repos repos
+diff edited.txt repos/lima/web/deployment.yaml
+expect 0 pkgvar edits -f fleet --repos repos
+
+say "Take the function out of the set: what it wrote goes, and the site's replicas stay"
 expect 0 grep 'namespace: web-lima' repos/lima/web/deployment.yaml
 printf '(in fleet/set.yaml, the pipeline is deleted)\n'
 sed '/pipeline:/,/valueExpr:/d' fleet/set.yaml >set.new

@@ -19,8 +19,9 @@ type previewFlags struct {
 	format  *outputFormat
 }
 
-func addPreviewFlags(cmd *cobra.Command, fleet *fleetFlags) *previewFlags {
-	f := &previewFlags{fleetFlags: fleet, kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, "text", "json", "markdown")}
+func addPreviewFlags(cmd *cobra.Command, fleet *fleetFlags, moreFormats ...string) *previewFlags {
+	formats := append([]string{"text", "json", "markdown"}, moreFormats...)
+	f := &previewFlags{fleetFlags: fleet, kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, formats...)}
 	cmd.Flags().BoolVar(&f.cluster, "cluster", false, "read the packages of a live Porch")
 	return f
 }

@@ -36,8 +36,7 @@ Exit codes: 0 if no package has edits, 1 if one has, 2 for an error.`,
   # The edits of all variants in a cluster
   kubectl get packagevariants -n fleet -o yaml | pkgvar edits -f - --cluster -n fleet`,
 	}
-	flags := addPreviewFlags(cmd, &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)})
-	flags.format.allowed = append(flags.format.allowed, "patches")
+	flags := addPreviewFlags(cmd, &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)}, "patches")
 	flags.addRecursive(cmd)
 	flags.choice.addTo(cmd)
 	cobra.CheckErr(cmd.Flags().MarkHidden("no-render")) // Only a render tells edits.

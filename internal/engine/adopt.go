@@ -13,13 +13,13 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
-// mutate removes what the variant's former names put in a package, and makes its changes.
+// mutate removes what the variant's former names put in a package, and makes its changes apart from the overlay.
 func (d *derivation) mutate(files krm.Files) (mutate.Result, error) {
 	cleared, err := d.withoutFormerNames(files)
 	if err != nil {
 		return mutate.Result{}, err
 	}
-	result, err := mutate.Apply(cleared, d.Variant, d.Sources)
+	result, err := d.applyUnpatched(cleared)
 	if len(d.formerNames) > 0 && !maps.Equal(files, cleared) {
 		result.Changes = append([]string{"took over from the variant " + strings.Join(d.formerNames, ", ")}, result.Changes...)
 	}

@@ -26,17 +26,6 @@ func (d *derivation) applyUnpatched(files krm.Files) (mutate.Result, error) {
 	return result.WithOverlay(d.Variant, d.Sources)
 }
 
-// mutateStored is mutate for a package that has its overlay already.
-func (d *derivation) mutateStored(content krm.Files) (mutate.Result, error) {
-	bare, variant := *d, *d.Variant
-	bare.Variant, variant.Spec.Patches, variant.Spec.Images = &variant, nil, nil
-	result, err := bare.mutate(content)
-	if err != nil {
-		return result, err
-	}
-	return result.WithOverlay(d.Variant, d.Sources)
-}
-
 // unpatchedVersionOf is versionOf without applying the overlay.
 func unpatchedVersionOf(files krm.Files, applied mutate.Applied) (version, error) {
 	others := applied

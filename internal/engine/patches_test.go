@@ -60,7 +60,8 @@ func TestTheRecordHoldsNoValueThatAPatchGivesASecret(t *testing.T) {
 		s.build()
 		parsed, err := kptfile.Of(s.files())
 		require.NoError(t, err)
-		stored, err := record.Read(s.files(), parsed, func() []mutate.Templated { return nil })
+		// With no files and no spec, no value can be filled in.
+		stored, err := record.Read(krm.Files{}, parsed, func() mutate.Applied { return mutate.Applied{} })
 		require.NoError(t, err)
 		text, err := json.Marshal(stored.Applied)
 		require.NoError(t, err)

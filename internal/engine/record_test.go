@@ -79,7 +79,7 @@ func TestTheRecordHoldsNoSecret(t *testing.T) {
 
 		parsed, err := kptfile.Of(s.files())
 		require.NoError(t, err)
-		stored, err := record.Read(s.files(), parsed, func() []mutate.Templated { return nil })
+		stored, err := record.Read(s.files(), parsed, func() mutate.Applied { return mutate.Applied{} })
 		require.NoError(t, err)
 		assert.NotContains(t, fmt.Sprint(stored.Applied.Resources, stored.Sources, s.files()), "hunter2")
 	})

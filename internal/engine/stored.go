@@ -52,15 +52,13 @@ func (d *derivation) open(pkg *Package) (*stored, error) {
 		return nil, err
 	}
 	d.setContent(s, content)
-	now := func() mutate.Applied {
+	found, err := record.Read(pkg.Files, s.kptfile, func() mutate.Applied {
 		live, _ := s.live() // If that fails, the derivation says why.
 		return live.Applied
-	}
-	found, err := record.Read(pkg.Files, s.kptfile, func() []mutate.Templated { return now().Resources })
+	})
 	// A clone has the record of its upstream, with another path and another lock.
 	if found != nil && (found.Path == d.Owner.Path || found.Lock != "" && found.Lock == record.LockDigest(s.kptfile.Lock)) {
 		s.record = *found
-		s.record.FillInPatches(pkg.Files, now)
 	}
 	if s.record.Digest != "" && s.Seen == nil {
 		s.Seen = &v1alpha1.SeenRevision{Digest: s.record.Digest, Edited: s.record.Edited, Reworked: true}
@@ -72,9 +70,9 @@ func (d *derivation) setContent(s *stored, content krm.Files) {
 	s.content, s.digest = content, d.digest(content, s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "")
 	s.live = sync.OnceValues(func() (mutate.Result, error) {
 		if s.untouched() && s.record.Applied != nil {
-			return d.mutateStored(mutate.OnlyMarked(content))
+			return d.mutate(mutate.OnlyMarked(content))
 		}
-		return d.mutateStored(content)
+		return d.mutate(content)
 	})
 }
 

@@ -131,8 +131,8 @@ func damaged(cause error) error {
 }
 
 // Read returns a package's whole record, or nil if it has none. The values of Secrets in it are
-// taken from the package, or else from what the variant applies now. FillInPatches does that for patches.
-func Read(files krm.Files, parsed *kptfile.Kptfile, now func() []mutate.Templated) (*Record, error) {
+// taken from the package, or else from what the variant applies now.
+func Read(files krm.Files, parsed *kptfile.Kptfile, now func() mutate.Applied) (*Record, error) {
 	r, applied, err := decode(parsed.Annotations)
 	if r == nil {
 		return nil, err
@@ -140,7 +140,7 @@ func Read(files krm.Files, parsed *kptfile.Kptfile, now func() []mutate.Template
 	if applied == nil {
 		applied = []byte(files[appliedFile])
 	}
-	known := secretsIn(files, now)
+	known := secretsIn(files, func() []mutate.Templated { return now().Resources })
 	if len(applied) > 0 {
 		if err := json.Unmarshal(applied, &r.Applied); err != nil || r.Applied == nil {
 			return nil, damaged(fmt.Errorf("what it says was applied is no JSON object"))
@@ -148,6 +148,7 @@ func Read(files krm.Files, parsed *kptfile.Kptfile, now func() []mutate.Template
 		for i, resource := range r.Applied.Resources {
 			r.Applied.Resources[i].YAML = known.fillIn(resource.YAML)
 		}
+		fillInPatches(r.Applied.Overlay.Patches, files, now)
 	}
 	r.Sources = krm.Files{}
 	for name, text := range files {

@@ -81,12 +81,8 @@ func (known secretValues) fillIn(text string) string {
 	})
 }
 
-// FillInPatches gives recorded patches their values back, from the variant's present patches or else from the package.
-func (r *Record) FillInPatches(files krm.Files, now func() mutate.Applied) {
-	if r.Applied == nil {
-		return
-	}
-	patches := r.Applied.Overlay.Patches
+// fillInPatches gives recorded patches their values back, from the variant's present patches or else from the package.
+func fillInPatches(patches []mutate.Patch, files krm.Files, now func() mutate.Applied) {
 	values := sync.OnceValue(func() map[string]yaml.Node { return patchedValues(files, now().Overlay.Patches) })
 	for i, recorded := range patches {
 		if !strings.Contains(recorded.YAML, placeholderPrefix) {
