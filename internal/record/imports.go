@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"strings"
 
@@ -21,9 +22,9 @@ const (
 	// ImportDir holds what the next import needs. It stays in the catalog: no variant gets it.
 	ImportDir   = filePrefix + "import/"
 	releaseFile = ImportDir + "release"
-	// The attributes keep the packed release out of the diffs that people read.
+	// The attributes keep the packed release out of the diffs that people read, and line endings as they are.
 	attributesFile = ImportDir + ".gitattributes"
-	attributes     = "release -diff linguist-generated\n"
+	attributes     = "* -text\nrelease -diff linguist-generated\n"
 )
 
 // Import is what an imported package keeps for the next import, since its source may be gone by then.
@@ -87,7 +88,14 @@ func ImportedRelease(files, next krm.Files) (krm.Files, error) {
 		return resources
 	})
 	for name, text := range release {
-		if mayHoldSecret(name, text) {
+		// Hiding a value may lay a file out anew, so one that is known as a whole is taken as it is.
+		switch {
+		case !mayHoldSecret(name, text):
+		case withoutSecrets(next[name]) == text:
+			release[name] = next[name]
+		case withoutSecrets(files[name]) == text:
+			release[name] = files[name]
+		default:
 			release[name] = known.fillIn(text)
 		}
 	}
@@ -98,8 +106,8 @@ func mayHoldSecret(name, text string) bool {
 	return (kpt.IsYAML(name) || document.IsJSON(name)) && strings.Contains(text, "Secret") && !kpt.IsEncrypted(text)
 }
 
-// WriteTo returns files with this import in place of any other.
-func (i Import) WriteTo(files krm.Files) (krm.Files, error) {
+// WriteTo returns files with this import in place of the one that the stored package has.
+func (i Import) WriteTo(files, stored krm.Files) (krm.Files, error) {
 	release := krm.Files{}
 	for name, text := range i.Release {
 		// The owner may seal or delete a Secret, and must not be left with a copy that no scanner finds.
@@ -108,9 +116,12 @@ func (i Import) WriteTo(files krm.Files) (krm.Files, error) {
 		}
 		release[name] = text
 	}
-	packed, err := pack(release)
-	if err != nil {
-		return nil, err
+	// Another version of Go may compress the same release to other bytes.
+	packed := stored[releaseFile]
+	if was, err := unpack(packed); err != nil || !maps.Equal(was, release) {
+		if packed, err = pack(release); err != nil {
+			return nil, err
+		}
 	}
 	written := WithoutImport(files)
 	written[releaseFile], written[attributesFile] = packed, attributes

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,10 +39,10 @@ func (p project) release(t *testing.T, files krm.Files, tags ...string) (commit 
 
 func TestEachKindOfRef(t *testing.T) {
 	p := newProject(t)
-	first := p.release(t, krm.Files{"web.yaml": deployment("1")}, "v1.2.0", "chart-4.0.0")
-	p.release(t, krm.Files{"web.yaml": deployment("2")}, "chart-4.1.0", "20260101")
+	first := p.release(t, krm.Files{"web.yaml": deployment("1")}, "v1.2.0", "chart-4.0.0", "web/v9")
+	p.release(t, krm.Files{"web.yaml": deployment("2")}, "chart-4.1.0", "20260101", "web/v10")
 	testfiles.Git(t, p.dir, "tag", "--annotate", "--message=release", "v1.10.0")
-	head := p.release(t, krm.Files{"web.yaml": deployment("3")}, "v1.11.0-rc.1", "v2.0.0")
+	head := p.release(t, krm.Files{"web.yaml": deployment("3")}, "v1.11.0-rc.1", "v2.0.0", "v2")
 	url := serve(t, p.handler)
 	for _, c := range []struct{ ref, version, image string }{
 		{"v1.2.0", "v1.2.0", "1"},
@@ -53,6 +54,7 @@ func TestEachKindOfRef(t *testing.T) {
 		{"v1.x", "v1.10.0", "2"},
 		{">=1.0.0 <1.3", "v1.2.0", "1"},
 		{"*", "v2.0.0", "3"},
+		{"web/*", "web/v10", "2"},
 		{"chart-^4", "chart-4.1.0", "2"},
 	} {
 		t.Run(c.ref, func(t *testing.T) {
@@ -177,4 +179,44 @@ func TestGitFailures(t *testing.T) {
 		assert.NotContains(t, out, password)
 	}
 	requireNoPassword(t, app, imports(t, "--git", url, "--ref", "v1.0.0", "--path", "deploy"))
+}
+
+func TestAFolderOfJSON(t *testing.T) {
+	begin(t)
+	p := newProject(t)
+	files := krm.Files{"web.json": `{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "web"}}`}
+	p.release(t, files, "v1")
+	imports(t, "--git", p.dir, "--ref", "v1")
+	assert.Equal(t, files, content(t))
+}
+
+func TestAnUpgradeWithoutEditsEqualsAFreshImport(t *testing.T) {
+	begin(t)
+	p := newProject(t)
+	secret := "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData:\n  config: >-\n    a\n    b\n  user:   'me'\n"
+	p.release(t, krm.Files{"secret.yaml": secret}, "v1")
+	p.release(t, krm.Files{"secret.yaml": strings.ReplaceAll(secret, "\n  ", "\n    ") + "    more: x\n"}, "v2")
+	imports(t, "--git", p.dir, "--ref", "v1")
+	imports(t, "--ref", "v2")
+	upgraded := testfiles.Read(t, app)
+	require.NoError(t, os.RemoveAll(app))
+	imports(t, "--git", p.dir, "--ref", "v2")
+	assert.Equal(t, testfiles.Read(t, app), upgraded)
+}
+
+func TestACheckoutWithOtherLineEndingsIsUnchanged(t *testing.T) {
+	begin(t)
+	p := newProject(t)
+	p.release(t, krm.Files{"web.yaml": deployment("1"), "README": "one\ntwo\n"}, "v1")
+	imports(t, "--git", p.dir, "--ref", "v1")
+	testfiles.Commit(t, "repos/catalog", "import")
+	require.NoError(t, os.RemoveAll(app))
+	testfiles.Git(t, "repos/catalog", "-c", "core.autocrlf=true", "checkout", ".")
+	require.Equal(t, "one\r\ntwo\r\n", content(t)["README"])
+	leavesAlone(t, cli.ExitOK, "", "--check")
+
+	p.release(t, krm.Files{"web.yaml": deployment("2"), "README": "one\nthree\n"}, "v2")
+	imports(t, "--ref", "v2")
+	assert.Contains(t, content(t)["README"], "three")
+	assert.Contains(t, content(t)["web.yaml"], "web:2")
 }

@@ -53,12 +53,14 @@ func TestNamesStayInsideTheFolderAndApart(t *testing.T) {
 func TestABadStreamChangesNothing(t *testing.T) {
 	begin(t)
 	importsStream(t, account)
+	sealed := "sops:\n  mac: ENC[AES256_GCM,data:x,type:str]\n  version: 3.9.0\n"
 	for stream, want := range map[string]string{
-		"":                            "it holds no resources",
-		"<html>Sign in</html>":        "line 1: this is no Kubernetes resource",
-		account + "---\na: b: c":      "line 6",
-		"apiVersion: v1\nkind: Pod\n": "the Pod has no metadata.name",
-		deployment("1") + "---\n" + deployment("2"): "Deployment web is there twice",
+		"": "it holds no resources",
+		account + sealed + "---\n" + deployment("1") + sealed: "SOPS has encrypted it",
+		"<html>Sign in</html>":                                "line 1: this is no Kubernetes resource",
+		account + "---\na: b: c":                              "line 6",
+		"apiVersion: v1\nkind: Pod\n":                         "the Pod has no metadata.name",
+		deployment("1") + "---\n" + deployment("2"):           "Deployment web is there twice",
 	} {
 		assert.Contains(t, leavesAlone(t, cli.ExitError, stream, "--from", "-"), want)
 	}

@@ -112,7 +112,6 @@ func kustomize(ctx context.Context, top, dir string) (krm.Files, error) {
 		err  error
 	}
 	done := make(chan built, 1)
-	top = realPath(top)
 	go func() {
 		resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), filepath.Join(top, dir))
 		if err != nil {

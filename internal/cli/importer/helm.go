@@ -66,7 +66,7 @@ func (h helm) release(ctx context.Context, values []string, lookForNewer bool) (
 
 // chart downloads the chart once, so that both renders are of one version.
 func (h helm) chart(ctx context.Context) (chart, error) {
-	path := h.Helm
+	path := realPath(h.Helm)
 	if h.localPath() == nil {
 		if _, err := h.run(ctx, h.locate(h.Version, "pull", "--destination="+h.scratch)...); err != nil {
 			return chart{}, err
@@ -164,7 +164,8 @@ func templateAt(output string, line int) string {
 func (h helm) run(ctx context.Context, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "helm", args...)
-	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	// Elsewhere helm might take a folder of the chart's name for the chart.
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = h.scratch, &stderr, time.Second
 	out, err := cmd.Output()
 	switch said := strings.TrimSpace(stderr.String()); {
 	case errors.Is(err, exec.ErrNotFound):

@@ -155,7 +155,7 @@ func (r Request) get(ctx context.Context, source Source, values []string) (*rele
 		}
 		return fromStream(source.From, text)
 	}
-	scratch, err := os.MkdirTemp("", "pkgvar-import-")
+	scratch, err := os.MkdirTemp(realPath(os.TempDir()), "pkgvar-import-")
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +197,7 @@ func (r Request) update(current imported, next *release, source Source, values [
 	if isSameRelease && source.Ref == current.source.Ref && isBranchVersion(source.Ref, next.version) {
 		result.Version = current.version
 	}
-	files, err := record.Import{Release: next.Files, Values: values}.WriteTo(merged.Files)
+	files, err := record.Import{Release: next.Files, Values: values}.WriteTo(merged.Files, stored.Files)
 	if err != nil {
 		return nil, Result{}, err
 	}

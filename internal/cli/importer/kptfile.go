@@ -2,11 +2,13 @@ package importer
 
 import (
 	"errors"
+	"path"
 	"slices"
 
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -32,15 +34,25 @@ func asPackage(files krm.Files, name string) (krm.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	resources, err := krm.Resources(files)
-	if err != nil {
+	if _, err := krm.Resources(files); err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(resources, func(r krm.Resource) bool { return r.Path != krm.KptfileName }) {
+	if !holdsResources(files) {
 		return nil, errors.New("it holds no resources; a chart needs --helm")
 	}
 	rename := func(text string) (string, error) { return kptfile.SetName(text, name) }
 	return files, kptfile.EditIn(files, append([]kptfile.Change{rename, withoutLock}, withoutSource...)...)
+}
+
+// holdsResources counts JSON and encrypted files too, which an agent applies and no function reads.
+func holdsResources(files krm.Files) bool {
+	return slices.ContainsFunc(files.Paths(), func(name string) bool {
+		if !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
+			return false
+		}
+		roots, _ := yamledit.Parse(files[name])
+		return slices.ContainsFunc(roots, kpt.IsResource)
+	})
 }
 
 func withKptfile(files krm.Files) krm.Files {

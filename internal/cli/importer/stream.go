@@ -14,6 +14,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
 
 var versionInPath = regexp.MustCompile(`\bv?\d+\.\d+\.\d+(-(alpha|beta|rc)[.\d]*\d)?`)
@@ -23,6 +24,9 @@ func fromStream(name, text string) (*release, error) {
 	resources, err := split(text)
 	if err != nil {
 		return nil, err
+	}
+	if len(resources) > 1 && kpt.IsEncrypted(text) {
+		return nil, errors.New("SOPS has encrypted it as a whole, so it cannot be split; import its folder with --git")
 	}
 	files, err := asFiles(resources)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 var (
 	rangeSigns = regexp.MustCompile(`[\^~<>=*|]|\.[xX]$| - `)
 	// A repository with several products puts a name before each version, as in controller-v1.2.3.
-	namedVersion = regexp.MustCompile(`^(|.*?[-/_@])v?(\d+\.\d.*)$`)
+	namedVersion = regexp.MustCompile(`^(|.*?[-/_@])(v\d.*|\d+\.\d.*)$`)
 	namedRange   = regexp.MustCompile(`^(|.*?[-/_@])v?([\^~<>=*].*|\d+\..*)$`)
 )
 
@@ -29,9 +29,9 @@ func highestTag(tags []string, wanted string) (highest string) {
 	var best *semver.Version
 	for _, tag := range tags {
 		rest, hasName := strings.CutPrefix(tag, parts[1])
-		// A bare number is a date, a build, or a tag that moves.
+		// A bare number is a date or a build.
 		version, err := semver.NewVersion(rest)
-		if hasName && err == nil && strings.Contains(rest, ".") && constraint.Check(version) && (best == nil || !version.LessThan(best)) {
+		if hasName && err == nil && strings.ContainsAny(rest, "v.") && constraint.Check(version) && (best == nil || !version.LessThan(best)) {
 			best, highest = version, tag
 		}
 	}
