@@ -97,6 +97,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, o Options) error {
 	return errors.Join(
 		mgr.Add(guard),
 		mgr.Add(follow),
+		mgr.Add(metrics.CollectSets(mgr.GetCache())),
 		variant.Setup(ctx, mgr, variant.Options{Store: store, Objects: reader, Guard: guard, AllowPublish: o.AllowPublish, Workers: o.Workers}),
 		variantset.Setup(mgr, variantset.Options{Objects: reader, Revisions: store.Cache, Guard: guard}),
 	)

@@ -40,6 +40,25 @@ spec:
       annotations:
         summary: "{{ $value }} variants keep failing."
         description: The controller is retrying. The Ready condition of each gives the cause.
+    - alert: PkgvarRolloutHalted
+      expr: max by (namespace, set_namespace, set) (pkgvar_set_state{state="halted"}) == 1
+      for: 5m
+      labels:
+        severity: critical
+      annotations:
+        summary: "The rollout of {{ $labels.set_namespace }}/{{ $labels.set }} is halted."
+        description: "Run `pkgvar status {{ $labels.set }} -n {{ $labels.set_namespace }}` for the cause, then fix the release or roll it back."
+    - alert: PkgvarRolloutStuck
+      # A soak, and the wait for a window, are other states.
+      expr: |
+        max by (namespace, set_namespace, set) (pkgvar_set_wave)
+          and max by (namespace, set_namespace, set) (pkgvar_set_state{state="rolling_out"}) == 1
+      for: 2h
+      labels:
+        severity: warning
+      annotations:
+        summary: "{{ $labels.set_namespace }}/{{ $labels.set }} has been rolling out for two hours, and is in wave {{ $value }}."
+        description: The set's Ready condition names the child that waits for approval or for a check.
     - alert: PkgvarSlowToReady
       expr: histogram_quantile(0.9, sum by (namespace, le) (rate(pkgvar_time_to_ready_seconds_bucket[30m]))) > 300
       for: 30m

@@ -7,8 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
 
@@ -40,6 +42,9 @@ func TestMetricsAndLogs(t *testing.T) {
 	awaitMetric(s, controller, `pkgvar_queue_wait_seconds_count [1-9]\d*`)
 	awaitMetric(s, controller, `pkgvar_time_to_ready_seconds_count 1`)
 	awaitMetric(s, controller, `pkgvar_porch_requests_total\{resource="packagerevisions",result="success",verb="create"\} 1`)
+	set := &v1alpha2.PackageVariantSet{ObjectMeta: metav1.ObjectMeta{Name: "invalid"}}
+	s.Create(set)
+	awaitMetric(s, controller, `pkgvar_set_state\{set="invalid",set_namespace="`+s.Namespace+`",state="stalled"\} 1`)
 	text, err := controller.Metrics()
 	require.NoError(t, err)
 	assert.NotContains(t, text, "sound-variant", "no label per variant")
@@ -51,6 +56,12 @@ func TestMetricsAndLogs(t *testing.T) {
 		assert.Regexp(t, "(?m)^"+name+"[{ ]", text, "a sample alert reads this metric")
 	}
 
+	require.NoError(t, s.Client.Delete(s.Context(), set))
+	s.Eventually(func(s *Space) {
+		text, err := controller.Metrics()
+		require.NoError(s, err)
+		assert.NotContains(s, text, `set="invalid"`)
+	})
 	remove(s, "broken-variant")
 	awaitMetric(s, controller, `pkgvar_variants\{state="stalled"\} 0`)
 	require.NoError(t, controller.Stop())
