@@ -1,30 +1,29 @@
 package folder
 
 import (
-	"archive/tar"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
-
-	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 // A base is the upstream content that a package was built from, kept for the next merge when git
-// does not have it. It is a tar file, which no deployment tool takes for manifests.
+// does not have it. It is a compressed tar file, which no deployment tool takes for manifests.
 const (
 	basesDir      = stateDir + "/bases"
-	baseExtension = ".tar"
-	digestPrefix  = "sha256-"
+	baseExtension = ".tar.gz"
+	// plainExtension is that of the bases of earlier releases.
+	plainExtension = ".tar"
+	digestPrefix   = "sha256-"
 )
 
-// gitRules keep a repository's own rules, such as *.tar or eol=crlf, from losing or changing a base.
+// gitRules keep a repository's own rules, such as *.gz or eol=crlf, from losing or changing a base.
 var gitRules = map[string]string{
 	stateDir + "/.gitignore":     "!*\n",
-	stateDir + "/.gitattributes": "*.tar -text -filter -ident\n",
+	stateDir + "/.gitattributes": "*.tar* -text -filter -ident !working-tree-encoding\n",
 }
 
 var digestPattern = regexp.MustCompile(`^` + digestPrefix + `[0-9a-f]{64}$`)
@@ -35,6 +34,29 @@ func IsDigest(commit string) bool { return digestPattern.MatchString(commit) }
 // BasePath returns where KeepBase stores a package.
 func BasePath(repository, digest string) string {
 	return path.Join(repository, basesDir, digest+baseExtension)
+}
+
+// basePaths returns where a base may be stored.
+func basePaths(home, digest string) []string {
+	return []string{BasePath(home, digest), path.Join(home, basesDir, digest+plainExtension)}
+}
+
+// digestOfBase returns "" for a file name that is no base's.
+func digestOfBase(name string) string {
+	if digest, rest, _ := strings.Cut(name, "."); IsDigest(digest) && ("."+rest == baseExtension || "."+rest == plainExtension) {
+		return digest
+	}
+	return ""
+}
+
+// storedBase returns the path of a base that is in a home, or "".
+func (r *Repos) storedBase(home, digest string) string {
+	for _, name := range basePaths(home, digest) {
+		if exists(r.root, name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // sharedHome stands for the folder of repositories, where the repositories of one checkout keep an upstream's base once.
@@ -53,22 +75,30 @@ func (r *Repos) CheckKeepsBases(dir string) error {
 	return err
 }
 
-// ShareBase is KeepBase for a base that other repositories may need too.
+// ShareBase stores an upstream's base for a repository, once for all those of its checkout.
 func (r *Repos) ShareBase(repository, digest string, pkg *Package) error {
+	compress := func() (string, error) {
+		return r.archives.Get(digest, func() (string, error) { return archiveOf(pkg) })
+	}
 	own, _ := r.checkout(repository)
-	around, _ := r.enclosing()
-	if own != nil || around.checkout == nil || exists(r.root, BasePath(repository, digest)) {
-		return r.KeepBase(repository, digest, pkg)
+	if around, _ := r.enclosing(); own == nil && around.checkout != nil && r.storedBase(repository, digest) == "" {
+		isShared, err := r.sharedBases.Get(digest, func() (bool, error) {
+			if rule, _ := r.ignoredIn(sharedHome, basesDir); rule != "" {
+				return false, nil
+			}
+			return true, r.keepBase(repository, sharedHome, cmp.Or(r.storedBase(sharedHome, digest), BasePath(sharedHome, digest)), compress)
+		})
+		// The fault may have been that of another repository, in which the file was staged.
+		if isShared && err == nil {
+			return nil
+		}
 	}
-	if rule, _ := r.ignoredIn(sharedHome, basesDir); rule != "" {
-		return r.KeepBase(repository, digest, pkg)
-	}
-	return r.keepBase(repository, sharedHome, digest, pkg)
+	return r.keepBase(repository, repository, cmp.Or(r.storedBase(repository, digest), BasePath(repository, digest)), compress)
 }
 
-// KeepBase stores pkg in a repository under its digest, unless it is there already.
+// KeepBase stores pkg in a repository at its BasePath, unless it is there already.
 func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
-	return r.keepBase(repository, repository, digest, pkg)
+	return r.keepBase(repository, repository, BasePath(repository, digest), func() (string, error) { return archiveOf(pkg) })
 }
 
 func (r *Repos) ignoredIn(home, name string) (string, error) {
@@ -79,33 +109,37 @@ func (r *Repos) ignoredIn(home, name string) (string, error) {
 	return tree.ignoredBy(name)
 }
 
-func (r *Repos) keepBase(repository, home, digest string, pkg *Package) error {
-	name := BasePath(home, digest)
+func (r *Repos) keepBase(repository, home, name string, compress func() (string, error)) error {
 	isKept := exists(r.root, name)
-	if rule, err := r.ignoredIn(home, BasePath("", digest)); err != nil || (isKept && rule == "") {
-		return err
-	}
-	for file, text := range gitRules {
-		if err := r.createOnce(repository, path.Join(home, file), text); err != nil {
+	if isKept {
+		if rule, err := r.ignoredIn(home, path.Join(basesDir, path.Base(name))); rule == "" {
 			return err
 		}
 	}
-	if tree, _ := r.inWorkTree(home); tree.checkout != nil {
-		tree.checkout.RulesChanged()
+	for file, text := range gitRules {
+		if stored, _ := r.root.ReadFile(path.Join(home, file)); strings.TrimSpace(string(stored)) == strings.TrimSpace(text) {
+			continue
+		}
+		if err := r.writeOwnFile(repository, path.Join(home, file), text); err != nil {
+			return err
+		}
+		if tree, _ := r.inWorkTree(home); tree.checkout != nil {
+			tree.checkout.RulesChanged()
+		}
 	}
 	if isKept {
 		return nil
 	}
-	var archive strings.Builder
-	if err := writeArchive(&archive, pkg); err != nil {
+	archive, err := compress()
+	if err != nil {
 		return err
 	}
-	return r.createOnce(repository, name, archive.String())
+	return r.writeOwnFile(repository, name, archive)
 }
 
-// createOnce stages the file in a repository, where a later run clears up after a kill.
-func (r *Repos) createOnce(repository, name, text string) error {
-	if err := checkNoSymlink(r.root, name); err != nil || exists(r.root, name) {
+// writeOwnFile stages the file in a repository, where a later run clears up after a kill.
+func (r *Repos) writeOwnFile(repository, name, text string) error {
+	if err := checkNoSymlink(r.root, name); err != nil {
 		return err
 	}
 	return r.withStage(repository, func(staged string) error {
@@ -116,59 +150,32 @@ func (r *Repos) createOnce(repository, name, text string) error {
 	})
 }
 
-// ReadBase returns a base that KeepBase stored. One that is gone or damaged is looked for in git's history.
+// ReadBase returns a base that is stored for a repository.
 func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 	if !IsDigest(digest) {
 		return nil, fmt.Errorf("%q is not the digest of a base", digest)
 	}
-	pkg, err := r.readBaseFile(repository, digest)
-	if err == nil {
-		return pkg, nil
-	}
-	if shared, err := r.readBaseFile(sharedHome, digest); err == nil {
-		return shared, nil
-	}
-	for _, home := range []string{repository, sharedHome} {
-		if former := r.baseInHistory(home, digest); former != nil {
-			return former, nil
+	var damage error
+	for _, name := range append(basePaths(repository, digest), basePaths(sharedHome, digest)...) {
+		if info, err := r.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+			continue
 		}
+		pkg, err := r.readBaseFile(name)
+		if err == nil {
+			return pkg, nil
+		}
+		damage = cmp.Or(damage, fmt.Errorf("%s is damaged: %w", name, err))
 	}
-	return nil, err
+	return nil, cmp.Or(damage, fmt.Errorf("the file %s is missing", BasePath(repository, digest)))
 }
 
-func (r *Repos) baseInHistory(home, digest string) *Package {
-	tree, _ := r.inWorkTree(home)
-	if tree.checkout == nil {
-		return nil
-	}
-	versions, _ := tree.checkout.Versions(BasePath(tree.dir, digest)) // The caller says what is lost.
-	for _, hash := range versions {
-		archive, _ := tree.checkout.Blob(hash, 4*krm.MaxPackageBytes)
-		if pkg, err := readArchive(strings.NewReader(archive)); err == nil && pkg.Digest() == digest {
-			return pkg
-		}
-	}
-	return nil
-}
-
-func (r *Repos) readBaseFile(repository, digest string) (*Package, error) {
-	name := BasePath(repository, digest)
-	if info, err := r.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("the file %s is missing", name)
-	}
+func (r *Repos) readBaseFile(name string) (*Package, error) {
 	file, err := r.root.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	pkg, err := readArchive(file)
-	if err == nil && pkg.Digest() != digest {
-		err = errors.New("its content does not match its name")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", name, err)
-	}
-	return pkg, nil
+	return readArchive(file, path.Base(name))
 }
 
 // RemoveUnusedBases removes the bases that no package of the repository is locked to.
@@ -206,8 +213,8 @@ func (r *Repos) removeUnusedBases(home string, users []string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if digest, ok := strings.CutSuffix(entry.Name(), baseExtension); ok && IsDigest(digest) && !used[digest] {
-			err = errors.Join(err, r.root.Remove(BasePath(home, digest)))
+		if digest := digestOfBase(entry.Name()); digest != "" && !used[digest] {
+			err = errors.Join(err, r.root.Remove(path.Join(dir, entry.Name())))
 			removeEmptyParents(r.root, BasePath(home, digest), home)
 		}
 	}
@@ -231,38 +238,4 @@ func (r *Repos) digestsIn(repositories []string) (used map[string]bool, err erro
 		}))
 	}
 	return used, err
-}
-
-func writeArchive(w io.Writer, pkg *Package) error {
-	archive := tar.NewWriter(w)
-	for _, name := range pkg.Files.Paths() {
-		header := &tar.Header{Name: name, Mode: 0o644, Size: int64(len(pkg.Files[name]))}
-		if pkg.Executable(name) {
-			header.Mode = 0o755
-		}
-		if err := archive.WriteHeader(header); err != nil {
-			return err
-		}
-		if _, err := io.WriteString(archive, pkg.Files[name]); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
-}
-
-func readArchive(r io.Reader) (*Package, error) {
-	archive, files := tar.NewReader(r), newCollector()
-	open := func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }
-	for {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return &files.Package, nil
-		}
-		if err == nil {
-			err = files.add(header.Name, header.FileInfo().Mode(), header.Size, open)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
 }

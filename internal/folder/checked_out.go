@@ -85,12 +85,31 @@ func (r *Repos) ReadUpstream(dir string) (*Package, error) {
 	if pkg == nil || err != nil || tree.checkout == nil {
 		return pkg, err
 	}
-	for _, name := range pkg.Files.Paths() {
-		if pkg.Files[name], err = tree.checkout.FromLFS(pkg.Files[name], krm.MaxFileBytes); err != nil {
-			return nil, fmt.Errorf("%s/%s: %w", dir, name, err)
-		}
+	if err := tree.replacePointers(pkg, func(string) (bool, error) { return true, nil }); err != nil {
+		return nil, fmt.Errorf("%s/%w", dir, err)
 	}
 	return pkg, nil
+}
+
+// replacePointers gives the chosen files that are checked out as pointers of Git LFS their content.
+func (c checkedOut) replacePointers(pkg *Package, isChosen func(name string) (bool, error)) error {
+	var pointers []string
+	for name, text := range pkg.Files {
+		if c.checkout != nil && git.IsLFSPointer(text) {
+			pointers = append(pointers, name)
+		}
+	}
+	slices.Sort(pointers)
+	for _, name := range pointers {
+		chosen, err := isChosen(path.Join(c.dir, name))
+		if chosen {
+			pkg.Files[name], err = c.checkout.FromLFS(pkg.Files[name], krm.MaxFileBytes)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 // CheckVisible refuses to replace current with next if git would ignore one of its files, or ignores
@@ -130,7 +149,7 @@ func (r *Repos) CheckVisible(dir string, current, next, upstream *Package) error
 			return fmt.Errorf("%s/%s is a file that git ignores, and the package has one of that name; move it away", dir, name)
 		}
 	}
-	return tree.checkout.WithRules(tree.dir, rulesOf(next), check)
+	return tree.checkout.WithRules(tree.dir, rulesOf(next), names, check)
 }
 
 // rulesOf returns a package's own rules for what git ignores.

@@ -1,10 +1,14 @@
 package folder
 
 import (
+	"compress/gzip"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,6 +29,7 @@ func TestEveryKindOfCloneHasItsTags(t *testing.T) {
 		"SHA-256":   {"sha256", [][]string{{"clone", "origin", "repos/cat"}}},
 		"linked":    {"sha1", [][]string{{"-C", "origin", "worktree", "add", "--detach", "../repos/cat"}}},
 		"submodule": {"sha1", [][]string{{"init"}, {"-c", "protocol.file.allow=always", "submodule", "add", "./origin", "repos/cat"}}},
+		"reftable":  {"sha1", [][]string{{"clone", "--ref-format=reftable", "origin", "repos/cat"}}},
 		"maintained": {"sha1", [][]string{
 			{"clone", "origin", "repos/cat"},
 			{"-C", "repos/cat", "maintenance", "run", "--task=loose-objects"},
@@ -32,6 +37,9 @@ func TestEveryKindOfCloneHasItsTags(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "reftable" {
+				testfiles.NeedGit(t, "git 2.45 or later", "init", "--ref-format=reftable")
+			}
 			top := testfiles.Dir(t, krm.Files{"origin/app/Kptfile": "one"})
 			testfiles.Git(t, top+"/origin", "init", "--initial-branch=main", "--object-format="+c.format)
 			testfiles.Commit(t, top+"/origin", "one", "app/v1")
@@ -139,7 +147,7 @@ func TestABuiltFileThatGitWouldIgnoreIsRefused(t *testing.T) {
 
 func TestABaseSurvivesGit(t *testing.T) {
 	base := &Package{Files: krm.Files{"Kptfile": "a\nb\n"}}
-	top := testfiles.Dir(t, krm.Files{"edge/.gitignore": "*.tar\n", "edge/.gitattributes": "* text eol=crlf\n"})
+	top := testfiles.Dir(t, krm.Files{"edge/.gitignore": "*.tar\n*.gz\n", "edge/.gitattributes": "* text eol=crlf\n", "edge/.pkgvar/.gitattributes": "*.tar -text\n"})
 	site := filepath.Join(top, "edge")
 	testfiles.Commit(t, site, "rules")
 	require.NoError(t, openRepos(t, top).KeepBase("edge", base.Digest(), base))
@@ -147,13 +155,70 @@ func TestABaseSurvivesGit(t *testing.T) {
 	clones := t.TempDir()
 	testfiles.Git(t, clones, "clone", site, "edge")
 	repos := openRepos(t, clones)
-	_, err := repos.readBaseFile("edge", base.Digest())
+	_, err := repos.ReadBase("edge", base.Digest())
 	require.NoError(t, err)
 
 	require.NoError(t, repos.RemoveUnusedBases("edge"))
 	require.NoDirExists(t, clones+"/edge/.pkgvar")
 	testfiles.Commit(t, clones+"/edge", "upgraded on another branch")
-	found, err := repos.ReadBase("edge", base.Digest())
-	require.NoError(t, err)
+	found := repos.FormerBase("edge", base.Digest())
+	require.NotNil(t, found)
 	assert.Equal(t, base.Files, found.Files)
+}
+
+func TestFilesOfRealLFS(t *testing.T) {
+	testfiles.NeedGit(t, "git-lfs", "lfs", "version")
+	files := krm.Files{"Kptfile": "k", "data.json": "{}\r\n"}
+	top := t.TempDir()
+	testfiles.Write(t, top+"/origin/app", files)
+	testfiles.Git(t, top, "init", "--initial-branch=main", "origin")
+	testfiles.Git(t, top+"/origin", "lfs", "install", "--local")
+	testfiles.Git(t, top+"/origin", "lfs", "track", "*.json")
+	testfiles.Commit(t, top+"/origin", "one")
+	for _, storage := range []string{"lfs", "elsewhere", top + "/shared"} {
+		dir := t.TempDir()
+		testfiles.Git(t, dir, "clone", "-c", "lfs.storage="+storage, "file://"+top+"/origin", "site")
+		repos := openRepos(t, dir)
+		_, err := repos.Read("site/app")
+		require.ErrorContains(t, err, "site/app/data.json: it is in Git LFS", "the pointer is no edit")
+
+		testfiles.Git(t, dir+"/site", "lfs", "fetch")
+		for _, read := range []func() (*Package, error){
+			func() (*Package, error) { return repos.Read("site/app") },
+			func() (*Package, error) {
+				return repos.ReadCommitted("site/app", repos.HeadCommit("site/app", "site/app"))
+			},
+		} {
+			pkg, err := read()
+			require.NoError(t, err)
+			assert.Equal(t, files, pkg.Files)
+		}
+	}
+}
+
+func TestAPlainTarOfAnEarlierReleaseOpens(t *testing.T) {
+	base := &Package{Files: krm.Files{"Kptfile": "a\nb\n"}}
+	compressed, err := archiveOf(base)
+	require.NoError(t, err)
+	reader, err := gzip.NewReader(strings.NewReader(compressed))
+	require.NoError(t, err)
+	plain, err := io.ReadAll(reader)
+	require.NoError(t, err)
+	for _, home := range []string{"edge/", ""} {
+		files := krm.Files{home + ".pkgvar/bases/" + base.Digest() + ".tar": string(plain), "edge/README": ""}
+		dir := testfiles.Dir(t, files)
+		testfiles.Commit(t, dir, "built")
+		repos := openRepos(t, dir)
+		require.NoError(t, repos.ShareBase("edge", base.Digest(), base))
+		require.Equal(t, files, testfiles.Read(t, dir), "it is not stored again")
+		read, err := repos.ReadBase("edge", base.Digest())
+		require.NoError(t, err)
+		assert.Equal(t, base.Files, read.Files)
+
+		require.NoError(t, errors.Join(repos.RemoveUnusedBases("edge"), repos.RemoveUnusedSharedBases()))
+		require.NoDirExists(t, filepath.Join(dir, home, ".pkgvar"))
+		read = repos.FormerBase("edge", base.Digest())
+		require.NotNil(t, read)
+		assert.Equal(t, base.Files, read.Files)
+	}
 }

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -12,30 +11,40 @@ import (
 
 // NoteAddress says that a folder, if it is a clone, is one of this address whatever its remotes say.
 // Call it before the first call of Repository.
-func (r *Repos) NoteAddress(folder, address string) { r.addresses[folder] = address }
+func (r *Repos) NoteAddress(folder, address string) {
+	if address != "" {
+		r.addresses[folder] = git.AddressKey(address)
+	}
+}
 
-// findClones returns the folder for each AddressKey. Among several, the first by name wins.
-func (r *Repos) findClones() map[string]string {
-	clones := map[string]string{}
+// namedClone is a folder that is a clone.
+type namedClone struct {
+	folder   string
+	checkout *git.Checkout
+}
+
+func (r *Repos) findClones() (clones []namedClone) {
 	names, _ := r.Names() // A folder that cannot be read fails when it is used.
 	for _, name := range names {
-		for _, address := range r.addressesOf(name) {
-			key := git.AddressKey(address)
-			clones[key] = cmp.Or(clones[key], name)
+		if own, _ := r.checkout(name); own != nil {
+			clones = append(clones, namedClone{name, own})
 		}
 	}
 	return clones
 }
 
-func (r *Repos) addressesOf(name string) (addresses []string) {
-	own, _ := r.checkout(name)
-	if own == nil {
-		return nil
-	}
-	if noted := r.addresses[name]; noted != "" {
-		addresses = append(addresses, noted)
-	}
-	return append(addresses, own.Addresses()...)
+// cloneOf returns the folder that is a clone of an address, or "". Among several, the first by name wins.
+func (r *Repos) cloneOf(address string) string {
+	folder, _ := r.cloneFolders.Get(address, func() (string, error) {
+		key := git.AddressKey(address)
+		for _, clone := range r.clones() {
+			if r.addresses[clone.folder] == key || clone.checkout.HasRemote(key) {
+				return clone.folder, nil
+			}
+		}
+		return "", nil
+	})
+	return folder
 }
 
 // place is where a folder is in git. Its checkout is nil for a folder that is in none.

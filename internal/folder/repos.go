@@ -21,10 +21,16 @@ type Repos struct {
 	checkouts once.Map[string, *git.Checkout]
 	// enclosing returns the checkout that holds the whole folder.
 	enclosing func() (place, error)
-	// clones returns the folder that is a clone of each address.
-	clones func() map[string]string
-	// addresses are those that Repository objects give to folders.
+	// clones returns the folders that are clones, and cloneFolders has the one for each address.
+	clones       func() []namedClone
+	cloneFolders once.Map[string, string]
+	// addresses has the AddressKey that a Repository object gives to a folder.
 	addresses map[string]string
+	// archives has each base as it is stored, sharedBases the bases that are known to be in the shared home, and
+	// formerBases those that were looked for in git's history. They spare each package of a fleet that work.
+	archives    once.Map[string, string]
+	sharedBases once.Map[string, bool]
+	formerBases once.Map[string, *Package]
 }
 
 // Open opens a folder of repositories. The caller closes it.
@@ -101,7 +107,7 @@ func (r *Repos) Repository(name string, object *porch.Repository) (*Repository, 
 		repo.URL, repo.Branch = cmp.Or(spec.Repo, name), cmp.Or(spec.Branch, porch.DefaultBranch)
 		repo.inGit, repo.namesBranch = true, spec.Branch != ""
 		if spec.Repo != "" && !exists(r.root, name) {
-			repo.Folder = cmp.Or(r.clones()[git.AddressKey(spec.Repo)], name)
+			repo.Folder = cmp.Or(r.cloneOf(spec.Repo), name)
 		}
 		if directory := path.Clean(strings.Trim(spec.Directory, "/")); directory != "." {
 			if err := checkPath(directory); err != nil {

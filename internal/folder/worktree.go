@@ -30,7 +30,14 @@ func (r *Repos) Read(dir string) (*Package, error) {
 	if pkg == nil {
 		return nil, err
 	}
-	return pkg, tree.restoreLineEndings(pkg)
+	if err := tree.restoreLineEndings(pkg); err != nil {
+		return nil, err
+	}
+	// A pointer that an earlier release built in place of the file is not in Git LFS, and stays for a build to replace.
+	if err := tree.replacePointers(pkg, tree.checkout.IsInLFS); err != nil {
+		return nil, fmt.Errorf("%s/%w", dir, err)
+	}
+	return pkg, nil
 }
 
 // HasPackage reports whether a folder has a Kptfile.

@@ -3,6 +3,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 // Action is what happened to a clone.
@@ -37,27 +41,32 @@ type Source struct {
 type Client struct {
 	// Progress, if set, gets what git prints while it transfers.
 	Progress io.Writer
+
+	// env is added to that of each command.
+	env []string
 }
 
 // Fetch clones a source into dir, or updates the clone that is there. The error explains Skipped and Failed.
 // With another action it tells what moved or went, and where the clone differs from a fresh one.
 func (g Client) Fetch(ctx context.Context, dir string, from Source) (Action, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) == 0 {
-		return outcome(Cloned, g.clone(ctx, dir, from))
+		public, _ := kptfile.CutCredentials(from.Address)
+		g = g.signedIn(public, from.Address)
+		if err := g.clone(ctx, dir, from); err != nil {
+			return Failed, err
+		}
+		return Cloned, asError(g.fetchLFS(ctx, dir, defaultRemote))
 	}
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
 		return Skipped, errors.New("the folder holds files and is no clone")
 	}
-	list := []string{"for-each-ref", "refs/heads", "refs/remotes", "refs/tags"}
+	list := []string{"for-each-ref", "refs/heads", "refs/remotes", "refs/tags", asideTagRefs}
 	before, err := g.run(ctx, dir, list...)
 	if err != nil {
 		return Failed, err
 	}
 	notes, err := g.update(ctx, dir, from)
-	var said error
-	if len(notes) > 0 {
-		said = errors.New(strings.Join(notes, "\n  "))
-	}
+	said := asError(notes)
 	after, listErr := g.run(ctx, dir, list...)
 	switch {
 	case err != nil || listErr != nil:
@@ -68,11 +77,27 @@ func (g Client) Fetch(ctx context.Context, dir string, from Source) (Action, err
 	return Updated, said
 }
 
-func outcome(action Action, err error) (Action, error) {
-	if err != nil {
-		return Failed, err
+func asError(notes []string) error {
+	if len(notes) == 0 {
+		return nil
 	}
-	return action, nil
+	return errors.New(strings.Join(notes, "\n  "))
+}
+
+// signedIn returns a client that gives a remote's URL the credentials in an address. They are so
+// never stored in the clone, and a new token takes the place of one that is.
+func (g Client) signedIn(url, address string) Client {
+	public, _ := kptfile.CutCredentials(address)
+	if url == address || public == address || !(kptfile.Lock{Repo: url}).SameSource(kptfile.Lock{Repo: address}) {
+		return g
+	}
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	g.env = []string{
+		fmt.Sprintf("GIT_CONFIG_KEY_%d=url.%s.insteadOf", count, address),
+		fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, url),
+		fmt.Sprintf("GIT_CONFIG_COUNT=%d", count+1),
+	}
+	return g
 }
 
 // clone works in a hidden folder, so that a build never takes half a clone for a repository.
@@ -86,7 +111,8 @@ func (g Client) clone(ctx context.Context, dir string, from Source) error {
 	if err != nil {
 		return err
 	}
-	if err := g.transfer(ctx, ".", "clone", "--origin=origin", "--branch="+from.Branches[0], "--", from.Address, staged); err != nil {
+	public, _ := kptfile.CutCredentials(from.Address)
+	if err := g.transfer(ctx, ".", "clone", "--origin=origin", "--branch="+from.Branches[0], "--", public, staged); err != nil {
 		return err
 	}
 	if _, err := g.run(ctx, staged, "fetch", "--no-tags", ".", tagRefs+"*:"+fetchedTagRefs+"*"); err != nil {
@@ -102,11 +128,14 @@ func (g Client) clone(ctx context.Context, dir string, from Source) error {
 
 // update gets every branch and tag with its whole history, since any commit may be a package's base.
 func (g Client) update(ctx context.Context, dir string, from Source) (notes []string, err error) {
-	remote, source, err := g.remoteOf(ctx, dir, from.Address)
+	named, url, err := g.remoteOf(ctx, dir, from.Address)
 	if err != nil {
 		return nil, err
 	}
-	isOwn, err := g.ownTags(ctx, dir, remote)
+	// With no remote for it, the address itself is fetched as origin.
+	remote, source := cmp.Or(named, defaultRemote), cmp.Or(named, from.Address)
+	g = g.signedIn(url, from.Address)
+	known, err := g.refs(ctx, dir, fetchedTagRefs)
 	if err != nil {
 		return nil, err
 	}
@@ -124,22 +153,33 @@ func (g Client) update(ctx context.Context, dir string, from Source) (notes []st
 	if err := g.transfer(ctx, dir, "fetch", args...); err != nil {
 		return nil, err
 	}
-	if notes, err = g.followTags(ctx, dir, isOwn); err != nil {
+	if notes, err = g.followTags(ctx, dir, known); err != nil {
 		return nil, err
 	}
 	more, err := g.advanceBranches(ctx, dir, remote, from.Branches)
-	return append(notes, more...), err
+	return slices.Concat(notes, more, g.checkHead(ctx, dir), g.fetchLFS(ctx, dir, source)), err
 }
 
-// remoteOf returns the remote that has the address. With none, the address itself is fetched as origin.
-func (g Client) remoteOf(ctx context.Context, dir, address string) (remote, source string, err error) {
+// remoteOf returns the remote that has the address, if any, and how it writes it.
+func (g Client) remoteOf(ctx context.Context, dir, address string) (remote, url string, err error) {
 	names, err := g.run(ctx, dir, "remote")
 	for name := range strings.FieldsSeq(names) {
 		if url, _ := g.run(ctx, dir, "config", "--get", "remote."+name+".url"); AddressKey(url) == AddressKey(address) {
-			return name, name, nil
+			return name, url, nil
 		}
 	}
-	return defaultRemote, address, err
+	return "", "", err
+}
+
+// checkHead names a bare commit that is checked out. A build takes it for the branch, and somebody chose it, so it stays.
+func (g Client) checkHead(ctx context.Context, dir string) (notes []string) {
+	if _, err := g.run(ctx, dir, "symbolic-ref", "--quiet", "HEAD"); err == nil {
+		return nil
+	}
+	if tips, _ := g.run(ctx, dir, "for-each-ref", "--points-at=HEAD", "refs/remotes"); tips != "" {
+		return nil
+	}
+	return []string{"the commit that is checked out is no branch's tip, so a fresh clone may build something else"}
 }
 
 // advanceBranches moves the local branches, which a build prefers. It never discards a person's commit or edit.
@@ -200,7 +240,7 @@ func (g Client) transfer(ctx context.Context, dir, verb string, args ...string) 
 		_, err := g.run(ctx, dir, append([]string{verb}, args...)...)
 		return err
 	}
-	cmd := command(ctx, dir, append([]string{verb, "--progress"}, args...))
+	cmd := g.command(ctx, dir, append([]string{verb, "--progress"}, args...))
 	cmd.Stderr = g.Progress
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("git %s: %w", verb, err)
@@ -208,9 +248,15 @@ func (g Client) transfer(ctx context.Context, dir, verb string, args ...string) 
 	return nil
 }
 
-func (Client) run(ctx context.Context, dir string, args ...string) (string, error) {
-	out, err := output(command(ctx, dir, args), args[0])
+func (g Client) run(ctx context.Context, dir string, args ...string) (string, error) {
+	out, err := output(g.command(ctx, dir, args), args[0])
 	return strings.TrimSpace(out), err
+}
+
+func (g Client) command(ctx context.Context, dir string, args []string) *exec.Cmd {
+	cmd := command(ctx, dir, args)
+	cmd.Env = append(cmd.Env, g.env...)
+	return cmd
 }
 
 func command(ctx context.Context, dir string, args []string) *exec.Cmd {

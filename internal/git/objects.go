@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -122,14 +123,20 @@ func (c *Checkout) Folder(commit Commit, dir string) ([]Entry, error) {
 	return entries, err
 }
 
-// Versions returns the blobs that a file has been in the history of any branch or tag, the newest first.
-func (c *Checkout) Versions(name string) (hashes []string, err error) {
-	out, err := c.run("log", "--all", "--full-history", "--root", "--raw", "--no-abbrev", "--no-renames", "--no-follow",
-		"--no-show-signature", "--no-color", "--diff-filter=AM", "--format=", "--", ":(literal)"+name)
-	for line := range strings.Lines(out) {
-		if fields := strings.Fields(line); len(fields) > 3 && !slices.Contains(hashes, fields[3]) {
-			hashes = append(hashes, fields[3])
+// History yields the commits that changed one of the paths, the newest first, on any branch or tag or in a reflog.
+// Git searches only as far as the caller reads. What cannot be read is left out.
+func (c *Checkout) History(paths ...string) iter.Seq[Commit] {
+	return func(yield func(Commit) bool) {
+		cmd := offline(c.top, append([]string{"--literal-pathspecs", "rev-list", "--all", "--reflog", "--full-history", "--"}, paths...))
+		out, err := cmd.StdoutPipe()
+		if err != nil || cmd.Start() != nil {
+			return
+		}
+		defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+		for lines := bufio.NewScanner(out); lines.Scan(); {
+			if commit, err := c.Commit(lines.Text()); err == nil && !yield(commit) {
+				return
+			}
 		}
 	}
-	return hashes, err
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 // maxProcesses keeps a fleet with a clone for each site from having a git running for each.
@@ -22,6 +24,7 @@ type Reader struct {
 	mutex sync.Mutex
 	// running has the oldest process first.
 	running []*process
+	rules   sharedRules
 }
 
 // Close ends the processes.
@@ -147,7 +150,7 @@ func explain(verb string, err error, said string) error {
 		return fmt.Errorf("a git repository is read with git, so install it: %w", err)
 	}
 	if said = strings.TrimSpace(said); said != "" {
-		err = errors.New(said)
+		err = errors.New(kptfile.HideCredentials(said))
 	}
 	return fmt.Errorf("git %s: %w", verb, err)
 }

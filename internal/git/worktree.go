@@ -43,7 +43,12 @@ func inside(paths []string, dir string) []string {
 }
 
 // IgnoredBy returns the file and line of the rule by which git ignores a path, or "". Git ignores nothing that it tracks.
-func (c *Checkout) IgnoredBy(name string) (string, error) { return c.ignoredBy(c.ignores, name) }
+func (c *Checkout) IgnoredBy(name string) (string, error) {
+	if !c.sieve.mayIgnore(name, nil) {
+		return "", nil
+	}
+	return c.ignoredBy(c.ignores, name)
+}
 
 func (c *Checkout) ignoredBy(rules *process, name string) (rule string, err error) {
 	err = rules.ask("./"+name+"\x00", func(answer *bufio.Reader) error {
@@ -71,10 +76,20 @@ func (c *Checkout) ignoredBy(rules *process, name string) (rule string, err erro
 }
 
 // RulesChanged makes git read the IgnoreFiles again.
-func (c *Checkout) RulesChanged() { c.ignores.restart() }
+func (c *Checkout) RulesChanged() {
+	c.sieve.forget()
+	c.ignores.restart()
+}
 
-// WithRules gives use an IgnoredBy for a folder, as it will be once that has these IgnoreFiles, by their paths in it.
-func (c *Checkout) WithRules(dir string, files map[string]string, use func(ignoredBy func(string) (string, error)) error) error {
+// WithRules gives use an IgnoredBy for some paths in a folder, as it will be once that has these IgnoreFiles, by their paths in it.
+func (c *Checkout) WithRules(dir string, files map[string]string, names []string, use func(ignoredBy func(string) (string, error)) error) error {
+	var added []looseRule
+	for _, text := range files {
+		added = append(added, c.reader.rules.parse(text)...)
+	}
+	if !slices.ContainsFunc(names, func(name string) bool { return c.sieve.mayIgnore(path.Join(dir, name), added) }) {
+		return use(func(string) (string, error) { return "", nil })
+	}
 	scratch, err := os.MkdirTemp("", "pkgvar-ignore-")
 	if err != nil {
 		return err
@@ -98,7 +113,7 @@ func (c *Checkout) WithRules(dir string, files map[string]string, use func(ignor
 	if err != nil {
 		return err
 	}
-	rules := &process{reader: c.ignores.reader, top: c.top, args: append([]string{"--work-tree=" + scratch}, checkIgnore...)}
+	rules := &process{reader: c.reader, top: c.top, args: append([]string{"--work-tree=" + scratch}, checkIgnore...)}
 	defer rules.restart()
 	return use(func(name string) (string, error) { return c.ignoredBy(rules, name) })
 }

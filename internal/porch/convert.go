@@ -13,6 +13,7 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 const (
@@ -66,7 +67,7 @@ func asyncOf(object *porchapi.RevisionObject) *porchapi.Async {
 		async.Behind = true
 	default:
 		// A write makes Porch look at a Draft again, so only another stage has to be waited for.
-		async.Behind, async.Problem = object.Spec.Lifecycle != porchapi.Draft, ready.Message
+		async.Behind, async.Problem = object.Spec.Lifecycle != porchapi.Draft, kptfile.HideCredentials(ready.Message)
 		async.GaveUp = async.Behind
 	}
 	return async
@@ -78,13 +79,13 @@ func contentOf(object *porchapi.RevisionObject) (state porchapi.ContentState, pr
 	failed := rendered != nil && rendered.Status == metav1.ConditionFalse
 	switch made := object.Spec.Source == nil || status.CreationSource != ""; {
 	case !made && failed:
-		return porchapi.CreateFailed, rendered.Message
+		return porchapi.CreateFailed, kptfile.HideCredentials(rendered.Message)
 	case !made:
 		return porchapi.Creating, ""
 	case request != "" && request != status.RenderedRequest:
 		return porchapi.Rendering, ""
 	case failed:
-		return porchapi.RenderFailed, rendered.Message
+		return porchapi.RenderFailed, kptfile.HideCredentials(rendered.Message)
 	case rendered == nil && object.Spec.Source != nil, rendered != nil && rendered.Status != metav1.ConditionTrue:
 		return porchapi.Rendering, ""
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 // The failures that a caller can act on. After any other error of a write, its outcome is unknown.
@@ -91,8 +93,14 @@ func explain(action, subject string, err error) error {
 	if class := classOf(err); class != nil {
 		err = classified{class: class, cause: err}
 	}
-	return fmt.Errorf("%s %s: %w", action, subject, err)
+	return fmt.Errorf("%s %s: %w", action, subject, withoutCredentials{err})
 }
+
+// withoutCredentials is an error of Porch's, which quotes a Repository's address as it is.
+type withoutCredentials struct{ cause error }
+
+func (e withoutCredentials) Error() string { return kptfile.HideCredentials(e.cause.Error()) }
+func (e withoutCredentials) Unwrap() error { return e.cause }
 
 func classOf(err error) error {
 	var status *apierrors.StatusError

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 // Repositories tells a Store which API each repository is on, and whether it has synced.
@@ -72,7 +73,7 @@ func (s *Store) CheckSynced(ctx context.Context, namespace, name string) error {
 		return nil
 	}
 	if ready := meta.FindStatusCondition(repository.Status.Conditions, readyCondition); ready != nil && !repository.Syncing() {
-		return fmt.Errorf("%w of the Repository %q, which is not ready: %s", ErrRepositoryNotSynced, name, ready.Message)
+		return fmt.Errorf("%w of the Repository %q, which is not ready: %s", ErrRepositoryNotSynced, name, kptfile.HideCredentials(ready.Message))
 	}
 	return fmt.Errorf("%w of the Repository %q", ErrRepositoryNotSynced, name)
 }

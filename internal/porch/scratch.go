@@ -104,9 +104,16 @@ func (s *Scratch) clone(address porchapi.GitPackage) (krm.Files, error) {
 	if err := s.Close(); err != nil {
 		return nil, err
 	}
+	// Porch commits the address that it is given.
+	var secret string
+	address.Repo, secret = kptfile.CutCredentials(address.Repo)
 	request := plan.NewScratch(s.variant, s.repo)
 	request.Spec.Tasks = []porchapi.Task{{Type: porchapi.TaskClone, Clone: &porchapi.CloneTask{Upstream: porchapi.CloneSource{Type: "git", Git: &address}}}}
-	if err := s.create(request); err != nil {
+	err := s.create(request)
+	if err != nil && secret != "" && address.SecretRef.Name == "" {
+		err = fmt.Errorf("%w; the credentials in the address of %s were left out, since Porch would commit them: move them to the Repository's spec.git.secretRef", err, address.Repo)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s.draft.Files, nil

@@ -24,14 +24,24 @@ func placeholder(value string) string {
 	return fmt.Sprintf("%s%.8x", placeholderPrefix, sha256.Sum256([]byte(value)))
 }
 
-// editSecrets passes each value of the Secrets in a text to edit. Text that cannot be written back is left out.
+// editSecrets passes each value of the Secrets in a text to edit, and each literal that kustomize makes one of.
+// Text that cannot be written back is left out.
 func editSecrets(text string, edit func(value *yaml.Node)) string {
 	const name = "text.yaml"
-	edited, _ := document.Edit(krm.Files{name: text}, "Secret", func(doc *document.Document) {
+	word := "Secret"
+	if strings.Contains(text, secrets.GeneratorWord) {
+		word = secrets.GeneratorWord
+	}
+	edited, _ := document.Edit(krm.Files{name: text}, word, func(doc *document.Document) {
 		yamlnode.Walk(doc.Root(), func(n *yaml.Node) {
 			for _, secret := range secrets.Objects(n) {
 				for _, entry := range append(yamlnode.Entries(yamlnode.Lookup(secret, "data")), yamlnode.Entries(yamlnode.Lookup(secret, "stringData"))...) {
 					edit(entry.Value)
+				}
+			}
+			for _, generator := range secrets.Generators(n) {
+				for _, literal := range yamlnode.Items(yamlnode.Lookup(generator, "literals")) {
+					edit(yamlnode.Resolve(literal))
 				}
 			}
 		})

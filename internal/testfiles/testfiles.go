@@ -70,3 +70,11 @@ func Git(t testing.TB, dir string, args ...string) string {
 	require.NoError(t, err, "git %s: %s", args[0], out)
 	return strings.TrimSpace(string(out))
 }
+
+// NeedGit skips a test unless git can do something, which the arguments try in an empty folder.
+func NeedGit(t testing.TB, needed string, args ...string) {
+	t.Helper()
+	if out, err := exec.Command("git", append([]string{"-C", t.TempDir()}, args...)...).CombinedOutput(); err != nil {
+		t.Skipf("needs %s: %s", needed, out)
+	}
+}

@@ -3,10 +3,17 @@ package kptfile
 import (
 	"regexp"
 	"strings"
+
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// userInfo ends at the last @ of the host's part, since people do not escape one in a password.
-var userInfo = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*://)([^/]*)@`)
+var (
+	// userInfo ends at the last @ of the host's part, since people do not escape one in a password.
+	userInfo = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*://)([^/]*)@`)
+	// userInfoInText finds the same in the addresses that a message quotes.
+	userInfoInText = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*://[^/\s]*@`)
+)
 
 // CutCredentials returns a git address without its credentials, and their secret part. Over HTTP a user's name
 // goes too, since it may be a token. Over SSH it stays, since it is a part of the address.
@@ -20,14 +27,43 @@ func CutCredentials(address string) (public, secret string) {
 	switch {
 	case strings.Contains(strings.ToLower(scheme), "ssh"):
 		return scheme + user + "@" + rest, password
-	case password == "":
-		return scheme + rest, user
+	case password != "":
+		return scheme + rest, parts[2]
+	case user == "git" || strings.Contains(rest, "/"+user+"/"):
+		// Azure DevOps and Bitbucket give out addresses with the owner's name, which the path shows anyway.
+		return scheme + rest, ""
 	}
-	return scheme + rest, parts[2]
+	return scheme + rest, user
+}
+
+// HideCredentials returns a message without the credentials of the addresses in it.
+func HideCredentials(message string) string {
+	return userInfoInText.ReplaceAllStringFunc(message, func(start string) string {
+		public, _ := CutCredentials(start)
+		return public
+	})
 }
 
 // WithoutCredentials returns the lock as it may be stored and shown.
 func (l Lock) WithoutCredentials() Lock {
 	l.Repo, _ = CutCredentials(l.Repo)
 	return l
+}
+
+// RemoveCredentials takes the credentials out of the addresses in upstream and upstreamLock, where Porch and kpt write them.
+func RemoveCredentials(text string) (string, error) {
+	if !strings.Contains(text, "@") {
+		return text, nil
+	}
+	return edit(text, func(e editor) error {
+		for _, section := range []string{upstreamKey, lockKey} {
+			path := []string{section, gitKey, "repo"}
+			if public, secret := CutCredentials(yamlnode.Text(e.file.Get(e.doc), path...)); secret != "" {
+				if err := e.file.Set(e.doc, path, yamledit.String(public)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
 }

@@ -28,3 +28,25 @@ func TestALockHasNoCredentials(t *testing.T) {
 		assert.True(t, lock.Same(*parsed.Lock), address)
 	}
 }
+
+func TestRemoveCredentials(t *testing.T) {
+	with := func(address string) string {
+		return "kind: Kptfile\r\nupstream:\r\n  git:\r\n    repo: " + address + " # mine\r\nupstreamLock:\r\n  git:\r\n    repo: " + address + "\r\n"
+	}
+	for address, want := range map[string]string{
+		"https://ci:TOKEN@git.example.com/cat":        "https://git.example.com/cat",
+		"https://TOKEN@git.example.com/cat":           "https://git.example.com/cat",
+		"https://acme:TOKEN@git.example.com/acme/cat": "https://git.example.com/acme/cat",
+		"https://acme@git.example.com/acme/_git/cat":  "https://acme@git.example.com/acme/_git/cat",
+		"ssh://git@git.example.com/cat":               "ssh://git@git.example.com/cat",
+	} {
+		text, err := kptfile.RemoveCredentials(with(address))
+		require.NoError(t, err)
+		assert.Equal(t, with(want), text)
+	}
+}
+
+func TestHideCredentials(t *testing.T) {
+	assert.Equal(t, `Get "https://a.example.com/x": no password for 'http://b.example.com'; ask me@example.com`,
+		kptfile.HideCredentials(`Get "https://ci:T@KEN@a.example.com/x": no password for 'http://TOKEN@b.example.com'; ask me@example.com`))
+}

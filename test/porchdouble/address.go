@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -17,7 +18,7 @@ type gitPlace struct{ pkg, commit string }
 func (s *Store) readByAddress(namespace string, git *porch.GitPackage) (krm.Files, *porch.GitLock, error) {
 	pkg := strings.Trim(git.Directory, "/")
 	for _, repo := range s.namespaces[namespace] {
-		if strings.TrimSuffix(repo.url, ".git") != strings.TrimSuffix(git.Repo, ".git") || repo.unreachable {
+		if !(kptfile.Lock{Repo: repo.url}).SameSource(kptfile.Lock{Repo: git.Repo}) || repo.unreachable {
 			continue
 		}
 		commit := git.Ref

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/git"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
 // Clone is a folder, and what the Repositories that it serves need from it.
@@ -27,12 +27,8 @@ type Clone struct {
 
 // Address returns the git address with no credentials in it.
 func (c *Clone) Address() string {
-	parsed, err := url.Parse(c.source.Address)
-	if err != nil || parsed.User == nil {
-		return c.source.Address
-	}
-	parsed.User = nil
-	return parsed.String()
+	public, _ := kptfile.CutCredentials(c.source.Address)
+	return public
 }
 
 // Reporter hears of each clone before and after its turn. The error explains Skipped and Failed.

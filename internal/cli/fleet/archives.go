@@ -2,10 +2,13 @@ package fleet
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"slices"
 
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -23,7 +26,10 @@ func (d *disk) recall(j *job, t *target) error {
 		return err
 	}
 	// Without the archive, which may not have been committed, the package is derived from itself alone.
-	if t.previous, _ = d.repos.ReadBase(j.folder(), t.built.Previous); t.previous == nil {
+	committed := func() *folder.Package {
+		return d.repos.FindInHistory(j.path, func(pkg *folder.Package) bool { return pkg.Digest() == t.built.Previous })
+	}
+	if t.previous, _ = d.readArchived(j.folder(), t.built.Previous, committed); t.previous == nil {
 		return nil
 	}
 	before, err := readBuilt(t.previous.Files[krm.KptfileName], j.path)
@@ -34,7 +40,7 @@ func (d *disk) recall(j *job, t *target) error {
 func (d *disk) packageOf(repo string, stored *folder.Package, b *built) *engine.Package {
 	pkg := &engine.Package{Files: stored.Files}
 	if b != nil && b.Format2.Source != "" {
-		if source, err := d.repos.ReadBase(repo, b.Format2.Source); err == nil {
+		if source, err := d.readArchived(repo, b.Format2.Source, func() *folder.Package { return nil }); err == nil {
 			pkg.Sources = source.Files
 		}
 	}
@@ -48,8 +54,9 @@ func archive(j *job, t *target, wanted *derived) map[string]*folder.Package {
 		return archives
 	}
 	keep := func() string {
-		digest := t.current.Digest()
-		archives[digest] = t.current
+		pkg := withoutCredentials(t.current)
+		digest := pkg.Digest()
+		archives[digest] = pkg
 		return digest
 	}
 	if wanted.Action == engine.Update || wanted.Unsettled && wanted.OverPublished {
@@ -74,4 +81,61 @@ func lockedDigest(pkg *folder.Package) string {
 		return parsed.Lock.Commit
 	}
 	return ""
+}
+
+// readArchived returns an archived package. One with no file is looked for in git's history: as itself, and then as a file.
+func (d *disk) readArchived(repo, digest string, committed func() *folder.Package) (*folder.Package, error) {
+	pkg, err := d.repos.ReadBase(repo, digest)
+	if err == nil {
+		return pkg, nil
+	}
+	if pkg = committed(); pkg == nil {
+		pkg = d.repos.FormerBase(repo, digest)
+	}
+	switch {
+	case pkg != nil:
+		return pkg, nil
+	case d.repos.IsShallow(repo):
+		return nil, fmt.Errorf("%w, and the clone is shallow: get its history with git fetch --unshallow, or fetch-depth: 0", err)
+	}
+	return nil, err
+}
+
+// committedBase returns the upstream that has a lock's digest in the history of its repository, or nil. It looks once for all jobs.
+func (d *disk) committedBase(j *job, lock kptfile.Lock) *folder.Package {
+	base, _ := j.upstream.bases.Get(lock, func() (*folder.Package, error) {
+		for i, repo := range d.repositoriesFor(j) {
+			if i > 0 && !origin.SameAddress(repo.URL, lock.Repo) {
+				continue
+			}
+			// The folder comes first in the path, and stays there whatever the lock says.
+			dir := path.Join(repo.Folder, path.Join("/", lock.Directory))
+			if found := d.repos.FindInHistory(dir, func(pkg *folder.Package) bool { return upstreamDigest(pkg) == lock.Commit }); found != nil {
+				return found, nil
+			}
+		}
+		return nil, nil
+	})
+	return base
+}
+
+// upstreamDigest returns the digest that a lock has for a package.
+func upstreamDigest(pkg *folder.Package) string {
+	content, err := withoutRecord(pkg)
+	if err != nil {
+		return ""
+	}
+	return content.Digest()
+}
+
+// withoutCredentials returns a package as an archive may have it.
+func withoutCredentials(pkg *folder.Package) *folder.Package {
+	stored := pkg.Files[krm.KptfileName]
+	text, err := kptfile.RemoveCredentials(stored)
+	if err != nil || text == stored {
+		return pkg // The engine reports a broken Kptfile.
+	}
+	files := pkg.Files.Clone()
+	files[krm.KptfileName] = text
+	return &folder.Package{Files: files, Modes: pkg.Modes}
 }

@@ -71,7 +71,7 @@ func (d *disk) repositoriesFor(j *job) (repos []*folder.Repository) {
 
 func (d *disk) readBase(_ context.Context, j *job, lock kptfile.Lock) (*folder.Package, error) {
 	if folder.IsDigest(lock.Commit) {
-		return d.repos.ReadBase(folderOf(cmp.Or(j.formerPath, j.path)), lock.Commit)
+		return d.readArchived(folderOf(cmp.Or(j.formerPath, j.path)), lock.Commit, func() *folder.Package { return d.committedBase(j, lock) })
 	}
 	// A commit is the same in every repository that has it, so a former upstream is simply looked for.
 	var firstErr error

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -40,7 +41,9 @@ func TestWhatAConflictOverwritesCanBeHadBack(t *testing.T) {
 	assert.Equal(t, upstream, w.files()["east/app/logo.bin"])
 	archive := regexp.MustCompile(`as it was is in (\S+)`).FindStringSubmatch(strings.Join(got["east/app"].Notes, "\n"))
 	require.NotNil(t, archive, got["east/app"].Notes)
-	assert.Contains(t, w.files()[archive[1]], local)
+	unpacked, err := exec.Command("tar", "-xzOf", w.path(archive[1]), "logo.bin").Output()
+	require.NoError(t, err)
+	assert.Equal(t, local, string(unpacked))
 }
 
 func TestAnOpenConflictIsSettledByThePolicyOrByTakingTheChangeBack(t *testing.T) {

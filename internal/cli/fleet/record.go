@@ -54,5 +54,5 @@ func readBuilt(kptfileText, path string) (*built, error) {
 // withoutRecord returns a package as others derive from it.
 func withoutRecord(pkg *folder.Package) (*folder.Package, error) {
 	files, err := record.Strip(pkg.Files)
-	return &folder.Package{Files: files, Modes: pkg.Modes}, err
+	return withoutCredentials(&folder.Package{Files: files, Modes: pkg.Modes}), err
 }

@@ -84,6 +84,7 @@ func TestOurRecordIsNoLocalChange(t *testing.T) {
 func TestALostBaseIsNeverGuessed(t *testing.T) {
 	w := newWorkspace(t)
 	testfiles.Commit(t, w.path("catalog"), "one", "app/v1")
+	w.write(krm.Files{"catalog/app/README": "never committed"})
 	w.build(variant("v", "catalog/app", "east/app"))
 	w.edit("east/app/app.yaml", "size: small", "size: large")
 	require.NoError(t, os.RemoveAll(w.path("east/.pkgvar")))
