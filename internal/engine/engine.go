@@ -123,6 +123,8 @@ func (d *derivation) isCurrent(pkg *stored, want declaration) (bool, error) {
 // mustWrite reports whether a package needs a write even if its content is right, and says why if that is news.
 func (d *derivation) mustWrite(pkg *stored) (changes []string, _ bool) {
 	switch {
+	case pkg.hasCredentials():
+		changes = append(changes, credentialsRemoved)
 	case !pkg.Draft && d.BranchDiffers:
 		changes = append(changes, "restored the package for its branch")
 	case !pkg.Draft:

@@ -129,7 +129,9 @@ func (r *Request) Unmerged() []Hotfix {
 }
 
 // mustPublish reports whether a new revision is needed even if it holds the same as the highest.
-func (r *Request) mustPublish() bool { return r.BranchDiffers || len(r.Hotfixes) > 0 }
+func (r *Request) mustPublish() bool {
+	return r.BranchDiffers || len(r.Hotfixes) > 0 || r.Published.hasCredentials()
+}
 
 // mergedIDs is the value of v1alpha1.MergedAnnotation for a draft that has every hotfix.
 func (r *Request) mergedIDs() string {

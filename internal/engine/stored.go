@@ -67,7 +67,10 @@ func (d *derivation) open(pkg *Package) (*stored, error) {
 }
 
 func (d *derivation) setContent(s *stored, content krm.Files) {
-	s.content, s.digest = content, d.digest(content, s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "")
+	s.digest = d.digest(content, s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "")
+	// The digest that was last seen has the credentials. The content must not, or they would count as an edit.
+	content, _ = withoutCredentials(content)
+	s.content = content
 	s.live = sync.OnceValues(func() (mutate.Result, error) {
 		if s.untouched() && s.record.Applied != nil {
 			return d.mutate(mutate.OnlyMarked(content))
