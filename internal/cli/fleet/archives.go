@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/folder"
@@ -47,30 +48,34 @@ func (d *disk) packageOf(repo string, stored *folder.Package, b *built) *engine.
 	return pkg
 }
 
-// archive names in a changed package's record the archives that it needs, and returns the new ones by digest.
-func archive(j *job, t *target, wanted *derived) map[string]*folder.Package {
+// archive names in a changed package's record the archives that it needs, and returns by digest the new ones that git lacks.
+func (d *disk) archive(j *job, t *target, wanted *derived) map[string]*folder.Package {
 	archives, r, known := map[string]*folder.Package{}, wanted.Record, cmp.Or(t.built, &built{})
 	if wanted.Action == engine.Stay || t.current == nil {
 		return archives
 	}
-	keep := func() string {
+	keep := sync.OnceValues(func() (digest, place string) {
 		pkg := withoutCredentials(t.current)
-		digest := pkg.Digest()
+		digest = pkg.Digest()
+		if commit := d.sharedCommitOf(j, digest); commit != "" {
+			return digest, fmt.Sprintf("git, at commit %.12s", commit)
+		}
 		archives[digest] = pkg
-		return digest
-	}
+		return digest, folder.BasePath(j.folder(), digest)
+	})
 	if wanted.Action == engine.Update || wanted.Unsettled && wanted.OverPublished {
 		r.Saved = slices.Clone(known.Saved)
 	}
 	if wanted.Unsettled && wanted.OverPublished {
 		r.Previous = known.Previous
 	} else if wanted.Unsettled {
-		r.Previous, r.Saved = keep(), append(r.Saved, known.Format2.Source, lockedDigest(t.current))
+		r.Previous, _ = keep()
+		r.Saved = append(r.Saved, known.Format2.Source, lockedDigest(t.current))
 	}
 	if wanted.Overwrites {
-		saved := keep()
+		saved, place := keep()
 		r.Saved = append(r.Saved, saved)
-		wanted.notes = append(wanted.notes, "the package as it was is in "+folder.BasePath(j.folder(), saved))
+		wanted.notes = append(wanted.notes, "the package as it was is in "+place)
 	}
 	r.Saved = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(r.Saved))), func(digest string) bool { return digest == "" || digest == r.Previous })
 	return archives
@@ -81,6 +86,42 @@ func lockedDigest(pkg *folder.Package) string {
 		return parsed.Lock.Commit
 	}
 	return ""
+}
+
+// sharedCommitOf returns the commit at which every clone has the job's package with a digest, or "".
+func (d *disk) sharedCommitOf(j *job, digest string) string {
+	repo, err := d.repository(j.variant.Namespace, j.variant.Spec.Downstream.Repo)
+	if err != nil {
+		return ""
+	}
+	commit := d.repos.SharedCommit(j.path, j.path, repo.Branch)
+	if pkg, err := d.repos.ReadCommitted(j.path, commit); err != nil || pkg.Digest() != digest {
+		return ""
+	}
+	return commit
+}
+
+// gitHasBase reports whether the history of a package's own checkout has the upstream of a lock, so that it needs no archive.
+// For a package that stays as it is any commit will do, or a CI job with no branches would add what the first build left out.
+func (d *disk) gitHasBase(j *job, lock kptfile.Lock, isUnchanged bool) bool {
+	repo, err := d.repository(j.variant.Namespace, j.variant.Spec.Upstream.Repo)
+	if err != nil {
+		return false
+	}
+	dir := lockedPath(repo, lock)
+	isAt := func(commit string) bool {
+		has, _ := j.upstream.commits.Get(lockIn{j.upstreamRef(), kptfile.Lock{Ref: commit, Commit: lock.Commit}}, func() (bool, error) {
+			pkg, err := d.repos.ReadCommitted(dir, commit)
+			return err == nil && upstreamDigest(pkg) == lock.Commit, nil
+		})
+		return has
+	}
+	return isAt(d.repos.SharedCommit(dir, j.path, repo.Branch)) || isUnchanged && isAt(d.repos.HeadCommit(dir, j.path))
+}
+
+// lockedPath returns where a repository has the package of a lock with a digest. No lock leads out of its folder.
+func lockedPath(repo *folder.Repository, lock kptfile.Lock) string {
+	return path.Join(repo.Folder, path.Join("/", lock.Directory))
 }
 
 // readArchived returns an archived package. One with no file is looked for in git's history: as itself, and then as a file.
@@ -108,9 +149,7 @@ func (d *disk) committedBase(j *job, lock kptfile.Lock) *folder.Package {
 			if i > 0 && !origin.SameAddress(repo.URL, lock.Repo) {
 				continue
 			}
-			// The folder comes first in the path, and stays there whatever the lock says.
-			dir := path.Join(repo.Folder, path.Join("/", lock.Directory))
-			if found := d.repos.FindInHistory(dir, func(pkg *folder.Package) bool { return upstreamDigest(pkg) == lock.Commit }); found != nil {
+			if found := d.repos.FindInHistory(lockedPath(repo, lock), func(pkg *folder.Package) bool { return upstreamDigest(pkg) == lock.Commit }); found != nil {
 				return found, nil
 			}
 		}

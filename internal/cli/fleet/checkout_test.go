@@ -13,8 +13,9 @@ import (
 
 func TestTheSitesOfACheckoutShareABase(t *testing.T) {
 	w := newWorkspace(t)
-	w.write(krm.Files{".gitignore": "*.tar\n.env\n"})
+	w.write(krm.Files{".gitignore": "*.tar\n*.gz\n.env\n"})
 	testfiles.Commit(t, w.dir, "catalog")
+	w.write(krm.Files{"catalog/app/README": "not committed"})
 	east, west := variant("east", "catalog/app", "east/app"), variant("west", "catalog/app", "west/app")
 	bases := func() []string {
 		names, err := filepath.Glob(w.path(".pkgvar/bases/*"))

@@ -126,7 +126,7 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 	after = &folder.Package{Files: wanted.Files, Modes: wanted.modes}
 	archives := map[string]*folder.Package{}
 	if wanted.Record != nil {
-		archives = archive(j, t, wanted)
+		archives = d.archive(j, t, wanted)
 		if after.Files, err = wanted.Record.WriteTo(wanted.Files); err == nil {
 			err = after.Check()
 		}
@@ -135,7 +135,8 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 		}
 	}
 	digest := wanted.from.lock.Commit
-	needsBase := folder.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest)
+	isUnchanged := t.current != nil && len(t.current.ChangedPaths(after)) == 0
+	needsBase := folder.IsDigest(digest) && strings.Contains(after.Files[krm.KptfileName], digest) && !d.gitHasBase(j, wanted.from.lock, isUnchanged)
 	if err = d.repos.CheckVisible(j.path, t.current, after, wanted.from.Package); err == nil && needsBase {
 		err = d.repos.CheckKeepsBases(j.path)
 	}
@@ -143,7 +144,7 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 		return nil, nil, err
 	}
 	switch {
-	case t.current != nil && len(t.current.ChangedPaths(after)) == 0:
+	case isUnchanged:
 		wanted.action = Unchanged
 	case wanted.action == Unchanged:
 		wanted.action, wanted.notes = Updated, append(wanted.notes, "only the record in the Kptfile changes")
