@@ -205,6 +205,20 @@ func TestTheSamplesKnowTheirAgents(t *testing.T) {
 	}
 }
 
+func TestAnIntervalOfFluxCallsForNoPlan(t *testing.T) {
+	f := withSample(t, "flux.yaml")
+	ready := func(status string) *unstructured.Unstructured {
+		return f.reports("a1", `{status: {lastAppliedRevision: "NEW", lastAttemptedRevision: "NEW", conditions: [{type: Ready, status: "`+status+`"}]}}`)
+	}
+	kind := f.compiledKinds()[0].GroupVersionKind
+	for before, other := range map[string]string{"True": "False", "False": "True"} {
+		ready(before)
+		readings := f.plan().Readings
+		assert.False(t, readings.AlteredBy(kind, "a1", ready("Unknown")), before)
+		assert.True(t, readings.AlteredBy(kind, "a1", ready(other)), before)
+	}
+}
+
 func TestReadingsCoverTheResourceGroup(t *testing.T) {
 	f := withSample(t, "config-sync.yaml")
 	kinds := f.compiledKinds()

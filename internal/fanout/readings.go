@@ -52,7 +52,12 @@ type reading struct {
 
 // AlteredBy reports whether a new state of an object, nil if it is gone, gets another verdict.
 func (r *Readings) AlteredBy(kind schema.GroupVersionKind, name string, object *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(r.byObject[objectName{kind, name}], func(old reading) bool { return old.judge(object) != old.verdict })
+	return slices.ContainsFunc(r.byObject[objectName{kind, name}], func(old reading) bool {
+		found := old.judge(object)
+		// Flux is no news at every interval, which leaves a pass or a failure as it is.
+		stands := found.outcome == unread && (old.verdict.outcome == passed || old.verdict.outcome == failed)
+		return found != old.verdict && !stands
+	})
 }
 
 // examiner runs the checks of one plan.

@@ -2,7 +2,17 @@ package health_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"github.com/pkgvar/pkgvar/internal/health"
 )
 
 const fluxKind = "Kustomization.kustomize.toolkit.fluxcd.io"
@@ -50,4 +60,29 @@ func TestFlux(t *testing.T) {
 		{"OCI source whose workloads do not come up", oci("OLD", "2", "False", "HealthCheckFailed") +
 			`, history: [{metadata: {revision: "v1@sha256:2", originRevision: "main@sha1:NEW"}}]`, "failed"},
 	})
+}
+
+func TestTheStatusesThatFluxWrote(t *testing.T) {
+	text, err := os.ReadFile("testdata/flux.yaml")
+	require.NoError(t, err)
+	var releases []struct {
+		Name, Commit string
+		Time         time.Time
+		Steps        []struct {
+			Want   string
+			Object map[string]any
+		}
+	}
+	require.NoError(t, yaml.UnmarshalStrict(text, &releases))
+	require.NotEmpty(t, releases)
+	for _, release := range releases {
+		var trail health.Trail
+		for i, step := range release.Steps {
+			report, err := health.Read(schema.ParseGroupKind(fluxKind), &unstructured.Unstructured{Object: step.Object}, nil)
+			require.NoError(t, err)
+			change, _ := trail.Follow(report, health.Change{Commits: []string{release.Commit}, Time: release.Time}, false, release.Time)
+			got := report.Judge(change)
+			assert.Equal(t, step.Want, stateNames[got.State], "%s, step %d: %s", release.Name, i, got.Why)
+		}
+	}
 }
