@@ -1,4 +1,4 @@
-// Command schemas turns the CRDs in one folder into JSON schemas for editors in another.
+// Command schemas finishes the CRDs in one folder, and turns them into JSON schemas for editors in another.
 package main
 
 import (
@@ -20,7 +20,9 @@ type schema = apiextensions.JSONSchemaProps
 func main() {
 	err := errors.New("usage: schemas CRD_DIR OUTPUT_DIR")
 	if len(os.Args) == 3 {
-		err = convertAll(os.Args[1], os.Args[2])
+		if err = eachCRD(os.Args[1], requireLabelValues); err == nil {
+			err = convertAll(os.Args[1], os.Args[2])
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "schemas:", err)
@@ -29,15 +31,19 @@ func main() {
 }
 
 func convertAll(from, to string) error {
-	entries, err := os.ReadDir(from)
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(to, 0o777); err != nil {
 		return err
 	}
+	return eachCRD(from, func(crdFile string) error { return convert(crdFile, to) })
+}
+
+func eachCRD(dir string, do func(crdFile string) error) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
 	for _, entry := range entries {
-		if err := convert(filepath.Join(from, entry.Name()), to); err != nil {
+		if err := do(filepath.Join(dir, entry.Name())); err != nil {
 			return fmt.Errorf("%s: %w", entry.Name(), err)
 		}
 	}
@@ -90,6 +96,7 @@ func forEditors(s schema) schema {
 	switch more := s.AdditionalProperties; {
 	case more != nil && more.Schema != nil:
 		more.Schema = new(forEditors(*more.Schema))
+		more.Schema.Default = nil // An editor would offer that of labelValue.
 	case len(s.Properties) > 0 && !ptr.Deref(s.XPreserveUnknownFields, false):
 		s.AdditionalProperties = &apiextensions.JSONSchemaPropsOrBool{Allows: false}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -32,9 +33,12 @@ func read(t *testing.T, dir, name string) *crd {
 	return &definition
 }
 
+// labelValue is the one break that is meant: a selector's label with no value was dropped, and is now refused.
+var labelValue = regexp.MustCompile(`\.(matchLabels|(selectors|exclude)\[\]\.(labels|annotations))\.\* has other rules$`)
+
 func TestTheCRDsAcceptWhatTheReleasedOnesDid(t *testing.T) {
 	for _, name := range []string{variants, "config.porch.kpt.dev_packagevariantsets.yaml"} {
-		assert.Empty(t, breaks(read(t, "testdata", name), read(t, "../../config/crd/bases", name)), name)
+		assert.Empty(t, slices.DeleteFunc(breaks(read(t, "testdata", name), read(t, "../../config/crd/bases", name)), labelValue.MatchString), name)
 	}
 }
 

@@ -327,7 +327,11 @@ spec:
                             properties:
                               annotations:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Annotations that the resources have.
                                 type: object
                               apiVersion:
@@ -338,7 +342,11 @@ spec:
                                 type: string
                               labels:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Labels that the resources have.
                                 type: object
                               name:
@@ -371,7 +379,11 @@ spec:
                             properties:
                               annotations:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Annotations that the resources have.
                                 type: object
                               apiVersion:
@@ -382,7 +394,11 @@ spec:
                                 type: string
                               labels:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Labels that the resources have.
                                 type: object
                               name:
@@ -454,7 +470,11 @@ spec:
                             properties:
                               annotations:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Annotations that the resources have.
                                 type: object
                               apiVersion:
@@ -465,7 +485,11 @@ spec:
                                 type: string
                               labels:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Labels that the resources have.
                                 type: object
                               name:
@@ -498,7 +522,11 @@ spec:
                             properties:
                               annotations:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Annotations that the resources have.
                                 type: object
                               apiVersion:
@@ -509,7 +537,11 @@ spec:
                                 type: string
                               labels:
                                 additionalProperties:
+                                  default: (no value)
                                   type: string
+                                  x-kubernetes-validations:
+                                  - message: has no value; write "" to select an empty one
+                                    rule: self != '(no value)'
                                 description: Labels that the resources have.
                                 type: object
                               name:

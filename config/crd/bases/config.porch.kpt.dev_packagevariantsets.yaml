@@ -168,7 +168,11 @@ spec:
                           x-kubernetes-list-type: atomic
                         matchLabels:
                           additionalProperties:
+                            default: (no value)
                             type: string
+                            x-kubernetes-validations:
+                            - message: has no value; write "" to select an empty one
+                              rule: self != '(no value)'
                           description: |-
                             matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                             map is equivalent to an element of matchExpressions, whose key field is "key", the
@@ -535,7 +539,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -547,7 +555,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
@@ -580,7 +592,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -592,7 +608,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
@@ -686,7 +706,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -698,7 +722,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
@@ -731,7 +759,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -743,7 +775,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
@@ -974,7 +1010,11 @@ spec:
                           x-kubernetes-list-type: atomic
                         matchLabels:
                           additionalProperties:
+                            default: (no value)
                             type: string
+                            x-kubernetes-validations:
+                            - message: has no value; write "" to select an empty one
+                              rule: self != '(no value)'
                           description: |-
                             matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                             map is equivalent to an element of matchExpressions, whose key field is "key", the
@@ -1064,7 +1104,11 @@ spec:
                           x-kubernetes-list-type: atomic
                         matchLabels:
                           additionalProperties:
+                            default: (no value)
                             type: string
+                            x-kubernetes-validations:
+                            - message: has no value; write "" to select an empty one
+                              rule: self != '(no value)'
                           description: |-
                             matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                             map is equivalent to an element of matchExpressions, whose key field is "key", the
@@ -1134,7 +1178,11 @@ spec:
                           x-kubernetes-list-type: atomic
                         matchLabels:
                           additionalProperties:
+                            default: (no value)
                             type: string
+                            x-kubernetes-validations:
+                            - message: has no value; write "" to select an empty one
+                              rule: self != '(no value)'
                           description: |-
                             matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                             map is equivalent to an element of matchExpressions, whose key field is "key", the
@@ -1500,7 +1548,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -1512,7 +1564,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
@@ -1545,7 +1601,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -1557,7 +1617,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
@@ -1651,7 +1715,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -1663,7 +1731,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
@@ -1696,7 +1768,11 @@ spec:
                                       properties:
                                         annotations:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Annotations that the resources
                                             have.
                                           type: object
@@ -1708,7 +1784,11 @@ spec:
                                           type: string
                                         labels:
                                           additionalProperties:
+                                            default: (no value)
                                             type: string
+                                            x-kubernetes-validations:
+                                            - message: has no value; write "" to select an empty one
+                                              rule: self != '(no value)'
                                           description: Labels that the resources have.
                                           type: object
                                         name:
