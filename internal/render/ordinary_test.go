@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -96,16 +97,27 @@ func TestEncryptedFilesKeepTheirBytes(t *testing.T) {
 	assert.Empty(t, resources)
 }
 
-func TestEndlessValuesFailTheScript(t *testing.T) {
-	for source, want := range map[string]string{
-		"load('encoding/yaml.star', 'yaml')\nd = {}\nd['d'] = d\nyaml.dumps(d)":   "dumps: the value holds itself",
-		"load('encoding/csv.star', 'csv')\nl = []\nl.append(l)\ncsv.write_all(l)": "write_all: the value holds itself",
-		"ctx.resource_list['x'] = ['a' * (8 << 20)] * 400":                        "more than 64 MiB of text",
-		"x = [0] * (1 << 29)":                   "more than 256 MiB",
-		"x = 1 << 29\nwhile True:\n  x *= (0,)": "more than 256 MiB",
-	} {
-		require.ErrorContains(t, renderError(t, render.Options{}, withScript(source)), want)
+func TestBuiltInsCannotMultiplyAPackage(t *testing.T) {
+	const head = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\ndata:\n"
+	large := strings.Repeat("a", 1<<20)
+	fields, resources, doubling := fmt.Sprintf(head, "fields"), "", ""
+	for i := range 40 {
+		fields += fmt.Sprintf("  k%d: x # kpt-set: ${v}\n", i)
+		resources += "---\n" + fmt.Sprintf(head, fmt.Sprint("r", i))
+		doubling += fmt.Sprintf("- source: {name: fields, fieldPath: data}\n  targets: [{select: {name: fields}, fieldPaths: [data.copy%d], options: {create: true}}]\n", i)
 	}
-	files := withScript("load('encoding/yaml.star', 'yaml')\nn = 2\nn *= 1.5 * 2\n" + onKind("ConfigMap", `r["data"]["level"] = 2 * "a" + "b" * int(n) + yaml.dumps(2 * 3).strip()`))
-	assert.Contains(t, mustRender(t, render.Options{}, files)["cm.yaml"], "level: aabbbbbb6\n")
+	for _, mutator := range []string{
+		`{image: "apply-setters:v0.2.0", configMap: {v: ` + large + `}}`,
+		`{image: "set-annotations:v0.1.4", configMap: {v: ` + large + `}}`,
+		`{image: "search-replace:v0.2.0", configMap: {by-value: x, put-value: ` + large + `}}`,
+		`{image: "apply-replacements:v0.1.5", configPath: doubling.yaml}`,
+	} {
+		files := krm.Files{
+			"Kptfile":       "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: app}\npipeline: {mutators: [" + mutator + "]}\n",
+			"fields.yaml":   fields,
+			"many.yaml":     resources,
+			"doubling.yaml": "apiVersion: fn.kpt.dev/v1alpha1\nkind: ApplyReplacements\nmetadata: {name: doubling}\nreplacements:\n" + doubling,
+		}
+		require.ErrorContains(t, renderError(t, render.Options{}, files), "what is added is over the limit", mutator[:30])
+	}
 }

@@ -1,11 +1,10 @@
 package render_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"runtime"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -46,10 +45,46 @@ func TestTimeLimitEndsTheScript(t *testing.T) {
 	err := renderError(t, render.Options{Timeout: 200 * time.Millisecond}, withScript("while True:\n  pass"))
 
 	require.ErrorContains(t, err, "function starlark:v0.4.3: stopped at the time limit of 200ms")
-	assert.Eventually(t, func() bool {
-		stacks := make([]byte, 1<<20)
-		return !strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "go.starlark.net")
-	}, 30*time.Second, 10*time.Millisecond, "the script is still running")
+	assert.Equal(t, movedConfigMap, mustRender(t, render.Options{}, withScript(onKind("ConfigMap", `r["metadata"]["namespace"] = "new"`)))["cm.yaml"])
+}
+
+func TestScriptEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, err := render.New(render.Options{Timeout: time.Hour}).Render(ctx, withScript("while True:\n  pass"))
+	assert.ErrorIs(t, err, context.DeadlineExceeded)
+}
+
+func TestNoScriptTakesTheProcessDown(t *testing.T) {
+	const (
+		memory = "needs more than 512 MiB of memory"
+		large  = "s = 'a' * (1 << 20)\n"
+	)
+	for _, c := range []struct{ reason, source, want string }{
+		{"a repeated list", "x = [0] * (1 << 26)", memory},
+		{"join", large + "x = ''.join([s] * 3000)", memory},
+		{"replace", large + "x = s.replace('a', 'b' * 3000)", memory},
+		{"str", large + "x = str([s] * 3000)", memory},
+		{"format", large + "x = ('{0}' * 3000).format(s)", memory},
+		{"percent", large + "x = ('%s' * 3000) % tuple([s] * 3000)", memory},
+		{"a module", large + "load('encoding/json.star', 'json')\nx = json.encode([s] * 3000)", memory},
+		{"a dict that holds itself", "load('encoding/yaml.star', 'yaml')\nd = {}\nd['d'] = d\nyaml.dumps(d)", "holds itself"},
+		{"a list that holds itself", "load('encoding/csv.star', 'csv')\nl = []\nl.append(l)\ncsv.write_all(l)", "holds itself"},
+		{"one string in many fields", large + "ctx.resource_list['x'] = [s] * 400", "32 MB of text"},
+		{"one list in many", "ctx.resource_list['x'] = [[0] * 1000] * 1000", "500000 values"},
+		{"an endless message", large + "fail(s * 20)", "fail: aaa"},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			err := renderError(t, render.Options{Timeout: 10 * time.Minute}, withScript(c.source))
+			require.ErrorContains(t, err, c.want)
+			assert.Less(t, len(err.Error()), 100_000)
+		})
+	}
+}
+
+func TestScriptMayUseMuchMemory(t *testing.T) {
+	files := withScript("held = ['x' * (1 << 20) for i in range(200)]\n" + onKind("ConfigMap", `r["data"]["level"] = "n%d" % len(held)`))
+	assert.Contains(t, mustRender(t, render.Options{}, files)["cm.yaml"], "level: n200\n")
 }
 
 func TestFailingScripts(t *testing.T) {
@@ -96,7 +131,7 @@ func TestScriptThatAllocatesWithoutEndFailsAlone(t *testing.T) {
 	})
 	for _, source := range []string{"held = []\nwhile True:\n  held.append('x' * 100000)", "text = 'x'\nwhile True:\n  text += text"} {
 		_, err := renderer.Render(t.Context(), withScript(source))
-		require.ErrorContains(t, err, "holds more than 256 MiB of memory")
+		require.ErrorContains(t, err, "needs more than 512 MiB of memory")
 	}
 	assert.NoError(t, group.Wait(), "a script that only makes garbage")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -31,6 +32,7 @@ func Resources(files Files) ([]Resource, error) {
 		return nil, err
 	}
 	var resources []Resource
+	var aliased yamledit.Growth
 	ignored := kpt.Ignored(files)
 	for _, name := range files.Paths() {
 		isKptfile := path.Base(name) == KptfileName
@@ -41,7 +43,14 @@ func Resources(files Files) ([]Resource, error) {
 		if err != nil {
 			return nil, InFile(name, err)
 		}
+		mayHaveAliases := len(roots) > 0 && strings.Contains(files[name], "&")
 		for i, root := range roots {
+			if mayHaveAliases {
+				aliased.Allow(root)
+				if err := aliased.Add(root); err != nil {
+					return nil, fmt.Errorf("%s: the package's aliases: %w", name, err)
+				}
+			}
 			if !kpt.IsResource(root) {
 				continue
 			}

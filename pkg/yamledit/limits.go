@@ -28,26 +28,30 @@ func tooDeep(line int) error {
 	return errorAt(line, "nesting is %w of %d levels", ErrLimit, MaxDepth)
 }
 
-// checkEntries counts the signs that can start or end an entry, in strings too: the library cannot be stopped halfway.
 func checkEntries(text string) error {
 	if len(text) <= MaxEntries {
 		return nil
 	}
-	entries := 0
-	for at := range len(text) {
-		switch text[at] {
+	if entries, end := CountEntries(text); entries > MaxEntries {
+		return errorAt(lineAt(text, end), "the count of keys, items and commas is %w of %d", ErrLimit, MaxEntries)
+	}
+	return nil
+}
+
+// CountEntries counts the signs that can start or end an entry, in strings too: the library cannot be stopped halfway.
+// It ends at the offset where the count passes MaxEntries.
+func CountEntries(text string) (entries, end int) {
+	for ; end < len(text) && entries <= MaxEntries; end++ {
+		switch text[end] {
 		case ',', ']', '}':
 			entries++
 		case '-', ':', '?':
-			if at+1 < len(text) && strings.IndexByte(" \t\r\n", text[at+1]) >= 0 {
+			if end+1 < len(text) && strings.IndexByte(" \t\r\n", text[end+1]) >= 0 {
 				entries++
 			}
 		}
-		if entries > MaxEntries {
-			return errorAt(lineAt(text, at), "the count of keys, items and commas is %w of %d", ErrLimit, MaxEntries)
-		}
 	}
-	return nil
+	return entries, end
 }
 
 // extent is the size of a node with its aliases expanded.
@@ -72,7 +76,7 @@ func (c *checker) measure(n *yaml.Node, level int) (extent, error) {
 	if n.Kind == yaml.AliasNode {
 		return c.expand(n, level)
 	}
-	size := extent{values: 1 + len(n.Value)/bytesPerValue, depth: 1}
+	size := extent{values: valuesOf(n.Value), depth: 1}
 	for _, child := range n.Content {
 		inner, err := c.measure(child, level+1)
 		if err != nil {

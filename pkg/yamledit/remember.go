@@ -37,9 +37,12 @@ func Remember(maxBytes int) {
 	// Most texts are read a few times in a row and never again, so a cache that admits by frequency would miss them.
 	remembered.Store(&memory{maxBytes: maxBytes, usual: ttlcache.New(
 		ttlcache.WithCapacity[string, parsed](maxRememberedTexts),
-		ttlcache.WithMaxCost(uint64(maxBytes), func(item ttlcache.CostItem[string, parsed]) uint64 { return uint64(len(item.Key)) }),
+		ttlcache.WithMaxCost(uint64(maxBytes), func(item ttlcache.CostItem[string, parsed]) uint64 { return uint64(cost(item.Key, item.Value)) }),
 	)})
 }
+
+// cost is a text's length, or more for one of tiny values, whose nodes take a hundred times its size.
+func cost(text string, p parsed) int { return max(len(text), 8*p.nodes) }
 
 func (m *memory) get(text string) (parsed, bool) {
 	if m == nil {
@@ -49,7 +52,8 @@ func (m *memory) get(text string) (parsed, bool) {
 		if item := m.usual.Get(text); item != nil {
 			return item.Value(), true
 		}
-	} else if last := m.lastLarge.Load(); last != nil && last.text == text {
+	}
+	if last := m.lastLarge.Load(); last != nil && last.text == text {
 		return last.parsed, true
 	}
 	return parsed{}, false
@@ -58,7 +62,7 @@ func (m *memory) get(text string) (parsed, bool) {
 func (m *memory) put(text string, p parsed) {
 	// The text may be a small part of a large one, which must not be kept.
 	text = strings.Clone(text)
-	if len(text) <= m.maxBytes {
+	if cost(text, p) <= m.maxBytes {
 		m.usual.Set(text, p, ttlcache.NoTTL)
 	} else {
 		m.lastLarge.Store(&largeText{text, p})

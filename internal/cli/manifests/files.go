@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/cli/memory"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 )
@@ -25,6 +26,8 @@ type reader struct {
 	stdin  io.Reader
 	skip   []fs.FileInfo
 	seen   map[string]bool
+	// kept is the memory that the files read so far take.
+	kept int64
 }
 
 func (r *reader) readPath(name string) {
@@ -110,6 +113,12 @@ func (r *reader) readFile(name string, open func() (io.ReadCloser, error)) {
 		r.fail(name, err)
 		return
 	}
+	need := memory.ToKeep(text)
+	if r.kept+need > memory.Usable()/2 {
+		r.fail(name, fmt.Errorf("with this file the input needs over half of the %d MiB of memory that can be used here; give -f less, or raise the memory limit", memory.Usable()>>20))
+		return
+	}
+	r.kept += need
 	r.inputs.addFile(name, text)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/render/internal/function"
 	"github.com/pkgvar/pkgvar/internal/render/internal/script"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
 // standIn is code that behaves as some versions of one of the catalog's images.
@@ -30,7 +31,7 @@ var standIns = []standIn{
 	{name: "set-namespace", tags: []string{"v0.3", "v0.3.2", "v0.3.3", "v0.3.4"}, edit: setNamespaceV3(bindingKinds...)},
 	{name: "set-namespace", tags: []string{"v0.4.0"}, edit: setEveryNamespace},
 	{
-		name: "set-namespace", tags: []string{"v0.4", "v0.4.1", "v0.4.5"}, edit: setNamespaceV4,
+		name: "set-namespace", tags: []string{"v0.4", "v0.4.1", "v0.4.2", "v0.4.3", "v0.4.4", "v0.4.5"}, edit: setNamespaceV4,
 		digest: "sha256:f930d9248001fa763799cc81cf2d89bbf83954fc65de0db20ab038a21784f323",
 	},
 	{
@@ -39,7 +40,7 @@ var standIns = []standIn{
 	},
 	{name: "apply-replacements", tags: []string{"v0.1.2", "v0.1.5"}, edit: applyReplacements(allTargets)},
 	{
-		name: "starlark", tags: []string{"v0.2", "v0.2.1", "v0.2.2", "v0.3", "v0.3.0", "v0.4", "v0.4.0", "v0.4.1", "v0.4.2", "v0.4.3", "v0.5", "v0.5.0", "v0.5.1", "v0.5.5"},
+		name: "starlark", tags: []string{"v0.2", "v0.2.1", "v0.2.2", "v0.3", "v0.3.0", "v0.4", "v0.4.0", "v0.4.1", "v0.4.2", "v0.4.3", "v0.5", "v0.5.0", "v0.5.1", "v0.5.2", "v0.5.3", "v0.5.4", "v0.5.5"},
 		digest: "sha256:6ba3971c64abcd6c3d93039d45721bb5ab496c7fbbc9ac1e685b11577f368ce0",
 	},
 	{name: "apply-setters", tags: []string{"v0.1.0"}, edit: setters{skipFlowAndEmpty: true}.apply},
@@ -105,10 +106,15 @@ func (e editor) run(_ context.Context, in function.Input) (function.Output, erro
 
 // each edits every item, and names the one on which that fails.
 func each(items []*function.Item, edit func(*function.Item) error) error {
+	var growth yamledit.Growth
 	for _, item := range items {
 		err := func() (err error) {
 			defer function.Recover(&err)
-			return edit(item)
+			growth.Allow(item.Node)
+			if err := edit(item); err != nil {
+				return err
+			}
+			return growth.Add(item.Node)
 		}()
 		if err != nil {
 			return fmt.Errorf("%s: %w", item, err)

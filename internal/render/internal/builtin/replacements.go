@@ -34,14 +34,22 @@ func applyReplacements(choose targetChoice) editor {
 				roots[i] = yaml.CopyYNode(roots[i])
 				nodes[i] = yaml.NewRNode(roots[i])
 			}
+			var given yamledit.Growth
+			for _, root := range roots {
+				given.Allow(root)
+			}
 			// One at a time, because a replacement may create the field that the next one needs.
 			for i, next := range config.Replacements {
 				next.Targets = choose(next.Targets, nodes)
 				if _, err := (replacement.Filter{Replacements: []types.Replacement{next}}).Filter(nodes); err != nil {
 					return fmt.Errorf("replacements[%d]: %w", i, err)
 				}
+				growth := given
 				for _, root := range roots {
 					dropMarks(root)
+					if err := growth.Add(root); err != nil {
+						return fmt.Errorf("replacements[%d]: %w", i, err)
+					}
 				}
 			}
 			for _, root := range roots {

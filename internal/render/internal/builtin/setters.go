@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/render/internal/function"
+	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -32,10 +33,12 @@ func (s setters) apply(in function.Input) error {
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		filter.Setters = append(filter.Setters, applysetters.Setter{Name: name, Value: data[name]})
 	}
+	var growth yamledit.Growth
 	err = typed(in.Items, func() error {
 		return each(in.Items, func(item *function.Item) error {
 			for _, field := range s.markedFields(item.Node) {
-				if err := applyTo(field, &filter); err != nil {
+				growth.Allow(field.Value)
+				if err := cmp.Or(applyTo(field, &filter), growth.Add(field.Value)); err != nil {
 					return err
 				}
 			}

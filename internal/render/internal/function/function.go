@@ -25,7 +25,12 @@ type Input struct {
 
 // StartClock returns a context that ends at the time limit, with a cause that says so.
 func (in Input) StartClock(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, in.TimeLimit, fmt.Errorf("stopped at the time limit of %v; --fn-timeout raises it", in.TimeLimit))
+	return context.WithTimeoutCause(ctx, in.TimeLimit, OutOfTime(in.TimeLimit))
+}
+
+// OutOfTime is the error of a function that was stopped at its time limit.
+func OutOfTime(limit time.Duration) error {
+	return fmt.Errorf("stopped at the time limit of %v; --fn-timeout raises it", limit)
 }
 
 // Output is what a function gave back.

@@ -25,7 +25,7 @@ type loader func() (starlark.StringDict, error)
 var modules = map[string]loader{
 	base64.ModuleName:  base64.LoadModule,
 	bsoup.ModuleName:   bsoup.LoadModule,
-	csv.ModuleName:     measuring("csv", csv.LoadModule),
+	csv.ModuleName:     csv.LoadModule,
 	geo.ModuleName:     geo.LoadModule,
 	hash.ModuleName:    hash.LoadModule,
 	html.ModuleName:    html.LoadModule,
@@ -34,7 +34,7 @@ var modules = map[string]loader{
 	math.ModuleName:    exporting("math", math.Module),
 	re.ModuleName:      re.LoadModule,
 	time.ModuleName:    exporting("time", time.Module),
-	yaml.ModuleName:    measuring("yaml", yaml.LoadModule),
+	yaml.ModuleName:    yaml.LoadModule,
 	zipfile.ModuleName: zipfile.LoadModule,
 }
 

@@ -1,26 +1,30 @@
 // Package script runs the catalog's starlark function with no environment, no network, and limits
 // on time and memory. The catalog's own runner offers no way to withhold the first two or to stop a script.
+//
+// Go cannot interrupt a built-in such as join, nor recover from a full stack or heap. So scripts run in
+// workers: copies of this program, which are started when needed and kept for the next script.
 package script
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	catalog "github.com/kptdev/krm-functions-catalog/functions/go/starlark/starlark"
-	catalogruntime "github.com/kptdev/krm-functions-catalog/functions/go/starlark/third_party/sigs.k8s.io/kustomize/kyaml/fn/runtime/starlark"
-	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
-	"go.starlark.net/syntax"
 
 	"github.com/pkgvar/pkgvar/internal/render/internal/function"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// A built-in such as max cannot be interrupted, and range is the one value that is long without being large.
-const maxRangeLength = 10_000_000
+// The memory that a script may take beyond its input, garbage included. One that needs more than
+// the usual runs again, and only one at a time does, so that the total hardly grows with the number of cores.
+const (
+	usualBytes = 64 << 20
+	maxBytes   = 512 << 20
+)
 
-// dialect has the extensions that the catalog's function enables.
-var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
+var largeRun sync.Mutex
 
 // Runner runs scripts, and remembers those that ran out of time. Its zero value is ready, and it is safe for concurrent use.
 type Runner struct {
@@ -33,81 +37,36 @@ func (r *Runner) Run(ctx context.Context, in function.Input) (function.Output, e
 	if err := config.Config(function.Object(in.Config)); err != nil {
 		return function.Output{}, err
 	}
-	output, err := r.attempt(ctx, in, &config, false)
-	if errors.Is(err, errMemory) {
-		// The heap is the whole process's, so another script may have filled it.
-		return r.attempt(ctx, in, &config, true)
+	task := task{
+		Name: config.Name, Source: config.Source, ResourceList: flatten(in.ResourceList()),
+		TimeLimit: in.TimeLimit, MaxSteps: r.history.allowance(config.Source), MaxBytes: usualBytes,
 	}
-	return output, err
-}
-
-func (r *Runner) attempt(ctx context.Context, in function.Input, config *catalog.StarlarkRun, alone bool) (function.Output, error) {
-	defer takeTurn(alone)()
-	c := &converter{dates: map[string]string{}}
-	resourceList, err := c.toStarlark(in.ResourceList())
-	if err != nil {
-		return function.Output{}, err
+	result, err := inWorker(ctx, task)
+	if err == nil && result.OutOfMemory {
+		task.MaxBytes = maxBytes
+		largeRun.Lock()
+		result, err = inWorker(ctx, task)
+		largeRun.Unlock()
 	}
-	// Only now, so that waiting for another script is not held against this one.
-	ctx, cancel := in.StartClock(ctx)
-	defer cancel()
-	var printed function.Tail
-	thread := &starlark.Thread{Load: load, Print: func(_ *starlark.Thread, message string) { fmt.Fprintln(&printed, message) }}
-	guard := newGuard(thread, r.history.allowance(config.Source), alone)
-
-	done := make(chan error, 1)
-	go func() { done <- execute(thread, config, resourceList) }()
-	select {
-	case err = <-done:
-		err = guard.explain(err)
-	case <-ctx.Done():
-		// The script ends at its next step. Do not wait, in case it is inside a slow built-in.
-		thread.Cancel("stopped")
-		if err = context.Cause(ctx); errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			r.history.timedOut(config.Source, guard.steps.Load())
-		}
+	output := function.Output{Stderr: result.Printed}
+	switch {
+	case err != nil:
+		return output, err
+	case result.OutOfTime:
+		r.history.timedOut(config.Source, result.Steps)
+		return output, function.OutOfTime(in.TimeLimit)
+	case result.Failure != "":
+		return output, errors.New(result.Failure)
 	}
-	var output function.Output
-	if err == nil {
-		r.history.finished(config.Source, guard.steps.Load())
-		output, err = c.output(in, resourceList)
+	r.history.finished(config.Source, result.Steps)
+	list := result.ResourceList.tree()
+	items := yamlnode.Lookup(list, "items")
+	if !yamlnode.IsList(items) {
+		return output, errors.New(`ctx.resource_list["items"] is not a list`)
 	}
-	output.Stderr = printed.String()
-	return output, err
-}
-
-func execute(thread *starlark.Thread, config *catalog.StarlarkRun, resourceList starlark.Value) (err error) {
-	defer function.Recover(&err)
-	file, err := dialect.Parse(config.Name, config.Source, 0)
-	if err != nil {
-		return err
+	output.Results = function.ReadResults(list)
+	if output.Items, err = in.Returned(items.Content); err != nil {
+		return output, fmt.Errorf("bad output: %w", err)
 	}
-	boundRepetition(file)
-	names := predeclared(resourceList)
-	program, err := starlark.FileProgram(file, names.Has)
-	if err != nil {
-		return err
-	}
-	_, err = program.Init(thread, names)
-	return err
-}
-
-func predeclared(resourceList starlark.Value) starlark.StringDict {
-	return starlark.StringDict{
-		"ctx": starlarkstruct.FromStringDict(starlarkstruct.Default, starlark.StringDict{
-			"resource_list": resourceList,
-			"open_api":      &catalogruntime.LazyInitializationOpenapi{},
-			"environment":   starlark.NewDict(0),
-		}),
-		"range":    starlark.NewBuiltin("range", boundedRange),
-		factorName: starlark.NewBuiltin(factorName, newFactor),
-	}
-}
-
-func boundedRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	value, err := starlark.Call(thread, starlark.Universe["range"], args, kwargs)
-	if err == nil && (starlark.Len(value) > maxRangeLength || starlark.Len(value) < 0) {
-		return nil, fmt.Errorf("range: more than %d elements", maxRangeLength)
-	}
-	return value, err
+	return output, nil
 }

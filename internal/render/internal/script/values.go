@@ -2,7 +2,6 @@ package script
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -12,15 +11,14 @@ import (
 	"go.starlark.net/starlark"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/pkgvar/pkgvar/internal/render/internal/function"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
-	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // converter turns YAML into a script's values, and those into YAML again.
 type converter struct {
 	// dates holds how each date was spelt, by its timestamp.
-	dates map[string]string
+	dates  map[string]string
+	growth yamledit.Growth
 }
 
 // toStarlark keeps the order of keys, so that a script that loops over them gives the same
@@ -66,34 +64,25 @@ func (c *converter) scalar(node *yaml.Node) (starlark.Value, error) {
 	return util.Marshal(scalar)
 }
 
-// output returns the items that the script left in resourceList.
-func (c *converter) output(in function.Input, resourceList starlark.Value) (output function.Output, err error) {
-	if err := new(extent).add(resourceList, 0); err != nil {
-		return output, fmt.Errorf("ctx.resource_list: %w", err)
+// encode refuses a value that holds itself, or another many times over, and so is endless once it is written out.
+func (c *converter) encode(value starlark.Value, depth int) (*yaml.Node, error) {
+	if depth > yamledit.MaxDepth {
+		return nil, fmt.Errorf("a value holds itself, or more than %d levels", yamledit.MaxDepth)
 	}
-	list, err := c.encode(resourceList)
-	if err != nil {
-		return output, fmt.Errorf("ctx.resource_list: %w", err)
+	text, _ := starlark.AsString(value)
+	if number, ok := value.(starlark.Int); ok {
+		text = number.String()
 	}
-	items := yamlnode.Lookup(list, "items")
-	if !yamlnode.IsList(items) {
-		return output, errors.New(`ctx.resource_list["items"] is not a list`)
+	if err := c.growth.AddValue(text); err != nil {
+		return nil, err
 	}
-	output.Results = function.ReadResults(list)
-	if output.Items, err = in.Returned(items.Content); err != nil {
-		return output, fmt.Errorf("bad output: %w", err)
-	}
-	return output, nil
-}
-
-func (c *converter) encode(value starlark.Value) (*yaml.Node, error) {
 	switch value := value.(type) {
 	case starlark.String:
-		return yamledit.String(string(value)), nil
+		return yamledit.String(text), nil
 	case starlark.NoneType:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}, nil
 	case starlark.Int:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: value.String()}, nil
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: text}, nil
 	case starlark.Bool:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(bool(value))}, nil
 	case starlark.Float:
@@ -107,19 +96,19 @@ func (c *converter) encode(value starlark.Value) (*yaml.Node, error) {
 		for _, entry := range value.Items() {
 			children = append(children, entry...)
 		}
-		return c.encodeAll(yaml.MappingNode, starlark.Tuple(children))
+		return c.encodeAll(yaml.MappingNode, starlark.Tuple(children), depth)
 	case *starlark.List:
-		return c.encodeAll(yaml.SequenceNode, value)
+		return c.encodeAll(yaml.SequenceNode, value, depth)
 	case starlark.Tuple:
-		return c.encodeAll(yaml.SequenceNode, value)
+		return c.encodeAll(yaml.SequenceNode, value, depth)
 	}
 	return nil, fmt.Errorf("a %s cannot be written as YAML", value.Type())
 }
 
-func (c *converter) encodeAll(kind yaml.Kind, children starlark.Indexable) (*yaml.Node, error) {
+func (c *converter) encodeAll(kind yaml.Kind, children starlark.Indexable, depth int) (*yaml.Node, error) {
 	node := &yaml.Node{Kind: kind}
 	for i := range children.Len() {
-		child, err := c.encode(children.Index(i))
+		child, err := c.encode(children.Index(i), depth+1)
 		if err != nil {
 			return nil, err
 		}
