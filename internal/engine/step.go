@@ -104,6 +104,9 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 	if s.Files, err = d.withGenerated(a.version); err != nil {
 		return nil, err
 	}
+	if err := krm.CheckJSON(s.Files); err != nil {
+		return nil, err
+	}
 	parsed, err := kptfile.Of(s.Files)
 	if err != nil {
 		return nil, err

@@ -122,8 +122,10 @@ func (in *input) readResources() error {
 			text, err = yamledit.Open(in.files[name])
 		}
 		switch {
+		case err != nil && isJSON(name) && krm.HidesJSONResource(in.files, name):
+			err = krm.InFile(name, err)
 		case err != nil && isJSON(name):
-			err = krm.CheckJSON(in.files, name)
+			err = nil // The engine refuses to write a broken resource, but renders one in a package's past.
 		case err != nil:
 			err = brokenResource()
 		case slices.ContainsFunc(text.Roots(), isLegibleResource):

@@ -69,8 +69,8 @@ func TestOrdinaryJSONMeansWhatItSays(t *testing.T) {
 	files["a.json"] = jsonResource
 	assert.Contains(t, mustRender(t, render.Options{}, files)["a.json"], `{"a": true}`)
 
-	files["a.json"] = strings.Replace(jsonResource, `"ConfigMap",`, `"ConfigMap"`, 1)
-	assert.ErrorContains(t, renderError(t, render.Options{}, files), "a.json:3: invalid character")
+	files["a.json"] = strings.Replace(jsonResource, `"ConfigMap",`, `"ConfigMap", "data": {},`, 1)
+	assert.ErrorContains(t, renderError(t, render.Options{}, files), `a.json:3: duplicate key "data"`)
 }
 
 func TestOrdinaryListLosesAnItem(t *testing.T) {
