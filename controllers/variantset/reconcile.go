@@ -95,6 +95,9 @@ func (p *pass) run(ctx context.Context) error {
 	if p.memory.compiled == nil {
 		return &fanout.InvalidError{Mistakes: p.memory.mistakes}
 	}
+	if dropped := fanout.DroppedLabels(p.set); len(dropped) > 0 {
+		return &fanout.InvalidError{Mistakes: dropped}
+	}
 	if err := p.resolveUpstream(ctx); err != nil {
 		return err
 	}
