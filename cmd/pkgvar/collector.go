@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/pkgvar/pkgvar/internal/cli/memory"
 )
 
 const (
@@ -16,9 +18,10 @@ const (
 
 // collectGarbageLazily lets a build, which keeps little but throws much YAML away, make more
 // garbage between collections. Unlike a memory limit, this costs nothing when much is kept.
-// The user's own GOGC or GOMEMLIMIT wins.
+// Close to the process's limit it collects sooner. The user's own GOGC or GOMEMLIMIT wins.
 func collectGarbageLazily() {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memory.Usable())
 		followLiveHeap(func(live uint64) { debug.SetGCPercent(gcPercent(live)) })
 	}
 }

@@ -203,6 +203,11 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*folder.Pac
 	if err != nil {
 		return nil, err
 	}
+	release, err := takeMemory(ctx, j, t)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if r.resolving {
 		return r.store.resolve(ctx, r, j, t, result)
 	}
