@@ -78,6 +78,9 @@ type PackageVariantSpec struct {
 	Patches []Patch `json:"patches,omitempty"`
 	// Images change the images of containers, in order, after the patches.
 	Images []Image `json:"images,omitempty"`
+	// KustomizationPolicy says what is listed in the package's kustomization.yaml: update (default) lists
+	// the templated resources in one that the package has, generate keeps one that lists all that is to be deployed.
+	KustomizationPolicy KustomizationPolicy `json:"kustomizationPolicy,omitempty"`
 }
 
 // Downstream names the package that a variant writes.

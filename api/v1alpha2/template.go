@@ -41,6 +41,8 @@ type Template struct {
 	Patches []v1alpha1.Patch `json:"patches,omitempty"`
 	// Images change the images of containers in each package.
 	Images []v1alpha1.Image `json:"images,omitempty"`
+	// KustomizationPolicy is update (default) or generate.
+	KustomizationPolicy v1alpha1.KustomizationPolicy `json:"kustomizationPolicy,omitempty"`
 }
 
 // DownstreamTemplate names a child's package. Give each part as a value or as an expression.

@@ -52,7 +52,7 @@ func (f *fleetFlags) load(streams Streams) (*manifests.Inputs, fleet.Options, er
 }
 
 func buildCommands(streams Streams) group {
-	return group{"Build packages", []*cobra.Command{newBuildCommand(streams), newMutateCommand(streams), newValidateCommand(streams), newExpandCommand(streams), newFnCommand(streams)}}
+	return group{"Build packages", []*cobra.Command{newBuildCommand(streams), newCatCommand(streams), newMutateCommand(streams), newValidateCommand(streams), newExpandCommand(streams), newFnCommand(streams)}}
 }
 
 func newBuildCommand(streams Streams) *cobra.Command {

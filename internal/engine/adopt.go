@@ -36,7 +36,7 @@ func (d *derivation) withoutVariants(files krm.Files, names ...string) (krm.File
 		// The injectors are kept, or every point would be reported as unfilled.
 		former := &v1alpha1.PackageVariant{Spec: v1alpha1.PackageVariantSpec{Upstream: spec.Upstream, Downstream: spec.Downstream, Injectors: spec.Injectors}}
 		former.Name, former.Namespace = name, d.Variant.Namespace
-		result, err := mutate.Apply(files, former, d.Sources)
+		result, err := mutate.ApplyUnlisted(files, former, d.Sources)
 		if err != nil {
 			return nil, err
 		}

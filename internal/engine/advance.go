@@ -49,7 +49,11 @@ type attempt struct {
 // advance returns the clean package of a declaration, plus the edits of pkg.
 func (d *derivation) advance(pkg *stored, want declaration) (*attempt, error) {
 	if want.to == nil {
-		return d.onSameBase(pkg, want)
+		a, err := d.onSameBase(pkg, want)
+		if err != nil {
+			return nil, err
+		}
+		return a, d.noteStaleEntries(pkg, a)
 	}
 	a, err := d.upgrade(pkg, want)
 	if err != nil {

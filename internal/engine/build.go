@@ -57,7 +57,10 @@ func Build(r Request) (*Result, error) {
 		}
 		content = keepingBytesOf(old, content)
 	}
-	if result.Files, err = step.withGates(content); err != nil {
+	if result.Files, content, err = step.toStore(content); err != nil {
+		return nil, err
+	}
+	if result.Files, err = step.withGates(result.Files); err != nil {
 		return nil, err
 	}
 	digest := d.digest(content, len(a.open) > 0)

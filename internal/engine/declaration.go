@@ -49,6 +49,8 @@ func (d *derivation) hasVariantsChanges(pkg *stored) (bool, error) {
 		return false, err
 	case err != nil:
 		return false, nil // The spec may fit the clean package, though it does not fit what the pipeline made of that.
+	case len(pkg.staleEntries()) > 0:
+		return false, nil
 	case pkg.record.Applied == nil:
 		return d.looksCurrent(pkg, live)
 	}

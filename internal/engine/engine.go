@@ -150,6 +150,9 @@ func (d *derivation) decide(pkg *stored, a *attempt, want declaration) error {
 		a.action, a.changes = Upgrade, []string{"upgraded to " + want.to.name}
 		return nil
 	}
+	if err := d.noteStaleEntries(pkg, a); err != nil {
+		return err
+	}
 	changes, must := d.mustWrite(pkg)
 	live, liveErr := pkg.live()
 	switch a.changes = slices.Concat(live.Changes, a.changes, changes); {

@@ -8,6 +8,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -24,7 +25,8 @@ func (d *derivation) first() (*Step, error) {
 	step, err := d.step(nil, a)
 	if err == nil {
 		step.Moved = d.Moved != nil
-		step.CloneSuffices = asPorch && len(a.changes)+len(d.declaredGates()) == 0 && !mayChangeGenerated(a.version) && !record.HasFiles(step.Files)
+		step.CloneSuffices = asPorch && len(a.changes)+len(d.declaredGates()) == 0 && !mayChangeGenerated(a.version) && !record.HasFiles(step.Files) &&
+			kustomization.ScopeOf(step.Files) == kustomization.Nothing
 	}
 	return step, err
 }

@@ -19,7 +19,7 @@ import (
 func (d *derivation) applyUnpatched(files krm.Files) (mutate.Result, error) {
 	variant := *d.Variant
 	variant.Spec.Patches, variant.Spec.Images = nil, nil
-	result, err := mutate.Apply(files, &variant, d.Sources)
+	result, err := mutate.ApplyUnlisted(files, &variant, d.Sources)
 	if err != nil {
 		return result, err
 	}

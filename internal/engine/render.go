@@ -11,6 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -36,7 +37,8 @@ func (d *derivation) render(v version) (krm.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.renderOnce(files)
+	rendered, err := d.renderOnce(files)
+	return kustomization.Unlisted(rendered), err
 }
 
 // withGenerated returns the files to write for a version. The variant's labels and injections also go to what the

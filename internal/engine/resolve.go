@@ -11,6 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -58,6 +59,9 @@ func Settle(r Request, decisions map[string]Side) (krm.Files, error) {
 		}
 	}
 	if !maps.Equal(s.files, draft.Files) {
+		if s.files, _, err = kustomization.Listed(s.files, s.files); err != nil {
+			return nil, err
+		}
 		if err := d.declareGates(s.files, draft, false); err != nil {
 			return nil, err
 		}
@@ -140,9 +144,9 @@ func cannotTake(side Side, conflict string, cause error) error {
 
 // takeFromMerge applies the change from one side of the conflicts to the other, so that whatever else people did to the draft stays.
 func (s *settlement) takeFromMerge(side Side, m conflictedMerge, chosen, others []merge.Conflict) error {
-	theirs := s.asStored(m.result.Files, m.applied)
+	theirs, now := s.asStored(m.result.Files, m.applied), kustomization.Unlisted(s.files)
 	untouched := !slices.ContainsFunc(chosen, func(c merge.Conflict) bool {
-		return !same(krm.Files{c.File: theirs[c.File]}, krm.Files{c.File: s.files[c.File]})
+		return !same(krm.Files{c.File: theirs[c.File]}, krm.Files{c.File: now[c.File]})
 	})
 	if side == TakeUpstream && untouched {
 		return nil
@@ -165,7 +169,7 @@ func (s *settlement) takeFromMerge(side Side, m conflictedMerge, chosen, others 
 	case same(from, to):
 		return errOverwritten
 	}
-	settled, err := merge.Rebase(from, to, s.files)
+	settled, err := merge.Rebase(from, to, now)
 	s.files = settled.Files
 	return err
 }

@@ -114,6 +114,9 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 	if s.Lock = parsed.Lock; d.InFolder {
 		return s, nil // Build adds the bookkeeping after the render.
 	}
+	if s.Files, err = d.withEntries(s.Files); err != nil {
+		return nil, err
+	}
 	if s.Files, err = s.withGates(s.Files); err == nil {
 		s.Files, err = s.record().WriteTo(s.Files)
 	}

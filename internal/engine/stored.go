@@ -16,6 +16,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -51,7 +52,7 @@ func (d *derivation) open(pkg *Package) (*stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.setContent(s, content)
+	d.setContent(s, kustomization.Unlisted(content))
 	found, err := record.Read(pkg.Files, s.kptfile, func() mutate.Applied {
 		live, _ := s.live() // If that fails, the derivation says why.
 		return live.Applied

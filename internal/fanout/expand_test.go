@@ -72,7 +72,7 @@ func TestTargets(t *testing.T) {
 }
 
 func TestTemplateGivesEveryFieldOfAVariant(t *testing.T) {
-	const verbatim = `adoptionPolicy: adoptExisting, deletionPolicy: orphan, approvalPolicy: propose, suspend: true,
+	const verbatim = `adoptionPolicy: adoptExisting, deletionPolicy: orphan, approvalPolicy: propose, suspend: true, kustomizationPolicy: generate,
 		patches: [{target: {kind: Job}, patch: "a: b"}], images: [{name: web, newTag: v2}],
 		upgrade: {strategy: copy-merge, onConflict: local, base: 1}, readinessGates: [{conditionType: checked}],
 		resources: [{name: base, configMapRef: {name: tenant, key: base.yaml, optional: true}}],

@@ -62,6 +62,7 @@ func overridden(spec, over v1alpha1.PackageVariantSpec) v1alpha1.PackageVariantS
 	spec.AdoptionPolicy = cmp.Or(over.AdoptionPolicy, spec.AdoptionPolicy)
 	spec.DeletionPolicy = cmp.Or(over.DeletionPolicy, spec.DeletionPolicy)
 	spec.ApprovalPolicy = cmp.Or(over.ApprovalPolicy, spec.ApprovalPolicy)
+	spec.KustomizationPolicy = cmp.Or(over.KustomizationPolicy, spec.KustomizationPolicy)
 	spec.Suspend = over.Suspend || spec.Suspend
 	spec.Labels, spec.Annotations = byKey(spec.Labels, over.Labels), byKey(spec.Annotations, over.Annotations)
 	spec.ReadinessGates = byName(spec.ReadinessGates, over.ReadinessGates, func(g v1alpha1.ReadinessGate) string { return g.ConditionType })

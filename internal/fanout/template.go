@@ -35,19 +35,20 @@ func (resolve resolver) packageName(at *field.Path, template *v1alpha2.Template,
 // and leaves out empty objects, which server-side apply can turn into null.
 func (resolve resolver) spec(at *field.Path, template *v1alpha2.Template) v1alpha1.PackageVariantSpec {
 	spec := v1alpha1.PackageVariantSpec{
-		AdoptionPolicy:  template.AdoptionPolicy,
-		DeletionPolicy:  template.DeletionPolicy,
-		ApprovalPolicy:  template.ApprovalPolicy,
-		ReadinessGates:  template.ReadinessGates,
-		Suspend:         template.Suspend,
-		Resources:       template.Resources,
-		NamespaceLabels: template.NamespaceLabels,
-		Patches:         template.Patches,
-		Images:          template.Images,
-		Labels:          resolve.overlay(at.Child("labelExprs"), template.Labels, template.LabelExprs),
-		Annotations:     resolve.overlay(at.Child("annotationExprs"), template.Annotations, template.AnnotationExprs),
-		PackageContext:  resolve.context(at.Child("packageContext"), template.PackageContext),
-		Pipeline:        resolve.pipeline(at.Child("pipeline"), template.Pipeline),
+		AdoptionPolicy:      template.AdoptionPolicy,
+		DeletionPolicy:      template.DeletionPolicy,
+		ApprovalPolicy:      template.ApprovalPolicy,
+		ReadinessGates:      template.ReadinessGates,
+		KustomizationPolicy: template.KustomizationPolicy,
+		Suspend:             template.Suspend,
+		Resources:           template.Resources,
+		NamespaceLabels:     template.NamespaceLabels,
+		Patches:             template.Patches,
+		Images:              template.Images,
+		Labels:              resolve.overlay(at.Child("labelExprs"), template.Labels, template.LabelExprs),
+		Annotations:         resolve.overlay(at.Child("annotationExprs"), template.Annotations, template.AnnotationExprs),
+		PackageContext:      resolve.context(at.Child("packageContext"), template.PackageContext),
+		Pipeline:            resolve.pipeline(at.Child("pipeline"), template.Pipeline),
 	}
 	if template.Upgrade != nil && *template.Upgrade != (v1alpha1.Upgrade{}) {
 		spec.Upgrade = template.Upgrade

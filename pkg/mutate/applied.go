@@ -19,6 +19,8 @@ type Applied struct {
 	// Labels are the layers, each with its labels in place of a reference.
 	Labels  []v1alpha1.LabelLayer `json:"labels,omitempty"`
 	Overlay Overlay               `json:"overlay,omitzero"`
+	// Kustomization is true for kustomizationPolicy: generate.
+	Kustomization bool `json:"kustomization,omitempty"`
 }
 
 // Templated is one resource that an entry of spec.resources produced.
@@ -27,10 +29,11 @@ type Templated struct {
 	YAML  string `json:"yaml"`
 }
 
-// To makes all of the changes in files, which must not have been patched yet.
+// To makes all of the changes in files, which must not have been patched yet. As with ApplyUnlisted, the kustomization lacks its entries.
 func (a Applied) To(files krm.Files) (Result, error) {
 	m := &mutation{applied: a}
-	return m.run(files, m.inject, m.editContext, m.parseProducts, m.addResources, m.labelNamespaces, m.editPipeline, m.overlay)
+	return m.run(files, m.inject, m.editContext, m.parseProducts, m.addResources, m.labelNamespaces, m.editPipeline, m.overlay,
+		m.keepKustomization, m.unlist)
 }
 
 // Inject fills only the injection points. One that has been filled from the same data keeps its edits.
@@ -39,9 +42,9 @@ func (a Applied) Inject(files krm.Files) (Result, error) {
 	return m.run(files, m.inject)
 }
 
-// PutBack makes only the changes that no edit may undo: the context keys, the labels and the functions.
+// PutBack makes only the changes that no edit may undo: the context keys, the labels, the functions and the kustomization.
 // It also writes afresh each templated resource whose digest a person has removed.
 func (a Applied) PutBack(files krm.Files) (Result, error) {
 	m := &mutation{applied: a}
-	return m.run(files, m.editContext, m.rewriteUndigested, m.labelNamespaces, m.editPipeline)
+	return m.run(files, m.editContext, m.rewriteUndigested, m.labelNamespaces, m.editPipeline, m.requireKustomization, m.unlist)
 }

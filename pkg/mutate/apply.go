@@ -27,13 +27,23 @@ type Result struct {
 // Apply returns files with the variant's changes, and never modifies its arguments.
 // Errors from sources are wrapped, and so is ErrMissingSource. Any other error is the user's to fix.
 func Apply(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (Result, error) {
+	return apply(files, variant, sources, (*mutation).list)
+}
+
+// ApplyUnlisted is Apply for a caller that renders the package, and only then lists its resources in its kustomization.
+func ApplyUnlisted(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources) (Result, error) {
+	return apply(files, variant, sources, (*mutation).unlist)
+}
+
+func apply(files krm.Files, variant *v1alpha1.PackageVariant, sources Sources, last func(*mutation) error) (Result, error) {
 	spec := variant.Spec
 	m := &mutation{variant: variant, sources: sources, inPlace: true}
 	m.applied = Applied{Variant: variant.Name, Context: spec.PackageContext, Pipeline: spec.Pipeline, Injectors: spec.Injectors, Overlay: Overlay{Images: spec.Images}}
+	m.applied.Kustomization = spec.KustomizationPolicy == v1alpha1.KustomizationGenerate
 	// Each step sees the earlier ones: templates read the context, labels reach templated
 	// Namespaces, and a function's configPath may name a templated file.
 	return m.run(files, m.inject, m.editContext, m.expandTemplates, m.addResources, m.readLayers, m.labelNamespaces, m.checkConfigPaths, m.editPipeline,
-		m.expandPatches, m.overlay, m.checkSettled)
+		m.expandPatches, m.overlay, m.checkSettled, m.keepKustomization, func() error { return last(m) })
 }
 
 // mutation is the state that the steps of one run share.

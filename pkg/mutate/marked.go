@@ -8,6 +8,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 )
 
 // marks are the words of which a resource has one if any change but a patch or an image can concern it.
@@ -18,7 +19,8 @@ var marks = []string{v1alpha1.InjectionAnnotation, v1alpha1.TemplateAnnotation, 
 func OnlyMarked(files krm.Files) krm.Files {
 	marked := files.Clone()
 	for name, text := range files {
-		if path.Base(name) != krm.KptfileName && kpt.IsYAML(name) && !slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) }) {
+		if path.Base(name) != krm.KptfileName && kpt.IsYAML(name) && !kustomization.IsKustomization(name) &&
+			!slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) }) {
 			marked[name] = ""
 		}
 	}

@@ -10,11 +10,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
-
-// templatedDir holds the templated resources, in a folder for each entry.
-const templatedDir = "templated"
 
 var unsafeInFileName = regexp.MustCompile(`[^a-z0-9-]+`)
 
@@ -113,7 +111,7 @@ func (m *mutation) write(p *product) (*resource, error) {
 	*node = yaml.Node{Kind: yaml.MappingNode, Tag: yaml.NodeTagMap, Content: append(node.Content,
 		yamledit.String(v1alpha1.TemplateAnnotation), yamledit.String(p.made.owner),
 		yamledit.String(v1alpha1.DigestAnnotation), yamledit.String(p.made.digest))}
-	return m.add(templatedDir+"/"+fileName(p.entry)+"/"+fileName(p.kind()+"-"+p.name()), p.node)
+	return m.add(kustomization.TemplatedDir+"/"+fileName(p.entry)+"/"+fileName(p.kind()+"-"+p.name()), p.node)
 }
 
 // fileName reduces text to one path segment that every file system accepts.

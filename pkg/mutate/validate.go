@@ -27,6 +27,7 @@ func Validate(variant *v1alpha1.PackageVariant) field.ErrorList {
 		validateEnum(at.Child("adoptionPolicy"), spec.AdoptionPolicy, v1alpha1.AdoptNone, v1alpha1.AdoptExisting),
 		validateEnum(at.Child("deletionPolicy"), spec.DeletionPolicy, v1alpha1.DeletionDelete, v1alpha1.DeletionOrphan),
 		validateEnum(at.Child("approvalPolicy"), spec.ApprovalPolicy, v1alpha1.ApprovalManual, v1alpha1.ApprovalPropose, v1alpha1.ApprovalPublish),
+		validateEnum(at.Child("kustomizationPolicy"), spec.KustomizationPolicy, v1alpha1.KustomizationUpdate, v1alpha1.KustomizationGenerate),
 		validateUpgrade(at.Child("upgrade"), spec.Upgrade),
 		validateRevisionMetadata(at, spec),
 		validateGates(at.Child("readinessGates"), spec.ReadinessGates),

@@ -162,6 +162,14 @@ spec:
                   - name
                   type: object
                 type: array
+              kustomizationPolicy:
+                description: |-
+                  KustomizationPolicy says what is listed in the package's kustomization.yaml: update (default) lists
+                  the templated resources in one that the package has, generate keeps one that lists all that is to be deployed.
+                enum:
+                - update
+                - generate
+                type: string
               labels:
                 additionalProperties:
                   type: string

@@ -302,6 +302,13 @@ spec:
                                 type: string
                             type: object
                           type: array
+                        kustomizationPolicy:
+                          description: KustomizationPolicy is update (default) or
+                            generate.
+                          enum:
+                          - update
+                          - generate
+                          type: string
                         labelExprs:
                           description: LabelExprs add to labels, and win over them.
                           items:
@@ -1311,6 +1318,13 @@ spec:
                                 type: string
                             type: object
                           type: array
+                        kustomizationPolicy:
+                          description: KustomizationPolicy is update (default) or
+                            generate.
+                          enum:
+                          - update
+                          - generate
+                          type: string
                         labelExprs:
                           description: LabelExprs add to labels, and win over them.
                           items:

@@ -45,6 +45,7 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access fol
 		}
 	}
 	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
+	r.notify(folders.siteNotices(dir, jobs)...)
 	if options.Prune && ctx.Err() == nil {
 		if err := folders.prune(ctx, r, jobs, mistakes); err != nil {
 			return err
@@ -149,6 +150,7 @@ func (d *disk) finish(j *job, t *target, wanted *derived) (before, after *folder
 	case wanted.action == Unchanged:
 		wanted.action, wanted.notes = Updated, append(wanted.notes, "only the record in the Kptfile changes")
 	}
+	j.noteDeployment(t, wanted)
 	if d.access == folder.ReadOnly {
 		return t.current, after, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/cli/deploy"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/cycle"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -41,6 +42,8 @@ type job struct {
 	depth  int
 
 	action Action
+	// deployed is set once a package that is to be deployed has been derived.
+	deployed *deploy.Package
 	// lacksPackage is true if the job was held before its package was ever built.
 	lacksPackage bool
 	// awaitsCommit is true if the package's lock should have a real commit, and its upstream's files are in none yet.
