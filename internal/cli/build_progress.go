@@ -122,8 +122,8 @@ func printResult(w io.Writer, result fleet.Result) {
 		}
 	case fleet.Created, fleet.Upgraded:
 		action, subject = palette.Green(action), subject+" from "+result.Upstream
-		if result.Imported != "" {
-			subject += ", imported " + result.Imported
+		if result.ImportedVersion != "" {
+			subject += ", imported from " + result.ImportedVersion
 		}
 	case fleet.Updated, fleet.Removed, fleet.Held:
 		action = palette.Yellow(action)

@@ -105,8 +105,8 @@ func revisionBranches(revisions []cluster.Revision) (branches []branch) {
 		if revision.Revision > 0 {
 			title += fmt.Sprintf("  v%d", revision.Revision)
 		}
-		if revision.Imported != "" {
-			title += "  imported " + escape.Line(revision.Imported)
+		if revision.ImportedVersion != "" {
+			title += "  imported from " + escape.Line(revision.ImportedVersion)
 		}
 		branches = append(branches, branch{title: title, blockers: revision.Blockers})
 	}

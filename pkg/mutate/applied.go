@@ -32,8 +32,12 @@ type Templated struct {
 // To makes all of the changes in files, which must not have been patched yet. As with ApplyUnlisted, the kustomization lacks its entries.
 func (a Applied) To(files krm.Files) (Result, error) {
 	m := &mutation{applied: a}
-	return m.run(files, m.inject, m.editContext, m.parseProducts, m.addResources, m.labelNamespaces, m.editPipeline, m.overlay,
-		m.keepKustomization, m.unlist)
+	return m.run(files, append(m.beforeOverlay(), m.overlay, m.keepKustomization, m.unlist)...)
+}
+
+// beforeOverlay returns the steps whose changes a patch must not undo.
+func (m *mutation) beforeOverlay() []func() error {
+	return []func() error{m.inject, m.editContext, m.parseProducts, m.addResources, m.labelNamespaces, m.editPipeline}
 }
 
 // Inject fills only the injection points. One that has been filled from the same data keeps its edits.

@@ -141,9 +141,8 @@ func (m *mutation) overlay() error {
 		return nil
 	}
 	// The other changes are put back at every pass, so a patch of them would never hold.
-	others := m.applied
-	others.Overlay = Overlay{}
-	again, err := others.To(m.files)
+	others := &mutation{applied: m.applied}
+	again, err := others.run(m.files, others.beforeOverlay()...)
 	if err == nil && len(again.Changes) > 0 {
 		err = fmt.Errorf("spec.patches undo another of the variant's changes (%s); change that one instead", again.Changes[0])
 	}

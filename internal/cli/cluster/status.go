@@ -57,9 +57,9 @@ type Revision struct {
 	Name      string             `json:"name"`
 	Lifecycle porchapi.Lifecycle `json:"lifecycle"`
 	Revision  int64              `json:"revision,omitempty"`
-	// Imported is the release that its upstream was imported from.
-	Imported string    `json:"imported,omitempty"`
-	Blockers []Blocker `json:"blockers,omitempty"`
+	// ImportedVersion is the release that its upstream was imported from.
+	ImportedVersion string    `json:"importedVersion,omitempty"`
+	Blockers        []Blocker `json:"blockers,omitempty"`
 }
 
 // Status reads the selected part of the fleet. Where Porch fails, it still has the sets and variants.
@@ -142,7 +142,7 @@ func describeVariant(variant *v1alpha1.PackageVariant, revisions []porchapi.Pack
 func describeRevision(revision *porchapi.PackageRevision) Revision {
 	described := Revision{Name: revision.Name, Lifecycle: revision.Spec.Lifecycle, Revision: revision.Spec.Revision, Blockers: revisionBlockers(revision)}
 	if metadata := revision.Spec.PackageMetadata; metadata != nil {
-		described.Imported = metadata.Annotations[kptfile.ImportedVersionAnnotation]
+		described.ImportedVersion = metadata.Annotations[kptfile.ImportedVersionAnnotation]
 	}
 	return described
 }

@@ -41,8 +41,8 @@ type Result struct {
 	Action  Action `json:"action"`
 	// Upstream names the revision that the package derives from.
 	Upstream string `json:"upstream,omitempty"`
-	// Imported is the release that the upstream was imported from.
-	Imported string `json:"imported,omitempty"`
+	// ImportedVersion is the release that the upstream was imported from.
+	ImportedVersion string `json:"importedVersion,omitempty"`
 	// Conflicts are the merge conflicts that wait for a person.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Notes are other things that a person should know.

@@ -228,7 +228,7 @@ func (r *runner) build(ctx context.Context, j *job, result *Result) (*folder.Pac
 		return nil, err
 	}
 	result.Action, result.Conflicts, result.Notes, result.Warnings = d.action, d.Conflicts, slices.Concat(d.notes, d.gateNotes), d.warnings
-	result.Imported = d.from.imported
+	result.ImportedVersion = d.from.imported
 	if r.Diff {
 		result.Diff = compare(before, after)
 	}
