@@ -102,13 +102,8 @@ func generated(dir fs.FS) ([]byte, error) {
 	if _, err := krm.Resources(files); err != nil {
 		return nil, err
 	}
-	ignored := kpt.Ignored(files)
-	for _, name := range files.Paths() {
-		if path.Ext(name) == ".json" && !ignored[name] {
-			if err := krm.CheckJSON(files, name); err != nil {
-				return nil, err
-			}
-		}
+	if err := krm.CheckJSON(files); err != nil {
+		return nil, err
 	}
 	resources := kustomization.Deployable(files)
 	if len(resources) == 0 {
