@@ -33,7 +33,7 @@ func (r *Repos) Read(dir string) (*Package, error) {
 	if err := tree.restoreLineEndings(pkg); err != nil {
 		return nil, err
 	}
-	// A pointer that an earlier release built in place of the file is not in Git LFS, and stays for a build to replace.
+	// A pointer that an earlier release built in place of the file is not in Git LFS, and is read as the text that it is.
 	if err := tree.replacePointers(pkg, tree.checkout.IsInLFS); err != nil {
 		return nil, fmt.Errorf("%s/%w", dir, err)
 	}

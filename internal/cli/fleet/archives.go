@@ -77,6 +77,12 @@ func (d *disk) archive(j *job, t *target, wanted *derived) map[string]*folder.Pa
 		r.Saved = append(r.Saved, saved)
 		wanted.notes = append(wanted.notes, "the package as it was is in "+place)
 	}
+	if withoutCredentials(t.current) != t.current {
+		r.Previous = d.cleanArchive(j, r.Previous, archives)
+		for i, digest := range r.Saved {
+			r.Saved[i] = d.cleanArchive(j, digest, archives)
+		}
+	}
 	r.Saved = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(r.Saved))), func(digest string) bool { return digest == "" || digest == r.Previous })
 	return archives
 }
@@ -86,6 +92,21 @@ func lockedDigest(pkg *folder.Package) string {
 		return parsed.Lock.Commit
 	}
 	return ""
+}
+
+// cleanArchive adds to archives a copy without credentials of an earlier state of the package, if it has any, and returns the digest to name.
+func (d *disk) cleanArchive(j *job, digest string, archives map[string]*folder.Package) string {
+	pkg, err := d.repos.ReadBase(j.folder(), digest)
+	if err != nil {
+		return digest
+	}
+	// A base keeps its digest, which a lock names.
+	clean := withoutCredentials(pkg)
+	if b, _ := readBuilt(pkg.Files[krm.KptfileName], j.path); b == nil || clean == pkg {
+		return digest
+	}
+	archives[clean.Digest()] = clean
+	return clean.Digest()
 }
 
 // sharedCommitOf returns the commit at which every clone has the job's package with a digest, or "".

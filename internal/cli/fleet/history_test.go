@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -147,9 +148,43 @@ func TestNoArchiveHasAToken(t *testing.T) {
 	w.edit("catalog/app/app.yaml", "size: small", "size: large")
 	require.Len(t, w.build(eastApp)["east/app"].Conflicts, 1)
 	require.Len(t, w.bases("east"), 3)
+	w.requireNoToken()
+}
+
+func (w *workspace) requireNoToken() {
+	w.Helper()
+	require.NotContains(w, w.files()["east/app/Kptfile"], "TOKEN")
 	for _, name := range w.bases("east") {
 		text, err := exec.Command("tar", "-xzOf", name, "Kptfile").Output()
-		require.NoError(t, err)
-		assert.NotContains(t, string(text), "TOKEN")
+		require.NoError(w, err)
+		require.NotContains(w, string(text), "TOKEN")
 	}
+}
+
+func TestATokenLeavesTheArchiveOfAnOpenConflict(t *testing.T) {
+	w := newWorkspace(t)
+	w.build(eastApp)
+	w.edit("east/app/app.yaml", "size: small", "size: mine")
+	withToken := func(text string) string {
+		return strings.ReplaceAll(text, "catalog.git", "https://ci:TOKEN@example.com/catalog.git")
+	}
+	earlier := &folder.Package{Files: testfiles.Read(t, w.path("east/app"))}
+	named := earlier.Digest()
+	earlier.Files[krm.KptfileName] = withToken(earlier.Files[krm.KptfileName])
+	w.edit("catalog/app/app.yaml", "size: small", "size: large")
+	w.build(eastApp)
+
+	// As an earlier release left it.
+	repos, err := folder.Open(w.dir, folder.ReadWrite)
+	require.NoError(t, err)
+	require.NoError(t, repos.KeepBase("east", earlier.Digest(), earlier))
+	repos.Close()
+	w.write(krm.Files{"east/app/Kptfile": strings.ReplaceAll(withToken(w.files()["east/app/Kptfile"]), named, earlier.Digest())})
+	require.Contains(t, w.files()["east/app/Kptfile"], earlier.Digest())
+
+	require.Len(t, w.build(eastApp)["east/app"].Conflicts, 1)
+	w.requireNoToken()
+	w.edit("catalog/app/app.yaml", "size: large", "size: small")
+	assert.Empty(t, w.build(eastApp)["east/app"].Conflicts)
+	assert.Contains(t, w.files()["east/app/app.yaml"], "size: mine")
 }
