@@ -125,7 +125,8 @@ func (r *Repos) CheckVisible(dir string, current, next, upstream *Package) error
 		return isVisible && !newRules
 	})
 	for _, name := range cmp.Or(upstream, &Package{}).Files.Paths() {
-		if _, isVisible := had[name]; !isVisible && isFile(r.root, path.Join(dir, name)) {
+		_, isVisible := had[name]
+		if _, isNamed := next.Files[name]; !isVisible && !isNamed && isFile(r.root, path.Join(dir, name)) {
 			names = append(names, name)
 		}
 	}
