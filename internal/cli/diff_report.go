@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/cli/fleet"
@@ -45,7 +46,20 @@ func (r *diffReport) writeText(w io.Writer) {
 			printResult(w, result)
 		}
 	}
+	for _, line := range r.imports(escape.Line) {
+		fmt.Fprintln(w, line)
+	}
 	fmt.Fprintln(w, r.tally)
+}
+
+// imports names, once each, the releases that the upstreams of new and upgraded packages were imported from.
+func (r *diffReport) imports(quote func(string) string) (lines []string) {
+	for _, result := range r.Packages {
+		if result.ImportedVersion != "" && (result.Action == fleet.Created || result.Action == fleet.Upgraded) {
+			lines = append(lines, quote(result.Upstream)+" is imported from "+quote(result.ImportedVersion))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(lines)))
 }
 
 // writeMarkdown puts all of users' text in code spans and fenced blocks, where it stays text.
@@ -64,6 +78,9 @@ func (r *diffReport) writeMarkdown(w io.Writer) error {
 	}
 	if len(removed) > 0 {
 		sections = append([]string{"**Removes** " + listTargets(removed, textdiff.MarkdownCode) + "\n"}, sections...)
+	}
+	for _, line := range r.imports(textdiff.MarkdownCode) {
+		sections = append(sections, line+"\n")
 	}
 	for _, group := range r.Changes {
 		sections = append(sections, fmt.Sprintf("%s is %s in %s\n\n%s", textdiff.MarkdownCode(group.Path), group.Action,

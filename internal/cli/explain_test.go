@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -122,4 +123,13 @@ func TestExplainListsWhatThereIsForWrongArguments(t *testing.T) {
 		assert.Equal(t, ExitError, got.code, args)
 		assert.Contains(t, got.err, want)
 	}
+}
+
+func TestDiffNamesAnImportedVersionOnce(t *testing.T) {
+	t.Parallel()
+	e := buildChain(t)
+	assert.NotContains(t, e.run("diff").out, "imported from", "no package is to take it")
+	e.edit("repos/catalog/web/Kptfile", "v1.27.0", "v1.28.0")
+	assert.Equal(t, 1, strings.Count(e.run("diff").out, "\ncatalog/web@main is imported from v1.28.0\n"))
+	assert.Contains(t, e.run("diff", "-o", "markdown").out, "`catalog/web@main` is imported from `v1.28.0`\n")
 }

@@ -65,27 +65,33 @@ func (c *chain) follow(link *Link, layer Layer, dependents []Layer) error {
 		c.stages = []stage{{Cause{Kind: ByUpstream, Package: layer.Package, Name: layer.Ref, Commit: layer.Commit}, r.pkg.content}}
 		return nil
 	}
-	var base *Link
+	base, err := r.baseOf(link, slices.Contains(dependents, layer))
 	switch {
-	case lock == nil:
-		err = fmt.Errorf("%w: the Kptfile has no upstreamLock", ErrBaseNotFound)
-	case slices.Contains(dependents, layer):
-		err = fmt.Errorf("%w: the locks form a cycle", ErrBaseNotFound)
-	default:
-		base, err = link.Base(*lock, r.lastTaken(r.pkg).Digest)
-	}
-	if errors.Is(err, ErrBaseNotFound) {
+	case errors.Is(err, ErrBaseNotFound):
 		r.giveUp("its upstream, the variant, a function or an edit", "the upstream that it was made from cannot be read"+strings.TrimPrefix(err.Error(), ErrBaseNotFound.Error()))
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if err := c.follow(base, Layer{Package: base.Path, Ref: lock.Ref, Commit: lock.Commit}, append(dependents, layer)); err != nil {
-		return err
-	} else if err := r.run(&upstream{name: lock.Ref, lock: *lock, files: base.Files}, link.Variant != nil && !lostRecord); err != nil {
-		return fmt.Errorf("%s: %w", link.Path, err)
+	default:
+		if err := c.follow(base, Layer{Package: base.Path, Ref: lock.Ref, Commit: lock.Commit}, append(dependents, layer)); err != nil {
+			return err
+		}
+		if err := r.run(&upstream{name: lock.Ref, lock: *lock, files: base.Files}, link.Variant != nil && !lostRecord); err != nil {
+			return fmt.Errorf("%s: %w", link.Path, err)
+		}
 	}
 	c.layers, c.notes = append(c.layers, r.layer), append(c.notes, r.notes...)
 	c.stages = slices.CompactFunc(append(c.stages, r.stages...), func(a, b stage) bool { return maps.Equal(a.files, b.files) })
 	return nil
+}
+
+func (r *replay) baseOf(link *Link, isOwnDependent bool) (*Link, error) {
+	switch {
+	case r.pkg.kptfile.Lock == nil:
+		return nil, fmt.Errorf("%w: the Kptfile has no upstreamLock", ErrBaseNotFound)
+	case isOwnDependent:
+		return nil, fmt.Errorf("%w: the locks form a cycle", ErrBaseNotFound)
+	}
+	return link.Base(*r.pkg.kptfile.Lock, r.lastTaken(r.pkg).Digest)
 }
 
 // open also reports whether the link's record is lost, because its package has been built again since.

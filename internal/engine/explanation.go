@@ -11,6 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -29,8 +30,10 @@ const (
 	ByPipeline CauseKind = "pipeline"
 	ByPatch    CauseKind = "patch"
 	ByImage    CauseKind = "image"
-	ByEdit     CauseKind = "edit"
-	ByFunction CauseKind = "function"
+	// ByKustomization makes a kustomization, and last of all lists the files in it.
+	ByKustomization CauseKind = "kustomization"
+	ByEdit          CauseKind = "edit"
+	ByFunction      CauseKind = "function"
 	// ByUnknown has, for a name, what it may have been.
 	ByUnknown CauseKind = "unknown"
 )
@@ -94,6 +97,12 @@ func Explain(link *Link, trace Tracer, question Question) (*Explanation, error) 
 	if err := c.follow(link, Layer{Package: link.Path}, nil); err != nil {
 		return nil, err
 	}
+	stored, err := record.Content(link.Files)
+	if err != nil {
+		return nil, err
+	}
+	own := c.layers[len(c.layers)-1]
+	c.stages = append(c.stages, stage{Cause{Kind: ByKustomization, Name: "entries for the package's files", Package: own.Package, Variant: own.Variant}, stored})
 	var versions []krm.Files
 	for _, s := range c.stages {
 		versions = append(versions, s.files)

@@ -178,6 +178,22 @@ func TestExplainNamesEachStepThatChangedAValue(t *testing.T) {
 			want:     []string{`metadata.labels["a.b/c"]: labels spec.namespaceLabels[0]=one, labels spec.namespaceLabels[1]=two`},
 		},
 		{
+			reason: "a validator need not run", spec: patchWeb(setReplicas(3)),
+			upstream: krm.Files{krm.KptfileName: kptfileHead + "pipeline:\n  validators:\n  - " + onWeb("pass # elsewhere") + "\n"},
+			want:     []string{"spec.replicas: upstream=2, patch spec.patches[0]=3"},
+		},
+		{
+			reason: "labels reach a Namespace that a function makes", spec: "namespaceLabels: [{labels: {tier: edge}}]", resource: "Namespace/made", field: "metadata.labels.tier",
+			upstream: krm.Files{krm.KptfileName: kptfileWith(onWeb(
+				"items.extend([] if [i for i in items if i['kind'] == 'Namespace'] else [{'apiVersion': 'v1', 'kind': 'Namespace', 'metadata': {'name': 'made'}}])"))},
+			want: []string{"metadata.labels.tier: labels spec.namespaceLabels=edge"},
+		},
+		{
+			reason: "a kustomization's entries are no edit", spec: "kustomizationPolicy: generate", resource: "kustomization.yaml", field: "resources[0]",
+			want: []string{"resources[0]: kustomization entries for the package's files=web.yaml"},
+		},
+		{reason: "nor is the kustomization", spec: "kustomizationPolicy: generate", resource: "kustomization.yaml", field: "kind", want: []string{"kind: kustomization spec.kustomizationPolicy=Kustomization"}},
+		{
 			reason: "a file that is not YAML is a value", upstream: krm.Files{"NOTES": "old\n"}, edit: [3]string{"NOTES", "old", "new"}, resource: "NOTES",
 			want: []string{": upstream=old, edit=new"},
 		},
@@ -255,6 +271,17 @@ func TestExplainBlamesNoStepForWhatItCannotKnow(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestExplainReadsWhatAVariantAppliedOffAPackageThatHasNoRecord(t *testing.T) {
+	s := newSite(t, false, pipeline(named("four", onWeb("r['spec']['replicas'] = 4"))), krm.Files{krm.KptfileName: kptfileHead, "web.yaml": web})
+	s.build()
+	s.write(replaced(t, content(t, s.files()), "web.yaml", "paused: false", "paused: true"))
+	link := s.link("edge/site", nil)
+	link.Variant, link.Sources = s.variant, s.sources
+	e, err := explain(t, link, "Deployment/web", "")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"spec.replicas: upstream=2, function PackageVariant.v.four.0=4", "spec.paused: upstream=false, unknown=true"}, told(e))
 }
 
 func TestExplainInAFolderThatWasEditedSinceItsBuild(t *testing.T) {

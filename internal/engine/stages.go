@@ -11,6 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -40,7 +41,7 @@ func (t Tracer) Render(files krm.Files) (krm.Files, error) {
 }
 
 func (r *replay) add(kind CauseKind, name string, files krm.Files) {
-	r.stages = append(r.stages, stage{Cause{Kind: kind, Name: name, Package: r.layer.Package, Variant: r.layer.Variant}, files})
+	r.stages = append(r.stages, stage{Cause{Kind: kind, Name: name, Package: r.layer.Package, Variant: r.layer.Variant}, kustomization.Unlisted(files)})
 }
 
 func (r *replay) last() krm.Files { return r.stages[len(r.stages)-1].files }
@@ -101,7 +102,7 @@ func (r *replay) addApplied(cloned krm.Files, clean version) {
 			names = nil
 		}
 	}
-	add(ByInjector, "")
+	add(ByInjector, "status of the injection points")
 	for i, injector := range all.Injectors {
 		part.Injectors = all.Injectors[:i+1]
 		add(ByInjector, injector.Name)
@@ -127,6 +128,10 @@ func (r *replay) addApplied(cloned krm.Files, clean version) {
 		part.Overlay.Images = all.Overlay.Images[:i+1]
 		add(ByImage, fmt.Sprintf("spec.images[%d] (%s)", i, image.Name))
 	}
+	part.Kustomization = all.Kustomization
+	add(ByKustomization, "spec.kustomizationPolicy")
+	// A change that has no stage of its own must not pass for an edit.
+	r.add(ByUnknown, "another of the variant's changes", clean.source)
 }
 
 // addEdits calls a change an edit only if the record rules out everything else.

@@ -49,7 +49,7 @@ func (q Inquiry) missing(what string, there []string) error {
 func jobAt(namespace, path string, known *v1alpha1.PackageVariant) *job {
 	variant := &v1alpha1.PackageVariant{Spec: v1alpha1.PackageVariantSpec{Upstream: &v1alpha1.Upstream{}}}
 	variant.Namespace = namespace
-	return &job{path: path, variant: &manifests.Variant{PackageVariant: cmp.Or(known, variant)}}
+	return &job{path: path, upstream: &upstream{}, variant: &manifests.Variant{PackageVariant: cmp.Or(known, variant)}}
 }
 
 // ExplainInFolder answers for a package in a folder of repositories. The inputs may be empty.
