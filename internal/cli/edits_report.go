@@ -83,21 +83,11 @@ func (r *editsReport) summary() string {
 	return strings.TrimSuffix(count(len(r.Packages), "package")+": "+strings.Join(parts, ", "), ": ")
 }
 
-// lines returns the two values as the lines of a diff.
-func (e *sharedEdit) lines() (lines []string) {
-	for _, side := range [][2]string{{"- ", e.Clean}, {"+ ", e.Local}} {
-		for line := range strings.Lines(side[1]) {
-			lines = append(lines, side[0]+strings.TrimSuffix(line, "\n"))
-		}
-	}
-	return lines
-}
-
 func (r *editsReport) writeText(w io.Writer) {
 	palette := terminal.PaletteFor(w)
 	for _, edit := range r.Edits {
 		fmt.Fprintf(w, "%s: %s in %s\n", palette.Yellow(escape.Line(edit.Place())), edit.Kind, listTargets(edit.Targets, escape.Line))
-		for _, line := range edit.lines() {
+		for _, line := range edit.Lines() {
 			color := palette.Green
 			if line[0] == '-' {
 				color = palette.Red
@@ -117,7 +107,7 @@ func (r *editsReport) writeMarkdown(w io.Writer) error {
 	}
 	for _, edit := range r.Edits {
 		sections = append(sections, fmt.Sprintf("%s is %s in %s\n\n%s", textdiff.MarkdownCode(edit.Place()), edit.Kind,
-			listTargets(edit.Targets, textdiff.MarkdownCode), textdiff.MarkdownBlock("diff", strings.Join(edit.lines(), "\n"))))
+			listTargets(edit.Targets, textdiff.MarkdownCode), textdiff.MarkdownBlock("diff", strings.Join(edit.Lines(), "\n"))))
 	}
 	return writeMarkdownSections(w, r.summary(), sections, "pkgvar edits")
 }
