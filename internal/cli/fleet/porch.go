@@ -94,7 +94,7 @@ func (p *porchStore) repository(ctx context.Context, at packageRef) (*porch.Repo
 	}
 	// Porch lists no revisions of a repository that it cannot reach, and gives no error.
 	if ready := meta.FindStatusCondition(repo.Status.Conditions, "Ready"); ready != nil && ready.Status == metav1.ConditionFalse && ready.Reason != "Reconciling" {
-		return nil, fmt.Errorf("the Repository %q is not ready: %s", at.Repo, ready.Message)
+		return nil, fmt.Errorf("the Repository %q is not ready: %s", at.Repo, kptfile.HideCredentials(ready.Message))
 	}
 	return cmp.Or(p.inputs.Repository(at.Namespace, at.Repo), repo), p.porch.CheckSynced(ctx, at.Namespace, at.Repo)
 }
