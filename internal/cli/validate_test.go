@@ -36,6 +36,19 @@ func TestValidateListsEveryMistakeInOneRun(t *testing.T) {
 	assert.Equal(t, lines[0], report.Mistakes[0].Error())
 }
 
+func TestValidateFindsAMalformedPatchInAConfigMap(t *testing.T) {
+	const patches = "patches: [{target: {name: web}, configMapRef: {name: p, key: bad}}, {configMapRef: {name: p, key: absent, optional: true}}]"
+	for _, input := range []string{siteVariant + "  " + patches + "\n", listedSites + "    template: {" + patches + "}\n"} {
+		t.Chdir(testfiles.Dir(t, krm.Files{
+			"fleet/a.yaml": input,
+			"fleet/p.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: p}\ndata:\n  bad: |\n    - {op: remove, path: /a}\n    - {op: add, path: /b}\n",
+		}))
+		got := run(t, "", "validate", "-f", "fleet")
+		assert.Equal(t, ExitError, got.code)
+		assert.Regexp(t, `^fleet/p.yaml:5: data\[bad\]: line 2: add needs value\n1 mistake in`, got.out)
+	}
+}
+
 func TestValidateAcceptsAGoodFleet(t *testing.T) {
 	got := run(t, listedSites+"---\n"+siteVariant, "validate", "-f", "-", "-o", "json")
 

@@ -18,7 +18,7 @@ func validatePatches(at *field.Path, patches []v1alpha1.Patch) (errs field.Error
 		case !hasText && entry.ConfigMapRef == nil:
 			errs = append(errs, field.Required(at.Child("patch"), "give either patch or configMapRef"))
 		}
-		if _, err := parsePatch(entry.Patch, entry.Target); err != nil {
+		if err := CheckPatch(entry.Patch, entry.Target); err != nil {
 			errs = append(errs, field.Invalid(at.Child("patch"), field.OmitValueType{}, err.Error()))
 		}
 		if entry.Target != nil {
@@ -29,6 +29,12 @@ func validatePatches(at *field.Path, patches []v1alpha1.Patch) (errs field.Error
 		errs = append(errs, validateKeyReference(at.Child("configMapRef"), entry.ConfigMapRef)...)
 	}
 	return errs
+}
+
+// CheckPatch says, with the line, why a text is no patch for a target, which may be nil.
+func CheckPatch(text string, target *v1alpha1.PatchTarget) error {
+	_, err := parsePatch(text, target)
+	return err
 }
 
 func validateImages(at *field.Path, images []v1alpha1.Image) (errs field.ErrorList) {

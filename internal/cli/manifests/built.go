@@ -32,7 +32,7 @@ func (in *Inputs) WithDeployed(packages map[string]krm.Files) *Inputs {
 	overlay(all.repositories, in.repositories)
 	all.localObjects = in.localObjects
 	for _, variant := range all.Variants {
-		all.checkInjected(variant)
+		all.checkSources(variant)
 	}
 	all.Variants, all.Sets = slices.Concat(in.Variants, all.Variants), slices.Concat(in.Sets, all.Sets)
 	return all

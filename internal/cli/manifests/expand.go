@@ -47,7 +47,7 @@ func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 				mistakes = append(mistakes, Mistake{Position: set.source.Position, Message: message})
 				continue
 			}
-			in.checkInjected(child)
+			in.checkSources(child)
 			child.TargetFile = in.targetFile(child)
 			byID[ID(child)] = child
 			variants = append(variants, child)

@@ -95,7 +95,7 @@ func Read(paths []string, stdin io.Reader, skip ...string) *Inputs {
 		files.readPath(path)
 	}
 	for _, variant := range inputs.Variants {
-		inputs.checkInjected(variant)
+		inputs.checkSources(variant)
 	}
 	return inputs
 }

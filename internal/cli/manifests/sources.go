@@ -93,6 +93,22 @@ func (s sources) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
 	return yaml.NewRNode(docs[0].node), nil
 }
 
+// checkSources adds to a variant's mistakes those in the ConfigMaps that it reads.
+func (in *Inputs) checkSources(variant *Variant) {
+	in.checkInjected(variant)
+	for _, patch := range variant.Spec.Patches {
+		if patch.ConfigMapRef == nil {
+			continue
+		}
+		for _, doc := range in.definitions(objectKey{apiVersion: "v1", kind: "ConfigMap", name: patch.ConfigMapRef.Name}, variant.Namespace) {
+			key := patch.ConfigMapRef.Key
+			if err := mutate.CheckPatch(yamlnode.Text(doc.node, "data", key), patch.Target); err != nil {
+				variant.Mistakes = append(variant.Mistakes, Mistake{Position{doc.File, yamlnode.Lookup(doc.node, "data", key).Line}, fmt.Sprintf("data[%s]", key), err.Error()})
+			}
+		}
+	}
+}
+
 // checkInjected adds to a variant's mistakes the values that are no strings in the ConfigMaps which it injects.
 func (in *Inputs) checkInjected(variant *Variant) {
 	for _, injector := range variant.Spec.Injectors {
