@@ -102,7 +102,9 @@ func (c *resolveCommand) run(ctx context.Context) error {
 	case len(shared) == 0 && open > 0:
 		return fmt.Errorf("--file, --resource and --field match none of %s", count(open, "open conflict"))
 	case len(shared) == 0:
-		fmt.Fprintln(c.Out, "No open conflicts found.")
+		if progress.actions[fleet.Failed] == 0 {
+			fmt.Fprintln(c.Out, "No open conflicts found.")
+		}
 		return progress.outcome(nil, false)
 	}
 	decisions, err := c.decide(shared)

@@ -158,3 +158,12 @@ func TestResolveSettlesItemsAndDeletions(t *testing.T) {
 	assert.Equal(t, "site\n", e.inLima("gone.txt"))
 	assert.Equal(t, "site\n", e.inLima("sub/a.txt"))
 }
+
+func TestResolveCallsNoPackageFreeOfConflictsThatItCannotRead(t *testing.T) {
+	e := buildExample(t)
+	e.edit("repos/lima/web/Kptfile", "kind: Kptfile", "kind: [")
+	got := e.run("resolve")
+	assert.Equal(t, ExitError, got.code)
+	assert.Contains(t, got.out+got.err, "lima/web")
+	assert.NotContains(t, got.out, "No open conflicts")
+}

@@ -28,6 +28,9 @@ func newText(name string, base, upstream, local krm.Files) *Text {
 		return nil
 	}
 	t := &Text{Path: name, Base: in(base), Upstream: in(upstream), Local: in(local)}
+	if t.Base != nil && t.Local != nil && isSpoiledCopy(*t.Base, *t.Local) {
+		t.Local = t.Base
+	}
 	// Porch drops a YAML file that holds no document, which is nobody's edit.
 	if t.Base != nil && t.Local == nil {
 		if file, ok := document.Parse(name, *t.Base); ok && len(file.Documents) == 0 {

@@ -105,6 +105,10 @@ func syntaxError(text string, err error) error {
 	case grammarError.MatchString(cause):
 		line++
 	}
+	// It comes with text from a web page, and cannot be seen.
+	if at := strings.Index(text, ":\u00A0"); at >= 0 && lineAt(text, at) <= line {
+		cause += fmt.Sprintf("; line %d has a no-break space after a colon", lineAt(text, at))
+	}
 	return errorAt(max(line, 1), "%s", cause)
 }
 

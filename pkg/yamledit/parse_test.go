@@ -19,6 +19,7 @@ func TestParseNamesTheLine(t *testing.T) {
 		{"a key between two indentations", "a: 1\nb:\n  c: 1\n  d:\n      e: 1\n    f: 2\ng: 3\n", "line 6: did not find expected key"},
 		{"a key among items, on an open last line", "a:\n  - b\n  - c\n  d: 1", "line 4: did not find expected '-' indicator"},
 		{"an unclosed list", "a: 1\nb: [x\nc: 2\n", "line 2: did not find expected ',' or ']'"},
+		{"a no-break space", "a:\u00A01\nb: 2\n", "line 1 has a no-break space"},
 		{"a later document", "a: 1\n---\nb: c: d\n", "line 3: "},
 		{"an unknown anchor", "a: 1\nb: *x\n", "line 2: unknown anchor"},
 		{"an alias inside its anchor", "a: &x [*x]\n", "line 1: alias *x refers to a value that contains it"},

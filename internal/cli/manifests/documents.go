@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -66,6 +67,10 @@ func (in *Inputs) addNode(file string, node *yaml.Node) {
 		in.addRepository(doc)
 		in.addObject(doc)
 	default:
+		// An injector would pass over it in silence, and take its next choice.
+		if kind := yamlnode.Text(node, "kind"); kind != "ConfigMap" && yamlnode.Text(node, "apiVersion") == "v1" && near(kind, "ConfigMap") {
+			in.Unreadable = append(in.Unreadable, Mistake{Position{file, lineOf(node, "kind")}, "kind", fmt.Sprintf(`must be "ConfigMap", not %q`, kind)})
+		}
 		in.addObject(doc)
 	}
 }
@@ -73,10 +78,6 @@ func (in *Inputs) addNode(file string, node *yaml.Node) {
 // meantKind returns which of our kinds a document is, or was meant to be. Other kinds are
 // ignored, so a slip in kind or apiVersion would otherwise drop a variant or a target without a word.
 func (d document) meantKind() string {
-	const slip = 2
-	near := func(word, right string) bool {
-		return len(word) <= len(right)+slip && levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(right)) <= slip
-	}
 	kind := yamlnode.Text(d.node, "kind")
 	group, _, _ := strings.Cut(yamlnode.Text(d.node, "apiVersion"), "/")
 	ours := v1alpha1.GroupVersion.Group
@@ -93,6 +94,13 @@ func (d document) meantKind() string {
 		return v1alpha1.Kind
 	}
 	return ""
+}
+
+// near reports whether a word is the right one, or a slip away from it.
+func near(word, right string) bool {
+	const slip = 2
+	word = norm.NFKC.String(word) // An input method for Chinese or Japanese types wide letters.
+	return len(word) <= len(right)+slip && levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(right)) <= slip
 }
 
 func (d document) checkType() Mistakes {
