@@ -107,6 +107,9 @@ func (d *derivation) step(current *stored, a *attempt) (*Step, error) {
 	if err := krm.CheckJSON(s.Files); err != nil {
 		return nil, err
 	}
+	if err := d.checkEncrypted(s.Files); err != nil {
+		return nil, err
+	}
 	parsed, err := kptfile.Of(s.Files)
 	if err != nil {
 		return nil, err
