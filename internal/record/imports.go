@@ -35,8 +35,8 @@ type Import struct {
 	Values []string
 }
 
-// valuesFile does not end like a file that a delivery agent would apply, or a function would read.
-func valuesFile(index int) string {
+// ValuesFile names one of Import.Values. It does not end like a file that a delivery agent would apply, or a function would read.
+func ValuesFile(index int) string {
 	if index == 0 {
 		return ImportDir + "values.txt"
 	}
@@ -59,17 +59,17 @@ func WithoutImport(files krm.Files) krm.Files {
 
 // ImportedValues returns Import.Values of a package.
 func ImportedValues(files krm.Files) (values []string, err error) {
-	for text, found := files[valuesFile(0)]; found; text, found = files[valuesFile(len(values))] {
+	for text, found := files[ValuesFile(0)]; found; text, found = files[ValuesFile(len(values))] {
 		values = append(values, text)
 	}
 	// The next write would drop any other file.
 	others := files.Clone()
 	for i := range values {
-		delete(others, valuesFile(i))
+		delete(others, ValuesFile(i))
 	}
 	for _, name := range others.Paths() {
 		if strings.HasPrefix(name, ImportDir) && name != releaseFile && name != attributesFile {
-			return nil, fmt.Errorf("%s would not be read: remove it, or name it %s", name, path.Base(valuesFile(len(values))))
+			return nil, fmt.Errorf("%s would not be read: remove it, or name it %s", name, path.Base(ValuesFile(len(values))))
 		}
 	}
 	return values, nil
@@ -126,7 +126,7 @@ func (i Import) WriteTo(files, stored krm.Files) (krm.Files, error) {
 	written := WithoutImport(files)
 	written[releaseFile], written[attributesFile] = packed, attributes
 	for index, text := range i.Values {
-		written[valuesFile(index)] = text
+		written[ValuesFile(index)] = text
 	}
 	return written, nil
 }

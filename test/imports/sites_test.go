@@ -1,9 +1,11 @@
 package imports
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/internal/cli"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
@@ -25,4 +27,16 @@ func TestValuesStayInTheCatalog(t *testing.T) {
 	assert.Regexp(t, `(?m)^\+.*imported-version: 1.1.0`, shown)
 	requireNoPassword(t, "repos/edge", shown+fleet(t, cli.ExitOK, "build"))
 	assert.Regexp(t, `(?s)replicas: 5.*web:1.1.0`, testfiles.Read(t, site)["deployment_web.yaml"])
+}
+
+func TestLostValuesDoNotPassForTheDefaults(t *testing.T) {
+	begin(t)
+	writeChart(t, "1.0.0", nil)
+	assert.Contains(t, pkgvar(t, cli.ExitOK, "replicas: 4", "import", app, "--helm", "chart", "--values", "-"), "the values are copied")
+	require.NoError(t, os.Rename(app+"/.pkgvar.import/values.txt", app+"/.pkgvar.import/values.yaml"))
+	assert.Contains(t, leavesAlone(t, cli.ExitError, ""), "name it values.txt")
+	require.NoError(t, os.Remove(app+"/.pkgvar.import/values.yaml"))
+	assert.Contains(t, leavesAlone(t, cli.ExitError, ""), "values.txt is missing")
+	imports(t, "--values", os.DevNull)
+	assert.Contains(t, content(t)["deployment_web.yaml"], "replicas: 1")
 }

@@ -89,12 +89,16 @@ func (r Request) run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	source.Values = len(values)
 	next, err := r.get(ctx, source, values)
 	if err != nil {
 		return Result{}, source.hideSecrets(fmt.Errorf("%s: %w", source, err))
 	}
 	if next.Files, err = asPackage(next.Files, filepath.Base(realPath(r.Dir))); err != nil {
 		return Result{}, fmt.Errorf("%s at %s: %w", source, next.version, err)
+	}
+	if len(r.ValuesFiles) > 0 && !r.Check {
+		next.notes = append(next.notes, "the values are copied to "+record.ImportDir+", which is to be committed; keep passwords out of them")
 	}
 	wanted, result, err := r.update(current, next, source, values)
 	if err != nil || r.Check || result.Held || !result.Changed {
@@ -132,6 +136,9 @@ func (r Request) open() (imported, error) {
 
 func (r Request) values(source Source, current imported) (values []string, err error) {
 	if source.Helm != "" && len(r.ValuesFiles) == 0 {
+		if kept := len(current.values); kept < source.Values {
+			return nil, fmt.Errorf("%s is missing; restore it from git, or give --values", record.ValuesFile(kept))
+		}
 		return current.values, nil
 	}
 	for _, name := range r.ValuesFiles {
@@ -207,7 +214,7 @@ func (r Request) update(current imported, next *release, source Source, values [
 	}
 	wanted := &folder.Package{Files: files, Modes: modesOf(stored, &next.Package)}
 	result.Conflicts, result.Held = merged.Conflicts, len(merged.Conflicts) > 0 && r.Take == ""
-	if result.Changed = len(stored.ChangedPaths(wanted)) > 0; result.Changed {
+	if result.Changed = len(stored.ChangedPaths(wanted)) > 0; result.Changed && !result.Held {
 		result.Notes = slices.Concat(next.notes, merged.Notes)
 	}
 	return wanted, result, err

@@ -37,6 +37,8 @@ type Source struct {
 	KubeVersion string   `json:"kubeVersion,omitempty"`
 	APIVersions []string `json:"apiVersions,omitempty"`
 	PlainHTTP   bool     `json:"plainHTTP,omitempty"`
+	// Values counts the files of values, so that one which is lost does not pass for the chart's defaults.
+	Values int `json:"values,omitempty"`
 
 	From string `json:"from,omitempty"`
 }
