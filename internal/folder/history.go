@@ -20,8 +20,8 @@ func (r *Repos) SharedCommit(dir, user, branch string) string {
 		return ""
 	}
 	refs, err := checkout.Refs()
-	// Where builds run in shallow clones, the next one will lack this commit.
-	if err != nil || checkout.IsShallow() {
+	// Where builds run in such clones, the next one will lack these files.
+	if err != nil || checkout.LacksHistory() {
 		return ""
 	}
 	return cmp.Or(refs.Shared[branch], refs.Shared["HEAD"])
@@ -73,10 +73,10 @@ func (r *Repos) FindInHistory(dir string, isWanted func(*Package) bool) *Package
 	return nil
 }
 
-// IsShallow reports whether a package is in a clone that lacks the start of its history.
-func (r *Repos) IsShallow(dir string) bool {
+// LacksHistory reports whether a package is in a shallow or partial clone.
+func (r *Repos) LacksHistory(dir string) bool {
 	tree, _ := r.inWorkTree(dir)
-	return tree.checkout != nil && tree.checkout.IsShallow()
+	return tree.checkout != nil && tree.checkout.LacksHistory()
 }
 
 // FormerBase returns a base that git's history has as it was once kept for a repository, or nil.

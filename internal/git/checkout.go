@@ -18,8 +18,8 @@ type Checkout struct {
 	// Refs returns the tags, the branches and what is checked out.
 	Refs func() (*Refs, error)
 
-	// IsShallow reports whether the clone lacks the start of its history.
-	IsShallow func() bool
+	// LacksHistory reports whether the clone is shallow or partial.
+	LacksHistory func() bool
 
 	reader           *Reader
 	top              string
@@ -58,15 +58,16 @@ func (r *Reader) Checkout(top string) *Checkout {
 		ignores: &process{reader: r, top: top, args: checkIgnore},
 	}
 	c.Refs, c.index, c.config = sync.OnceValues(c.readRefs), sync.OnceValues(c.readIndex), sync.OnceValues(c.readConfig)
-	c.IsShallow, c.plainConfig, c.lfsObjects = sync.OnceValue(c.readShallow), sync.OnceValues(c.readPlainConfig), sync.OnceValues(c.findLFSObjects)
+	c.LacksHistory, c.plainConfig, c.lfsObjects = sync.OnceValue(c.findGaps), sync.OnceValues(c.readPlainConfig), sync.OnceValues(c.findLFSObjects)
 	c.sieve.checkout, c.sieve.excludes = c, sync.OnceValues(c.sieve.readExcludes)
 	c.sieve.forget()
 	return c
 }
 
-func (c *Checkout) readShallow() bool {
+func (c *Checkout) findGaps() bool {
 	out, _ := c.run("rev-parse", "--is-shallow-repository") // A clone that cannot be read fails when it is used.
-	return strings.TrimSpace(out) == "true"
+	filters, _ := c.run("config", "--get-regexp", `^remote\..*\.partialclonefilter$`)
+	return strings.TrimSpace(out) == "true" || filters != ""
 }
 
 func (c *Checkout) readPlainConfig() (string, bool) {

@@ -157,8 +157,8 @@ func (d *disk) readArchived(repo, digest string, committed func() *folder.Packag
 	switch {
 	case pkg != nil:
 		return pkg, nil
-	case d.repos.IsShallow(repo):
-		return nil, fmt.Errorf("%w, and the clone is shallow: get its history with git fetch --unshallow, or fetch-depth: 0", err)
+	case d.repos.LacksHistory(repo):
+		return nil, fmt.Errorf("%w, and the clone is shallow or partial: get its whole history, as with git fetch --unshallow or fetch-depth: 0", err)
 	}
 	return nil, err
 }

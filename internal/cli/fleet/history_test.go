@@ -52,9 +52,13 @@ func TestABaseThatGitHasIsNotKeptAgain(t *testing.T) {
 	}
 	w.clone().upgradesWithItsEdit()
 
-	shallow := w.clone("--depth=1")
-	shallow.edit("east/app/app.yaml", "size: small", "size: mine")
-	assert.Contains(t, shallow.build(eastApp)["east/app"].Error, "git fetch --unshallow")
+	w.edit("catalog/app/app.yaml", "version: one", "version: two")
+	w.edit("east/app/app.yaml", "size: small", "size: mine")
+	w.commitAll()
+	w.gitAtTop("config", "uploadpack.allowFilter", "true")
+	for _, option := range []string{"--depth=1", "--filter=blob:none"} {
+		assert.Contains(t, w.clone(option).build(eastApp)["east/app"].Error, "get its whole history", option)
+	}
 }
 
 func TestABaseIsKeptIfItsCommitMayGo(t *testing.T) {
