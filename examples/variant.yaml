@@ -9,6 +9,7 @@ spec:
   downstream:
     repo: lab
     package: web
+  kustomizationPolicy: generate
   pipeline:
     mutators:
       - name: namespace

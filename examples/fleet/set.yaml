@@ -11,6 +11,7 @@ spec:
         matchLabels:
           tier: edge
       template:
+        kustomizationPolicy: generate
         pipeline:
           mutators:
             - name: namespace

@@ -72,8 +72,8 @@ Exit codes: 0 for success, 1 while a merge conflict waits for review, 2 for an e
   # Also remove the packages of targets that are gone
   pkgvar build -f fleet/ --repos repos/ --prune
 
-  # In CI: build the first wave, and leave out what needs a person
-  pkgvar build -f fleet/ --repos repos/ --wave 1 --strict`,
+  # In CI: build a set's first wave, and leave out what needs a person
+  pkgvar build -f fleet/ --repos repos/ --set web --wave 1 --strict`,
 	}
 	flags := addFleetFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("repos"))

@@ -16,6 +16,7 @@ type choiceFlags struct {
 	wave     int
 	selector string
 	variants []string
+	set      *string
 }
 
 func (f *choiceFlags) addTo(cmd *cobra.Command) {
@@ -27,6 +28,13 @@ func (f *choiceFlags) addTo(cmd *cobra.Command) {
 		return nil
 	})
 	cmd.Flags().StringVarP(&f.selector, "selector", "l", "", "only the variants whose labels, spec.labels or target's labels match this `SELECTOR`")
+	cmd.Flags().Func("set", "only the variants of the set with this `NAME`; in folders, \"\" chooses those of no set", func(name string) error {
+		if f.set != nil {
+			return errors.New("give one set")
+		}
+		f.set = &name
+		return nil
+	})
 	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "only the variant with this `NAME`; repeatable")
 }
 
@@ -35,5 +43,5 @@ func (f *choiceFlags) parse() (fleet.Choice, error) {
 	if err != nil {
 		return fleet.Choice{}, fmt.Errorf("--selector: %w", err)
 	}
-	return fleet.Choice{Wave: f.wave, Variants: f.variants, Labels: selector}, nil
+	return fleet.Choice{Wave: f.wave, Variants: f.variants, Set: f.set, Labels: selector}, nil
 }

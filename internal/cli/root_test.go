@@ -32,6 +32,11 @@ func TestUsageErrors(t *testing.T) {
 	cases := []struct{ reason, args, want string }{
 		{"a misspelt command gets a suggestion", "valdate", "validate"},
 		{"an unknown flag points to the help", "validate --nope", "see 'pkgvar validate --help'"},
+		{"a cluster's command says that it needs one", "status -f fleet", "pkgvar status needs a cluster"},
+		{"also for --repos", "approve --repos=repos", "pkgvar approve needs a cluster"},
+		{"its other unknown flags point to the help", "rollback --nope", "see 'pkgvar rollback --help'"},
+		{"an empty --set would choose a whole namespace", "approve --set=", "name one set"},
+		{"a set is named once", "status a --set=b", "name one set"},
 		{"-f is required", "validate", `"filename" not set`},
 		{"a format is one of a list", "expand -f - -o xml", "must be one of yaml, json"},
 		{"a shell is one of a list", "completion tcsh", `"tcsh"`},

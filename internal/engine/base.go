@@ -77,7 +77,11 @@ func (d *derivation) namedBase(name *v1alpha1.Revision, lock *kptfile.Lock, want
 				return base, named, err
 			}
 		}
-		problem = fmt.Sprintf("%s/%s has no revision or workspace %s", revisions[0].Spec.Repository, revisions[0].Spec.PackageName, name.Text)
+		lacks := "revision or workspace"
+		if d.InFolder {
+			lacks = "git tag for"
+		}
+		problem = fmt.Sprintf("%s/%s has no %s %s", revisions[0].Spec.Repository, revisions[0].Spec.PackageName, lacks, name.Text)
 	}
 	if d.Cloner != nil && !name.IsInteger {
 		within.Ref, within.Commit = name.Text, ""

@@ -11,6 +11,8 @@ spec:
   downstream:
     repo: edge
     package: app
+  # Lists what is to be deployed, so that Flux and Argo CD apply no local config.
+  kustomizationPolicy: generate
   packageContext:
     data:
       region: eu-west

@@ -13,6 +13,7 @@ spec:
         matchLabels:
           fleet: stores
       template:
+        kustomizationPolicy: generate
         pipeline:
           mutators:
             - name: namespace

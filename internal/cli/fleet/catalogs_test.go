@@ -57,7 +57,7 @@ func TestMovesToTheNextReleaseBranchOfASharedClone(t *testing.T) {
 
 	// As after a rewrite of the branch's history.
 	w.edit("east/app/Kptfile", w.lock("east/app").Commit, strings.Repeat("a", 40))
-	for base, want := range map[string]string{"v6": "has the same content as the target", "v4": "has no revision or workspace v4"} {
+	for base, want := range map[string]string{"v6": "has the same content as the target", "v4": "has no git tag for v4"} {
 		assert.Contains(t, w.build(on("v6", "upgrade: {base: "+base+"}")...)["east/app"].Error, want)
 	}
 	assert.Contains(t, w.build(on("v5", "upgrade: {base: v6}")...)["east/app"].Error, "is newer than the target")

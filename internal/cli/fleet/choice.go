@@ -19,24 +19,41 @@ type Choice struct {
 	Wave int
 	// Variants are each a name, or "namespace/name".
 	Variants []string
+	// Set, unless it is nil, is named likewise. The empty name stands for all that no set of the input has.
+	Set *string
 	// Labels may be nil.
 	Labels labels.Selector
 }
 
 func (c Choice) hasLabels() bool { return c.Labels != nil && !c.Labels.Empty() }
 
-func (c Choice) narrows() bool { return c.Wave > 0 || len(c.Variants) > 0 || c.hasLabels() }
+func (c Choice) narrows() bool {
+	return c.Wave > 0 || len(c.Variants) > 0 || c.Set != nil || c.hasLabels()
+}
 
-// isCalled reports whether a name that the user gave is that of the variant "namespace/name".
+// isCalled reports whether a name that the user gave is that of the variant or set "namespace/name".
 func isCalled(id, name string) bool { return id == name || strings.HasSuffix(id, "/"+name) }
 
 func (c Choice) names(id string) bool {
 	return slices.ContainsFunc(c.Variants, func(name string) bool { return isCalled(id, name) })
 }
 
-// coversGone reports whether the choice has a variant that is gone from the input. Only its name is still known.
-func (c Choice) coversGone(id string) bool {
-	return !c.narrows() || (c.Wave == 0 && !c.hasLabels() && c.names(id))
+// hasOneOf reports whether Set has a variant that belongs to these sets of the input.
+func (c Choice) hasOneOf(sets []string) bool {
+	return c.Set == nil || *c.Set == "" && len(sets) == 0 || slices.ContainsFunc(sets, func(id string) bool { return isCalled(id, *c.Set) })
+}
+
+// coversGone reports whether the choice has a variant that is gone from the input. Only its name and its set's are still known.
+func (c Choice) coversGone(gone removal, sets []*manifests.Set) bool {
+	own := slices.DeleteFunc(idsOf(sets), func(id string) bool { return id != gone.set })
+	return c.Wave == 0 && !c.hasLabels() && (len(c.Variants) == 0 || c.names(gone.Variant)) && c.hasOneOf(own)
+}
+
+func idsOf(sets []*manifests.Set) (ids []string) {
+	for _, set := range sets {
+		ids = append(ids, manifests.ID(set))
+	}
+	return ids
 }
 
 // leaveOut marks the jobs outside the choice. A variant that was found in a package goes with that
@@ -47,12 +64,18 @@ func (c Choice) leaveOut(jobs []*job) {
 	}
 	for _, j := range jobs {
 		matches, wave := false, 0
+		var sets []string
 		for at, depth := j, 0; at != nil && depth <= maxRounds; at, depth = at.holder, depth+1 {
 			place := at.variant.Place()
 			matches = matches || (place.Matches(0, c.Labels) && (len(c.Variants) == 0 || c.names(manifests.ID(at.variant))))
 			wave = cmp.Or(wave, place.Wave)
+			if at.variant.Set != nil {
+				sets = append(sets, manifests.ID(at.variant.Set))
+			}
 		}
-		j.leftOut = !matches || (c.Wave > 0 && wave != c.Wave)
+		j.leftOut = !matches || !c.hasOneOf(sets) || (c.Wave > 0 && wave != c.Wave)
+		// A set that is promoted by itself must not hurry the rollout of another.
+		j.joinsWave = c.Wave > 0 && (wave == 0 || c.hasOneOf(sets))
 	}
 }
 
@@ -67,6 +90,9 @@ func (c Choice) check(variants []*manifests.Variant, sets []*manifests.Set, gone
 			return fmt.Errorf("--variant: the input has no variant %q; pkgvar expand lists those of the sets", name)
 		}
 	}
+	if c.Set != nil && *c.Set != "" && !c.hasOneOf(idsOf(sets)) {
+		return fmt.Errorf("--set: the input has no set %q", *c.Set)
+	}
 	var given []v1alpha2.PackageVariantSet
 	for _, set := range sets {
 		given = append(given, *set.PackageVariantSet)
@@ -76,11 +102,14 @@ func (c Choice) check(variants []*manifests.Variant, sets []*manifests.Set, gone
 
 // notices returns what a person should know about the choice before the jobs run.
 func (c Choice) notices(jobs []*job) []string {
-	var paced []string
+	var paced, waitedFor []string
 	chosen := 0
 	for _, j := range jobs {
 		if j.leftOut {
 			continue
+		}
+		if c.Wave > 0 && j.after != nil && j.after.leftOut {
+			waitedFor = append(waitedFor, j.after.path)
 		}
 		if chosen++; j.variant.Place().Wave > 0 && !j.suspended() {
 			paced = append(paced, manifests.ID(j.variant.Set))
@@ -89,6 +118,8 @@ func (c Choice) notices(jobs []*job) []string {
 	switch {
 	case chosen == 0 && c.narrows() && len(c.Variants) == 0:
 		return []string{"no variant in the input is in the choice"}
+	case len(waitedFor) > 0:
+		return []string{strings.Join(slices.Compact(slices.Sorted(slices.Values(waitedFor))), ", ") + " is taken as it stands, because it waits for a wave of its own set"}
 	case c.Wave == 0 && len(paced) > 0:
 		sets := strings.Join(slices.Compact(slices.Sorted(slices.Values(paced))), ", ")
 		return []string{"spec.rollout of " + sets + " is not followed; --wave N takes one wave at a time"}

@@ -42,6 +42,9 @@ func TestOnlyTheChoiceIsBuiltOrPruned(t *testing.T) {
 		"a label of the spec":           {withLabels(labels.Set{"team": "a"}), map[string]Action{"west/single": Upgraded}},
 		"names":                         {Choice{Variants: []string{"fleet-east-app", "default/single"}}, map[string]Action{"east/app": Upgraded, "west/single": Upgraded}},
 		"every field must match":        {Choice{Wave: 1, Variants: []string{"fleet-east-app", "single"}}, upgraded},
+		"a set":                         {Choice{Set: new("fleet")}, map[string]Action{"east/app": Upgraded, "west/app": Upgraded}},
+		"a set's wave":                  {Choice{Set: new("default/fleet"), Wave: 1}, upgraded},
+		"no set":                        {Choice{Set: new("")}, map[string]Action{"west/single": Upgraded, "east/gone": Removed}},
 		"a variant that is gone, named": {Choice{Variants: []string{"gone"}}, map[string]Action{"east/gone": Removed}},
 	} {
 		t.Run(reason, func(t *testing.T) {

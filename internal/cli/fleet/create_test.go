@@ -99,7 +99,7 @@ func TestAFailureLeavesItsPackageAndSparesTheRest(t *testing.T) {
 		{"a function fails", variant("v", "catalog/app", "east/app", script("fail('no way')")), "no way"},
 		{"the variant has a mistake", variant("v", "catalog/app", "east/app", "pipline: {}"), `did you mean "pipeline"`},
 		{"the upstream is missing", variant("v", "catalog/absent", "east/app"), "there is no package at catalog/absent"},
-		{"the upstream has no tags", variant("v", "catalog/app, revision: 2", "east/app"), "has no git tag app/vN"},
+		{"the upstream has no tags", variant("v", "catalog/app, revision: 2", "east/app"), "has no git tag app/v2"},
 		{"a repository is misspelt", variant("v", "catalgo/app", "east/app"), `repository "catalgo" has no folder`},
 		{"two variants write it", variant("v", "catalog/app", "east/app") + "---\n" + variant("w", "catalog/app", "east/app"), "a package has one variant"},
 		{"another is inside it", variant("v", "catalog/app", "east/app") + "---\n" + variant("w", "catalog/app", "east/app/x"), "cannot be nested"},

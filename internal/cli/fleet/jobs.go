@@ -27,6 +27,8 @@ type job struct {
 	err error
 	// leftOut is true for a variant outside the choice. It still claims its package, and others may derive from that.
 	leftOut bool
+	// joinsWave is true if it is built all the same when a chosen variant derives from it. A wave would otherwise have nothing to do.
+	joinsWave bool
 	// holder is the job in whose package the variant or its set was found, or nil.
 	holder *job
 	// holders are the paths of that package and of the one in which the set found its target.
@@ -99,9 +101,14 @@ func newJobs(ctx context.Context, from catalog, variants []*manifests.Variant, s
 // orderJobs gives the jobs their upstreams, and an order in which they can run.
 func orderJobs(ctx context.Context, from catalog, jobs []*job) []*job {
 	upstreams := newResolver(from, claimTargets(jobs))
-	for _, j := range jobs {
-		if j.err == nil && !j.suspended() && !j.leftOut {
+	chosen := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.leftOut })
+	for ; len(chosen) > 0; chosen = chosen[1:] {
+		j := chosen[0]
+		if j.err == nil && !j.suspended() {
 			j.err = upstreams.resolve(ctx, j)
+		}
+		if j.after != nil && j.after.leftOut && j.after.joinsWave {
+			j.after.leftOut, chosen = false, append(chosen, j.after)
 		}
 	}
 	measureDepths(jobs)

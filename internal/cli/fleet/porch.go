@@ -230,7 +230,7 @@ func (p *porchStore) reportRemovals(ctx context.Context, g guard, jobs []*job) {
 			unwanted = append(unwanted, doomed)
 		}
 	}
-	if unwanted = g.chosenAmong(unwanted, jobs); g.Strict {
+	if unwanted = g.chosenAmong(unwanted, jobs, p.inputs.Sets); g.Strict {
 		unwanted, _ = g.sift(ctx, unwanted) // It has reported those that it holds.
 	}
 	g.total += len(unwanted)

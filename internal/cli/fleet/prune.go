@@ -76,7 +76,7 @@ func (d *disk) prune(ctx context.Context, r *runner, jobs []*job, mistakes manif
 		return err
 	}
 	// Before the guard, so that it counts only what would go, and after it, for what is inside the packages that it holds.
-	unwanted = r.spareInner(r.chosenAmong(unwanted, jobs), unread)
+	unwanted = r.spareInner(r.chosenAmong(unwanted, jobs, d.inputs.Sets), unread)
 	unwanted, held := guard{r, d.inputs, manifests.Folders(d.names)}.sift(ctx, unwanted)
 	unwanted = r.spareInner(unwanted, unread)
 	r.total += len(unwanted)
@@ -108,14 +108,14 @@ func (d *disk) eachBuilt(except map[string]bool, visit func(path string, b *buil
 }
 
 // chosenAmong returns the removals whose variant is in the choice, and says how many others there are.
-func (r *runner) chosenAmong(unwanted []removal, jobs []*job) []removal {
+func (r *runner) chosenAmong(unwanted []removal, jobs []*job, sets []*manifests.Set) []removal {
 	chosen, all := map[string]bool{}, len(unwanted)
 	for _, j := range jobs {
 		chosen[manifests.ID(j.variant)] = !j.leftOut
 	}
-	unwanted = slices.DeleteFunc(unwanted, func(u removal) bool { return !chosen[u.Variant] && !r.Choice.coversGone(u.Variant) })
+	unwanted = slices.DeleteFunc(unwanted, func(u removal) bool { return !chosen[u.Variant] && !r.Choice.coversGone(u, sets) })
 	if spared := all - len(unwanted); spared > 0 {
-		r.notify(fmt.Sprintf("packages that nothing wants stay, because they are outside the choice: %d; a run with no --wave, -l or --variant removes them", spared))
+		r.notify(fmt.Sprintf("packages that nothing wants stay, because they are outside the choice: %d; a run of their set with no --wave, -l or --variant removes them", spared))
 	}
 	return unwanted
 }

@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -123,8 +124,11 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 	if listed.err != nil && (err != nil || !isSure(j, revision)) {
 		return listed.err
 	}
+	if _, inPorch := r.catalog.(*porchStore); !inPorch && errors.Is(err, plan.ErrUpstreamNotFound) {
+		return missingInFolder(*j.variant.Spec.Upstream, listed.revisions)
+	}
 	if err != nil {
-		return explainMissing(err, *j.variant.Spec.Upstream, listed.revisions)
+		return err
 	}
 	if revision.Status.SelfLock == nil || revision.Status.SelfLock.Git == nil {
 		return fmt.Errorf("the upstream %s is not in a git repository", revision.Name)
@@ -212,20 +216,4 @@ func upstreamOf(ctx context.Context, from catalog, set *manifests.Set) *porch.Pa
 	}
 	revision.Namespace = cmp.Or(set.Namespace, metav1.NamespaceDefault)
 	return revision
-}
-
-func explainMissing(err error, spec v1alpha1.Upstream, revisions []porch.PackageRevision) error {
-	if len(revisions) == 0 || !plan.IsBranchHead(&revisions[0]) {
-		return err
-	}
-	head := &revisions[0]
-	if spec.WorkspaceName != "" {
-		return fmt.Errorf("%w; the Repository %s is on the branch %s, and there is no git tag %s/%s: set its spec.git.branch, or run pkgvar fetch",
-			err, spec.Repo, head.Spec.WorkspaceName, plan.SelfLock(head).Directory, spec.WorkspaceName)
-	}
-	if len(revisions) > 1 || !isFiles(*head) {
-		return err
-	}
-	return fmt.Errorf("%w; the folder %s has no git tag %s/vN: fetch its tags, or name no revision to take the files as they stand",
-		err, spec.Repo, plan.SelfLock(head).Directory)
 }

@@ -136,9 +136,15 @@ func (l layout) isFree(name string) bool {
 	return !l.used[name] && (l.folders[name] || IsManifest(name) && (!l.ignored[name] || kpt.IsEncrypted(l.files[name])))
 }
 
+func (l layout) holdsDeployed(name string) bool {
+	documents := Documents(l.files[name])
+	// An agent should say what is wrong with such a resource, and not do without it.
+	return slices.ContainsFunc(documents, IsDeployed) || documents == nil && path.Ext(name) == ".json" && krm.HidesJSONResource(l.files, name)
+}
+
 func (l layout) deployable(among func(name string) bool) (names []string) {
-	for name, text := range l.files {
-		if among(name) && l.isFree(name) && slices.ContainsFunc(Documents(text), IsDeployed) {
+	for name := range l.files {
+		if among(name) && l.isFree(name) && l.holdsDeployed(name) {
 			names = append(names, name)
 		}
 	}

@@ -26,6 +26,7 @@ func TestDeployable(t *testing.T) {
 		want   []string
 	}{
 		{"resources in YAML and JSON", krm.Files{"b/a.yml": resource, "a.yaml": "\uFEFF# c\r\n---\r\n" + resource, "c.json": `{"apiVersion": "v1", "kind": "List"}`}, []string{"a.yaml", "b/a.yml", "c.json"}},
+		{"JSON that is no YAML", krm.Files{"a.json": `{"apiVersion": "v1", "kind": "Secret", "kind": "Secret"}`}, []string{"a.json"}},
 		{"local config", krm.Files{"a.yaml": local, "both.yaml": local + "---\n" + resource, "no.yaml": strings.Replace(local, "true", "false", 1)}, []string{"both.yaml", "no.yaml"}},
 		{"what only tools read, with no annotation", krm.Files{
 			"Kptfile": "apiVersion: kpt.dev/v1\nkind: Kptfile\n", "fn.yaml": "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\n",

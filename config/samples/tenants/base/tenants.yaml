@@ -16,6 +16,7 @@ spec:
         downstream:
           repo: tenants
           packageExpr: target.name
+        kustomizationPolicy: generate
         packageContext:
           dataExprs:
             - key: tenant
