@@ -43,7 +43,10 @@ func TestBothShellsGenerateTheSameKustomization(t *testing.T) {
 	both.apply(variant("v1", "app", generate+addsTwo))
 	both.lists(testenv.AppFile, generated, templated)
 
-	both.change(func(files krm.Files) { files["mine.yaml"] = testenv.ConfigMap("mine", map[string]string{"a": "b"}) })
+	// It has the namespace already, because only Porch renders an edit as it is made.
+	both.change(func(files krm.Files) {
+		files["mine.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: mine\n  namespace: edge\n"
+	})
 	both.lists(testenv.AppFile, generated, "mine.yaml", templated)
 	both.Ship("v")
 
