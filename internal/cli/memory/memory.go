@@ -23,7 +23,7 @@ const (
 	perByte     = 8
 	perLine     = 100
 	perYAMLByte = 16
-	perEntry    = 2800
+	perEntry    = 4000
 	// perInputEntry is for manifests, which are parsed once and kept.
 	perInputEntry = 500
 )

@@ -5,12 +5,15 @@ import (
 	"syscall"
 )
 
-// reservedAddresses is what Go's runtime and the program's code take of the address space before any work.
-const reservedAddresses = 1280 << 20
+// What Go's runtime and the program take of each limit before any work, although they touch little of it.
+const (
+	reservedData      = 128 << 20
+	reservedAddresses = 1408 << 20
+)
 
-// fromUlimit returns the lower of ulimit -d and what ulimit -v leaves.
+// fromUlimit returns the lower of what ulimit -d and ulimit -v leave.
 func fromUlimit() (uint64, error) {
 	var data, addresses syscall.Rlimit
 	err := errors.Join(syscall.Getrlimit(syscall.RLIMIT_DATA, &data), syscall.Getrlimit(syscall.RLIMIT_AS, &addresses))
-	return min(data.Cur, addresses.Cur-min(reservedAddresses, addresses.Cur/4*3)), err
+	return min(data.Cur-min(reservedData, data.Cur/2), addresses.Cur-min(reservedAddresses, addresses.Cur/4*3)), err
 }
