@@ -2,6 +2,13 @@
 
 // Package containers tests container functions and the controller's image on a real podman.
 // Every image is built from scratch, so nothing is pulled.
+//
+// Where podman may not raise its limits, name this file in CONTAINERS_CONF:
+//
+//	[containers]
+//	default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
+//	[engine]
+//	runtime = "runc"
 package containers
 
 import (

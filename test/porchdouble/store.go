@@ -1,8 +1,3 @@
-// Package porchdouble imitates Porch, quirks included, for tests: v1.5.7, or a later Version.
-//
-// A Store holds the state in memory and can be used in process. A Server serves
-// a Store as the aggregated API porch.kpt.dev/v1alpha1, and v1alpha2 beside it. The tests in
-// test/e2e and test/newer run against both this double and the real Porch.
 package porchdouble
 
 import (

@@ -1,5 +1,3 @@
-// Package testenv runs a real kube-apiserver on loopback, with Porch behind it and the
-// controller beside it. Porch is the double, or the real one when PORCH_BIN and PORCH_CRDS are set.
 package testenv
 
 import (
