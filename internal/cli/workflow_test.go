@@ -24,11 +24,11 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// gh keeps the open pull request in a file. Like the real one, it refuses a second.
+// gh keeps a branch's open pull request in a file. Like the real one, it refuses a second.
 const gh = `#!/bin/sh
 case $2 in
-list) cat "$0.open" 2>/dev/null || true ;;
-create) [ ! -e "$0.open" ] && echo promote >"$0.open" ;;
+list) cat "$0.$4" 2>/dev/null || true ;;
+create) [ ! -e "$0.$4" ] && echo "$4" >"$0.$4" ;;
 esac
 `
 
@@ -39,7 +39,10 @@ type workflow struct {
 	origin, bin string
 
 	Env  map[string]string
-	Jobs map[string]struct{ Steps []struct{ Name, Run string } }
+	Jobs map[string]struct {
+		Strategy struct{ Matrix struct{ Set []string } }
+		Steps    []struct{ Name, Run string }
+	}
 }
 
 func newWorkflow(t *testing.T) *workflow {
@@ -69,7 +72,7 @@ func (w *workflow) push() {
 }
 
 // job runs a job's commands in a new checkout of main, as a runner does, and returns the exit code and the job's summary.
-func (w *workflow) job(name string) (code int, summary string) {
+func (w *workflow) job(name, set string) (code int, summary string) {
 	dir, temp := w.TempDir(), w.TempDir()
 	testfiles.Git(w, dir, "clone", "--quiet", w.origin, ".")
 	require.NotEmpty(w, w.Jobs[name].Steps)
@@ -78,7 +81,7 @@ func (w *workflow) job(name string) (code int, summary string) {
 			continue
 		}
 		cmd := exec.Command("bash", "-e", "-c", step.Run)
-		cmd.Dir, cmd.Env = dir, []string{"PATH=" + w.bin + ":" + os.Getenv("PATH"), "HOME=" + temp, "GITHUB_STEP_SUMMARY=" + temp + "/summary"}
+		cmd.Dir, cmd.Env = dir, []string{"PATH=" + w.bin + ":" + os.Getenv("PATH"), "HOME=" + temp, "SET=" + set, "GITHUB_STEP_SUMMARY=" + temp + "/summary"}
 		for key, value := range w.Env {
 			cmd.Env = append(cmd.Env, key+"="+value)
 		}
@@ -89,23 +92,25 @@ func (w *workflow) job(name string) (code int, summary string) {
 	return code, testfiles.Read(w, temp)["summary"]
 }
 
-// promote runs that job, and checks its exit code and which sites its pull request changes.
-func (w *workflow) promote(wantCode int, wantSites ...string) {
+func branchOf(set string) string { return strings.TrimSuffix("promote-"+set, "-") }
+
+// promote runs that job for a set, and checks its exit code and which folders its pull request changes.
+func (w *workflow) promote(set string, wantCode int, wantFolders ...string) {
 	w.Helper()
-	code, _ := w.job("promote")
+	code, _ := w.job("promote", set)
 	require.Equal(w, wantCode, code)
-	var sites []string
-	for _, site := range []string{"berlin", "lima", "osaka"} {
-		if testfiles.Git(w, w.origin, "diff", "--name-only", "main", "promote", "--", "repos/"+site) != "" {
-			sites = append(sites, site)
+	var folders []string
+	for _, folder := range []string{"berlin", "eu", "lima", "osaka"} {
+		if testfiles.Git(w, w.origin, "diff", "--name-only", "main", branchOf(set), "--", "repos/"+folder) != "" {
+			folders = append(folders, folder)
 		}
 	}
-	require.Equal(w, wantSites, sites)
+	require.Equal(w, wantFolders, folders)
 }
 
-func (w *workflow) merge() {
-	require.NoError(w, os.Remove(filepath.Join(w.bin, "gh.open")), "no pull request is open")
-	testfiles.Git(w, w.dir, "pull", "--quiet", "--ff-only", w.origin, "promote")
+func (w *workflow) merge(set string) {
+	require.NoError(w, os.Remove(filepath.Join(w.bin, "gh."+branchOf(set))), "no pull request is open")
+	testfiles.Git(w, w.dir, "pull", "--quiet", "--ff-only", w.origin, branchOf(set))
 	testfiles.Git(w, w.dir, "push", "--quiet", w.origin, "main")
 }
 
@@ -113,22 +118,22 @@ func TestTheWorkflowPromotesOneWaveAtATime(t *testing.T) {
 	w := newWorkflow(t)
 	w.edit("repos/catalog/web/deployment.yaml", "nginx:1.27.0", "nginx:1.28.0")
 	w.push()
-	code, summary := w.job("review")
+	code, summary := w.job("review", "")
 	assert.Equal(t, 0, code)
 	assert.Contains(t, summary, "+          image: nginx:1.28.0")
 
-	w.promote(0, "berlin")
-	w.promote(0, "berlin") // while its pull request is open
-	w.merge()
-	w.promote(0, "lima", "osaka")
-	w.merge()
-	w.promote(0)
-	assert.NoFileExists(t, filepath.Join(w.bin, "gh.open"))
+	w.promote("web", 0, "berlin")
+	w.promote("web", 0, "berlin") // while its pull request is open
+	w.merge("web")
+	w.promote("web", 0, "lima", "osaka")
+	w.merge("web")
+	w.promote("web", 0)
+	assert.NoFileExists(t, filepath.Join(w.bin, "gh.promote-web"))
 
 	require.NoError(t, os.Remove(filepath.Join(w.dir, "fleet/osaka.yaml")))
 	w.push()
-	w.promote(0, "osaka")
-	w.merge()
+	w.promote("web", 0, "osaka")
+	w.merge("web")
 	assert.NoDirExists(t, filepath.Join(w.dir, "repos/osaka/web"))
 }
 
@@ -138,16 +143,16 @@ func TestTheWorkflowStopsAtAConflictUntilItIsSettled(t *testing.T) {
 	w.edit("repos/lima/web/deployment.yaml", "replicas: 2", "replicas: 5")
 	w.edit("repos/catalog/web/deployment.yaml", "replicas: 2", "replicas: 3")
 	w.push()
-	code, summary := w.job("review")
+	code, summary := w.job("review", "")
 	assert.NotEqual(t, 0, code)
 	assert.Contains(t, summary, "**held** `berlin/web`")
-	w.promote(ExitNeedsPerson)
+	w.promote("web", ExitNeedsPerson)
 
 	require.Equal(t, ExitDifference, w.run("build", "--variant=web-berlin-web").code)
 	w.edit("repos/berlin/web/deployment.yaml", "replicas: 3", "replicas: 4")
 	require.Equal(t, ExitOK, w.run("build", "--variant=web-berlin-web").code)
 	w.push()
-	w.promote(ExitNeedsPerson, "osaka")
+	w.promote("web", ExitNeedsPerson, "osaka")
 }
 
 func TestTheWorkflowNeedsNoWaves(t *testing.T) {
@@ -155,5 +160,39 @@ func TestTheWorkflowNeedsNoWaves(t *testing.T) {
 	w.Env["WAVES"] = ""
 	testfiles.Write(t, w.dir, krm.Files{"repos/catalog/web/README": "new\n"})
 	w.push()
-	w.promote(0, "berlin", "lima", "osaka")
+	w.promote("web", 0, "berlin", "lima", "osaka")
+}
+
+func TestTheWorkflowTakesAChangeThroughARegionToTheCanaryFirst(t *testing.T) {
+	w := newWorkflow(t)
+	require.Equal(t, []string{"web", ""}, w.Jobs["promote"].Strategy.Matrix.Set)
+	testfiles.Write(t, w.dir, krm.Files{"repos/eu/README": "", "fleet/eu.yaml": "apiVersion: config.porch.kpt.dev/v1alpha1\nkind: PackageVariant\nmetadata: {name: eu}\n" +
+		"spec: {upstream: {repo: catalog, package: web}, downstream: {repo: eu, package: web}, injectors: [{name: berlin}]}\n"})
+	w.edit("fleet/set.yaml", "repo: catalog", "repo: eu")
+	require.Equal(t, ExitOK, w.run("build").code)
+	w.edit("repos/catalog/web/deployment.yaml", "nginx:1.27.0", "nginx:1.28.0")
+	w.push()
+
+	w.promote("", 0, "eu")
+	w.promote("web", 0, "berlin", "eu")
+	w.merge("web")
+	assert.Contains(t, testfiles.Read(t, w.dir)["repos/berlin/web/deployment.yaml"], "nginx:1.28.0")
+	w.promote("", 0)
+	w.promote("web", 0, "lima", "osaka")
+}
+
+func TestOneSetsConflictDoesNotHoldAnothersFix(t *testing.T) {
+	w := newWorkflow(t)
+	require.NoError(t, os.CopyFS(filepath.Join(w.dir, "repos/catalog/api"), os.DirFS(filepath.Join(w.dir, "repos/catalog/web"))))
+	testfiles.Write(t, w.dir, krm.Files{"fleet/api.yaml": strings.ReplaceAll(testfiles.Read(t, w.dir)["fleet/set.yaml"], "web", "api")})
+	require.Equal(t, ExitOK, w.run("build").code)
+	w.edit("repos/berlin/web/deployment.yaml", "replicas: 2", "replicas: 4")
+	w.edit("repos/catalog/web/deployment.yaml", "replicas: 2", "replicas: 3")
+	w.edit("repos/catalog/api/deployment.yaml", "nginx:1.27.0", "nginx:1.27.1")
+	w.push()
+
+	w.promote("web", ExitNeedsPerson)
+	w.promote("api", 0, "berlin")
+	w.merge("api")
+	w.promote("api", 0, "lima", "osaka")
 }
