@@ -96,6 +96,31 @@ type resolver struct {
 	producers map[string]*job
 	listings  map[packageRef]listing
 	upstreams map[upstreamKey]*upstream
+	// picks spares each variant of a set a search through every tag of its upstream.
+	picks once.Map[pickKey, pick]
+}
+
+// pickKey is a spec.upstream, with its revision by value.
+type pickKey struct {
+	at          packageRef
+	spec        v1alpha1.Upstream
+	revision    v1alpha1.Revision
+	hasRevision bool
+}
+
+// pick is the revision that a spec.upstream names, and a newer version that it does not follow.
+type pick struct {
+	revision *porch.PackageRevision
+	behind   string
+}
+
+func (r *resolver) pick(at packageRef, spec v1alpha1.Upstream, revisions []porch.PackageRevision) (pick, error) {
+	key := pickKey{at, spec, *cmp.Or(spec.Revision, &v1alpha1.Revision{}), spec.Revision != nil}
+	key.spec.Revision = nil
+	return r.picks.Get(key, func() (pick, error) {
+		revision, err := plan.ResolveUpstream(spec, revisions)
+		return pick{revision, origin.NewerTag(spec, revisions)}, err
+	})
 }
 
 type upstreamKey struct {
@@ -106,7 +131,7 @@ type upstreamKey struct {
 }
 
 func newResolver(from catalog, producers map[string]*job) *resolver {
-	return &resolver{from, producers, map[packageRef]listing{}, map[upstreamKey]*upstream{}}
+	return &resolver{catalog: from, producers: producers, listings: map[packageRef]listing{}, upstreams: map[upstreamKey]*upstream{}}
 }
 
 func (r *resolver) resolve(ctx context.Context, j *job) error {
@@ -120,7 +145,8 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 	}
 	producer := r.producers[placeKey(path)]
 	listed := r.list(ctx, at, producer)
-	revision, err := plan.ResolveUpstream(*j.variant.Spec.Upstream, listed.revisions)
+	picked, err := r.pick(at, *j.variant.Spec.Upstream, listed.revisions)
+	revision, behind := picked.revision, picked.behind
 	if listed.err != nil && (err != nil || !isSure(j, revision)) {
 		return listed.err
 	}
@@ -143,7 +169,6 @@ func (r *resolver) resolve(ctx context.Context, j *job) error {
 		j.upstream, j.after = producer.output, producer
 		return nil
 	}
-	behind := origin.NewerTag(*j.variant.Spec.Upstream, listed.revisions)
 	key := upstreamKey{at, revision.Spec.Revision, revision.Name, behind}
 	if r.upstreams[key] == nil {
 		from := r.catalog
