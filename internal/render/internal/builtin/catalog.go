@@ -1,4 +1,3 @@
-// Package builtin runs the catalog's common functions in process.
 package builtin
 
 import (
