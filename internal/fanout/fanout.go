@@ -32,6 +32,8 @@ type Inputs struct {
 	// ListWhole takes the place of List for a kind whose spec or data an expression reads.
 	// Without it, objects have neither.
 	ListWhole WholeLister
+	// Shared, if set, is that of other Inputs with the same lists.
+	Shared *Lists
 	// AssumeRepositories treats a repository that List does not know as one with no labels.
 	AssumeRepositories bool
 }

@@ -1,12 +1,15 @@
 package fanout
 
 import (
+	"cmp"
 	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/pkgvar/pkgvar/internal/once"
 )
 
 // The fields that expressions may read besides metadata. Only a ConfigMap shows data.
@@ -39,9 +42,36 @@ func (o object) variable() map[string]any {
 	return variable
 }
 
-// list takes metadata and content from one list. Two could disagree, and
+// Lists holds what the sets of one namespace have listed, so that each costs only as much as its targets.
+// Its zero value is ready to use.
+type Lists struct {
+	byKind once.Map[listedKind, listing]
+}
+
+type listedKind struct {
+	schema.GroupVersionKind
+	withContent bool
+}
+
+type listing struct {
+	objects []object
+	byName  map[string]*object
+}
+
+func (in Inputs) list(kind schema.GroupVersionKind, withContent bool) (listing, error) {
+	return cmp.Or(in.Shared, &Lists{}).byKind.Get(listedKind{kind, withContent}, func() (listing, error) {
+		objects, err := in.read(kind, withContent)
+		found := listing{objects, make(map[string]*object, len(objects))}
+		for i := range objects {
+			found.byName[objects[i].Name] = &objects[i]
+		}
+		return found, err
+	})
+}
+
+// read takes metadata and content from one list. Two could disagree, and
 // an expression would then take a field that is not known yet for one that is not set.
-func (in Inputs) list(kind schema.GroupVersionKind, withContent bool) ([]object, error) {
+func (in Inputs) read(kind schema.GroupVersionKind, withContent bool) ([]object, error) {
 	var objects []object
 	switch {
 	case !withContent || in.ListWhole == nil:

@@ -50,12 +50,12 @@ func (e *entry) targets(in Inputs, withContent bool, upstreamPackage string) ([]
 	if e.selector == nil {
 		return targets, nil
 	}
-	objects, err := in.list(e.selector.kind, withContent)
+	listed, err := in.list(e.selector.kind, withContent)
 	if err != nil {
 		return nil, err
 	}
-	for i := range objects {
-		if object := &objects[i]; e.selector.matches(object.ObjectMeta) {
+	for i := range listed.objects {
+		if object := &listed.objects[i]; e.selector.matches(object.ObjectMeta) {
 			targets = append(targets, target{v1alpha1.Downstream{Repo: object.Name, Package: upstreamPackage}, e.selector.kind.Kind, object})
 		}
 	}
@@ -78,12 +78,8 @@ type repositories struct {
 }
 
 func listRepositories(in Inputs, withContent bool) (repositories, error) {
-	objects, err := in.list(RepositoryKind, withContent)
-	found := repositories{make(map[string]*object, len(objects)), in.AssumeRepositories}
-	for i := range objects {
-		found.byName[objects[i].Name] = &objects[i]
-	}
-	return found, err
+	listed, err := in.list(RepositoryKind, withContent)
+	return repositories{listed.byName, in.AssumeRepositories}, err
 }
 
 func (r repositories) get(name string) (*object, error) {

@@ -14,12 +14,6 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// Variants with one package name share the work of cloning; with their own names they cannot.
-const (
-	sameName = "packageDefault"
-	ownNames = "repository.name"
-)
-
 const fleetSet = `apiVersion: config.porch.kpt.dev/v1alpha2
 kind: PackageVariantSet
 metadata:
@@ -31,7 +25,7 @@ spec:
       matchExpressions: [{key: blueprints, operator: DoesNotExist}]
     template:
       downstream:
-        packageExpr: %q
+        packageExpr: repository.name
       pipeline:
         mutators:
         - image: ghcr.io/kptdev/krm-functions-catalog/set-namespace:v0.4.1
@@ -104,8 +98,8 @@ func releaseBlueprint(b *testing.B, checkout string, version int) {
 }
 
 // newFleet returns a folder with set.yaml, and in repos the catalog and an empty repository for each variant.
-func newFleet(b *testing.B, variants int, packageExpr string) string {
-	dir := testfiles.Dir(b, krm.Files{"set.yaml": fmt.Sprintf(fleetSet, packageExpr)})
+func newFleet(b *testing.B, variants int) string {
+	dir := testfiles.Dir(b, krm.Files{"set.yaml": fleetSet})
 	releaseBlueprint(b, filepath.Join(dir, "repos/catalog"), 1)
 	for i := range variants {
 		require.NoError(b, os.Mkdir(filepath.Join(dir, "repos", fmt.Sprintf("site-%d", i)), 0o755))

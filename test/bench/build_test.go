@@ -21,13 +21,11 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// The goals that BenchmarkBuild holds pkgvar build to.
+// The goals that the benchmarks hold pkgvar to, besides those of each row.
 const (
-	minOverKptLoop          = 20
-	minBuildOverKustomize   = 5
-	minUpgradeOverKustomize = 4
-	maxPeakMiB              = 512
-	maxCostGrowth           = 1.5
+	minOverKptLoop = 20
+	maxPeakMiB     = 512
+	maxCostGrowth  = 1.5
 )
 
 const kptLoopSample = 20
@@ -69,37 +67,28 @@ func (u usage) report(b *testing.B) {
 	b.ReportMetric(u.peakMiB, "peak-MiB")
 }
 
-// BenchmarkBuild measures the pkgvar binary on fleets of a ten-resource package with one function,
-// against kustomize and a loop of kpt. Those are KUSTOMIZE_BIN and KPT_BIN, or else on the PATH.
-// Run it with -benchtime 1x.
+// BenchmarkBuild measures the pkgvar binary on fleets with a repository for each variant, from a tagged catalog
+// on disk, against a loop of kpt. That is KPT_BIN, or else on the PATH. Run it with -benchtime 1x.
 func BenchmarkBuild(b *testing.B) {
 	binary := buildBinary(b)
-	var loop, kustomize, thousand usage
+	var loop, thousand usage
 	b.Run("kpt-loop", func(b *testing.B) { loop = measureKptLoop(b) })
-	b.Run("kustomize-1000", func(b *testing.B) { kustomize = measureKustomize(b, 1000) })
 	b.Run("create-1000", func(b *testing.B) {
-		thousand = measureBuild(b, binary, newFleet(b, 1000, ownNames), 1000, "created")
+		thousand = measureBuild(b, binary, newFleet(b, 1000), 1000, "created")
 		thousand.compare(b, "kpt-loop", loop, minOverKptLoop)
-		thousand.compare(b, "kustomize", kustomize, minBuildOverKustomize)
 	})
-	b.Run("upgrade-1000", func(b *testing.B) {
-		dir := newFleet(b, 1000, ownNames)
-		new(usage).add(b, buildCommand(binary, dir))
-		releaseBlueprint(b, filepath.Join(dir, "repos/catalog"), 2)
-		measureBuild(b, binary, dir, 1000, "upgraded").compare(b, "kustomize", kustomize, minUpgradeOverKustomize)
-	})
-	b.Run("create-10000", func(b *testing.B) {
-		large := measureBuild(b, binary, newFleet(b, 10_000, ownNames), 10_000, "created")
-		if thousand.variants > 0 {
-			assert.LessOrEqual(b, large.cpuEach()/thousand.cpuEach(), maxCostGrowth, "growth of the cost of a variant")
-		}
-	})
-	b.Run("create-1000-same-name", func(b *testing.B) { measureBuild(b, binary, newFleet(b, 1000, sameName), 1000, "created") })
-	b.Run("unchanged-1000", func(b *testing.B) {
-		dir := newFleet(b, 1000, ownNames)
-		new(usage).add(b, buildCommand(binary, dir))
-		measureBuild(b, binary, dir, 1000, "unchanged")
-	})
+	dir := newFleet(b, 10_000)
+	for version, action := range []string{"created", "upgraded", "unchanged"} {
+		b.Run(action+"-10000", func(b *testing.B) {
+			if action == "upgraded" {
+				releaseBlueprint(b, filepath.Join(dir, "repos/catalog"), version+1)
+			}
+			large := measureBuild(b, binary, dir, 10_000, action)
+			if action == "created" && thousand.variants > 0 {
+				assert.LessOrEqual(b, large.cpuEach()/thousand.cpuEach(), maxCostGrowth, "growth of the cost of a variant")
+			}
+		})
+	}
 }
 
 // compare holds a run to a multiple of another tool's speed, if that was measured.
@@ -126,7 +115,7 @@ func measureBuild(b *testing.B, binary, dir string, variants int, action string)
 	out := used.add(b, buildCommand(binary, dir))
 	require.True(b, strings.HasSuffix(out, fmt.Sprintf("%d packages: %d %s\n", variants, variants, action)), "%.2000s", out)
 	built := testfiles.Read(b, filepath.Join(dir, "repos/site-7"))
-	require.Contains(b, built["app/deployment-0.yaml"]+built["site-7/deployment-0.yaml"], "namespace: site-7", "the function ran")
+	require.Contains(b, built["site-7/deployment-0.yaml"], "namespace: site-7", "the function ran")
 	used.report(b)
 	assert.LessOrEqual(b, used.peakMiB, float64(maxPeakMiB), "peak memory in MiB")
 	return used

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,11 +47,26 @@ type shape struct {
 	head, part string
 	// mutator is selectiveMutator if empty.
 	mutator string
-	// edited has the site add a file before the upgrade, which is then a merge.
-	edited bool
+	// edit, if set, is what the site makes of the file before the upgrade, which is then a merge.
+	edit func(text string) krm.Files
 }
 
+func addFile(string) krm.Files {
+	return krm.Files{"own.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: own\n"}
+}
+
+// editValues changes the first count parts, or all with -1.
+func editValues(count int) func(string) krm.Files {
+	return func(text string) krm.Files {
+		return krm.Files{"all.yaml": strings.Replace(text, "b: x", "b: mine", count)}
+	}
+}
+
+const configMapPart = "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%[1]d\ndata:\n  a: OLD\n  b: x\n"
+
 var shapes = []shape{
+	{name: "edited-resources", usual: 100, part: configMapPart, edit: editValues(-1)},
+	{name: "one-edit-in-a-large-file", usual: 300, part: configMapPart, edit: editValues(1)},
 	{name: "selected-resources", usual: 300, part: "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%[1]d\ndata:\n  a: OLD\n"},
 	{
 		name: "injection-points", usual: 300,
@@ -64,10 +80,10 @@ var shapes = []shape{
 	},
 	{
 		name: "replacement-targets", usual: 300, mutator: `{image: "apply-replacements:v0.1.1", configPath: replacements.yaml}`,
-		part: "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c%[1]d\ndata:\n  a: OLD\n  b: x\n",
+		part: configMapPart,
 	},
 	{
-		name: "setters-in-an-edited-package", usual: 1000, mutator: `{image: "apply-setters:v0.2.0", configMap: {b: site}}`, edited: true,
+		name: "setters-in-an-edited-package", usual: 1000, mutator: `{image: "apply-setters:v0.2.0", configMap: {b: site}}`, edit: addFile,
 		head: "apiVersion: example.com/v1\nkind: Thing\nmetadata:\n  name: t\nspec:\n  a: OLD\n  items:\n",
 		part: "  - id: i%[1]d\n    b: x # kpt-set: ${b}\n",
 	},
@@ -78,14 +94,17 @@ func BenchmarkGrowth(b *testing.B) {
 	binary := buildBinary(b)
 	for _, s := range shapes {
 		b.Run(s.name, func(b *testing.B) {
-			usual, large := s.measure(b, binary, s.usual), s.measure(b, binary, 10*s.usual)
-			b.ReportMetric(float64(large.wall), "ns/op")
-			b.ReportMetric(usual.cpu.Seconds(), "cpu-s-usual")
-			b.ReportMetric(large.cpu.Seconds(), "cpu-s-tenfold")
-			b.ReportMetric(large.peakMiB, "peak-MiB")
-			assert.LessOrEqual(b, large.cpuEach()/usual.cpuEach(), maxCostGrowth, "growth of the cost of a part")
+			reportGrowth(b, s.measure(b, binary, s.usual), s.measure(b, binary, 10*s.usual))
 		})
 	}
+}
+
+func reportGrowth(b *testing.B, usual, large usage) {
+	b.ReportMetric(float64(large.wall), "ns/op")
+	b.ReportMetric(usual.cpu.Seconds(), "cpu-s-usual")
+	b.ReportMetric(large.cpu.Seconds(), "cpu-s-tenfold")
+	b.ReportMetric(large.peakMiB, "peak-MiB")
+	assert.LessOrEqual(b, large.cpuEach()/usual.cpuEach(), maxCostGrowth, "growth of the cost of a part")
 }
 
 func (s shape) measure(b *testing.B, binary string, parts int) usage {
@@ -104,10 +123,41 @@ func (s shape) measure(b *testing.B, binary string, parts int) usage {
 	for _, value := range []string{"first", "second"} {
 		testfiles.Write(b, dir, krm.Files{"repos/catalog/app/all.yaml": strings.ReplaceAll(text.String(), "OLD", value)})
 		used.add(b, buildCommand(binary, dir))
-		require.Contains(b, testfiles.Read(b, filepath.Join(dir, "repos/site/app"))["all.yaml"], value)
-		if s.edited {
-			testfiles.Write(b, dir, krm.Files{"repos/site/app/own.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: own\n"})
+		site := filepath.Join(dir, "repos/site/app")
+		built := testfiles.Read(b, site)["all.yaml"]
+		require.Contains(b, built, value)
+		if s.edit != nil {
+			testfiles.Write(b, site, s.edit(built))
 		}
 	}
 	return used
+}
+
+const setAndSite = `---
+apiVersion: config.porch.kpt.dev/v1alpha2
+kind: PackageVariantSet
+metadata: {name: set-%[1]d}
+spec:
+  upstream: {repo: catalog, package: app}
+  targets: [{repositorySelector: {matchLabels: {site: s%[1]d}}, template: {labelExprs: [{key: site, valueExpr: repository.name}]}}]
+---
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: Repository
+metadata: {name: site-%[1]d, labels: {site: s%[1]d}}
+`
+
+// BenchmarkValidateGrowth validates 100 sets and 1,000, with as many repositories.
+func BenchmarkValidateGrowth(b *testing.B) {
+	binary := buildBinary(b)
+	measure := func(sets int) usage {
+		var text strings.Builder
+		for i := range sets {
+			fmt.Fprintf(&text, setAndSite, i)
+		}
+		used := usage{variants: sets}
+		out := used.add(b, exec.Command(binary, "validate", "-f", testfiles.Dir(b, krm.Files{"sets.yaml": text.String()})))
+		require.Equal(b, fmt.Sprintf("0 mistakes in %d sets and %[1]d variants\n", sets), out)
+		return used
+	}
+	reportGrowth(b, measure(100), measure(1000))
 }

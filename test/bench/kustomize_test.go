@@ -20,36 +20,171 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// measureKustomize builds an overlay that sets the namespace for each variant, as many at a time as
-// pkgvar builds. It favours kustomize, which writes one file for a variant where pkgvar writes twelve.
-func measureKustomize(b *testing.B, variants int) usage {
+const (
+	peerVariants, overlaySample = 1000, 100
+	// runs is how often each row is measured. The best counts.
+	runs = 3
+)
+
+const peerSet = `apiVersion: config.porch.kpt.dev/v1alpha2
+kind: PackageVariantSet
+metadata: {name: s}
+spec:
+  upstream: {repo: catalog, package: app}
+  targets:
+  - repositories: [{name: edge, packageNames: [%s]}]
+    template: {pipeline: {mutators: [{image: "set-namespace:v0.4.1", configMapExprs: [{key: namespace, valueExpr: "target.package + '-n%d'"}]}]}, %s}
+`
+
+const peerConfigMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: r%d\n  namespace: base\ndata:\n  a: %s\n  size: small\n"
+
+// patchAndImage is the same text in a template and in a kustomization.
+const patchAndImage = `patches: [{patch: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: app-0, namespace: app}, spec: {replicas: 7}}"}], ` +
+	`images: [{name: example.com/app, newTag: mine}]`
+
+// peers is one package of ten resources, with a set and with overlays that give each site a namespace.
+type peers struct {
+	binary, dir string
+	// overlay is empty, or patchAndImage.
+	overlay string
+	changes int
+}
+
+// BenchmarkBesideKustomize times 1,000 variants beside kustomize, which is KUSTOMIZE_BIN or else on the PATH.
+// It works in /dev/shm if there is one, since a shared disk moves the figures by half. Run it with -benchtime 1x.
+func BenchmarkBesideKustomize(b *testing.B) {
+	binary := buildBinary(b)
+	if _, err := os.Stat("/dev/shm"); err == nil {
+		b.Setenv("TMPDIR", "/dev/shm")
+	}
+	var kustomize usage
+	row := func(p *peers, name, action string, atLeast float64, change func(*testing.B), want ...string) {
+		b.Run(name, func(b *testing.B) {
+			used := best(func() usage { change(b); return p.build(b, action) })
+			used.report(b)
+			used.compare(b, "kustomize", kustomize, atLeast)
+			requireAll(b, filepath.Join(p.dir, "repos/edge/p7"), append(want, "namespace: p7-n"))
+		})
+	}
+	p := newPeers(b, binary, "")
+	b.Run("kustomize", func(b *testing.B) { kustomize = p.measureKustomize(b) })
+	row(p, "create", "created", 10, p.removeSites)
+	row(p, "upgrade", "upgraded", 8, p.changeUpstream, "a: release")
+	row(p, "spec-change", "updated", 8, p.changeSpec)
+	row(p, "edited-upgrade", "upgraded", 4, func(b *testing.B) { p.editSites(b); p.changeUpstream(b) }, "size: large")
+
+	p = newPeers(b, binary, patchAndImage)
+	patched := []string{"replicas: 7", "example.com/app:mine"}
+	b.Run("kustomize-patched", func(b *testing.B) { kustomize = p.measureKustomize(b, patched...) })
+	row(p, "create-patched", "created", 8, p.removeSites, patched...)
+}
+
+func best(measure func() usage) usage {
+	fastest := measure()
+	for range runs - 1 {
+		if next := measure(); next.wall < fastest.wall {
+			fastest = next
+		}
+	}
+	return fastest
+}
+
+func requireAll(b *testing.B, dir string, texts []string) {
+	all := fmt.Sprint(testfiles.Read(b, dir))
+	for _, text := range texts {
+		require.Contains(b, all, text)
+	}
+}
+
+func newPeers(b *testing.B, binary, overlay string) *peers {
+	dir, err := os.MkdirTemp("", "bench")
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, os.RemoveAll(dir)) })
+	resources := krm.Files{}
+	for i := range 10 {
+		resources[fmt.Sprintf("r%d.yaml", i)] = fmt.Sprintf(peerConfigMap, i, strings.Repeat("b", 200))
+	}
+	if overlay != "" {
+		resources["r9.yaml"] = fmt.Sprintf(blueprintDeployment, 0, 1)
+	}
+	for _, folder := range []string{"base", "repos/catalog/app"} {
+		testfiles.Write(b, filepath.Join(dir, folder), resources)
+	}
+	files := krm.Files{
+		"base/kustomization.yaml":   "resources: [" + strings.Join(resources.Paths(), ", ") + "]\n",
+		"repos/catalog/app/Kptfile": "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n",
+	}
+	for i := range overlaySample {
+		files[fmt.Sprintf("overlays/p%d/kustomization.yaml", i)] = fmt.Sprintf("{resources: [../../base], namespace: p%d, %s}\n", i, overlay)
+	}
+	testfiles.Write(b, dir, files)
+	p := &peers{binary: binary, dir: dir, overlay: overlay}
+	p.changeSpec(b)
+	return p
+}
+
+func (p *peers) build(b *testing.B, action string) usage {
+	used := usage{variants: peerVariants}
+	out := used.add(b, buildCommand(p.binary, p.dir))
+	require.True(b, strings.HasSuffix(out, fmt.Sprintf("%d packages: %[1]d %s\n", peerVariants, action)), "%.2000s", out)
+	return used
+}
+
+func (p *peers) removeSites(b *testing.B) {
+	require.NoError(b, os.RemoveAll(filepath.Join(p.dir, "repos/edge")))
+	require.NoError(b, os.Mkdir(filepath.Join(p.dir, "repos/edge"), 0o755))
+}
+
+func (p *peers) changeUpstream(b *testing.B) {
+	p.changes++
+	testfiles.Write(b, p.dir, krm.Files{"repos/catalog/app/r0.yaml": fmt.Sprintf(peerConfigMap, 0, fmt.Sprint("release", p.changes))})
+}
+
+func (p *peers) changeSpec(b *testing.B) {
+	p.changes++
+	names := make([]string, peerVariants)
+	for i := range names {
+		names[i] = fmt.Sprint("p", i)
+	}
+	testfiles.Write(b, p.dir, krm.Files{"set.yaml": fmt.Sprintf(peerSet, strings.Join(names, ", "), p.changes, p.overlay)})
+}
+
+// editSites edits the resource that upstream changes.
+func (p *peers) editSites(b *testing.B) {
+	for i := range peerVariants {
+		site := filepath.Join(p.dir, fmt.Sprint("repos/edge/p", i))
+		testfiles.Write(b, site, krm.Files{"r0.yaml": strings.Replace(testfiles.Read(b, site)["r0.yaml"], "size: small", "size: large", 1)})
+	}
+}
+
+// measureKustomize builds as many overlays at a time as pkgvar builds variants, each with a file for each resource.
+func (p *peers) measureKustomize(b *testing.B, want ...string) usage {
 	kustomize, err := exec.LookPath(cmp.Or(os.Getenv("KUSTOMIZE_BIN"), "kustomize"))
 	require.NoError(b, err, "install kustomize, or set KUSTOMIZE_BIN")
 	b.Log("kustomize", strings.TrimSpace(new(usage).add(b, exec.Command(kustomize, "version"))))
-	dir := b.TempDir()
-	releaseBlueprint(b, dir, 1)
-	resources := testfiles.Read(b, filepath.Join(dir, "app"))
-	delete(resources, krm.KptfileName)
-	files := krm.Files{"app/kustomization.yaml": "resources: [" + strings.Join(resources.Paths(), ", ") + "]\n"}
-	for i := range variants {
-		files[fmt.Sprintf("site-%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../app]\nnamespace: site-%d\n", i)
-	}
-	testfiles.Write(b, dir, files)
-
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	commands, start := make([]*exec.Cmd, variants), time.Now()
-	for i := range commands {
-		overlay := filepath.Join(dir, fmt.Sprintf("site-%d", i))
-		commands[i] = exec.Command(kustomize, "build", overlay, "--output", filepath.Join(overlay, "built.yaml"))
-		group.Go(commands[i].Run)
-	}
-	require.NoError(b, group.Wait())
-	used := usage{variants: variants, wall: time.Since(start)}
-	for _, cmd := range commands {
-		used.count(cmd.ProcessState)
-	}
-	require.Equal(b, len(resources), strings.Count(testfiles.Read(b, filepath.Join(dir, "site-7"))["built.yaml"], "namespace: site-7"))
+	out := filepath.Join(p.dir, "out")
+	used := best(func() usage {
+		require.NoError(b, os.RemoveAll(out))
+		commands := make([]*exec.Cmd, overlaySample)
+		for i := range commands {
+			name := fmt.Sprint("p", i)
+			require.NoError(b, os.MkdirAll(filepath.Join(out, name), 0o755))
+			commands[i] = exec.Command(kustomize, "build", filepath.Join(p.dir, "overlays", name), "--output", filepath.Join(out, name))
+		}
+		var group errgroup.Group
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		start := time.Now()
+		for _, command := range commands {
+			group.Go(command.Run)
+		}
+		require.NoError(b, group.Wait())
+		used := usage{variants: overlaySample, wall: time.Since(start)}
+		for _, command := range commands {
+			used.count(command.ProcessState)
+		}
+		return used
+	})
+	requireAll(b, filepath.Join(out, "p7"), append(want, "namespace: p7"))
 	used.report(b)
 	return used
 }

@@ -27,12 +27,14 @@ func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 	var mistakes Mistakes
 	exported := map[*Variant]bool{}
 	around = in.within(around)
+	lists := map[string]*fanout.Lists{}
 	for _, set := range in.Sets {
 		if len(set.Mistakes) > 0 {
 			mistakes = append(mistakes, set.Mistakes...)
 			continue
 		}
-		children, failures := expandSet(set, around)
+		lists[set.Namespace] = cmp.Or(lists[set.Namespace], &fanout.Lists{})
+		children, failures := expandSet(set, around, lists[set.Namespace])
 		mistakes = append(mistakes, failures...)
 		for _, child := range children {
 			other := byID[ID(child)]
@@ -56,7 +58,7 @@ func (in *Inputs) Expand(around Surroundings) ([]*Variant, Mistakes) {
 	return slices.DeleteFunc(variants, func(v *Variant) bool { return exported[v] }), mistakes
 }
 
-func expandSet(set *Set, around Surroundings) ([]*Variant, Mistakes) {
+func expandSet(set *Set, around Surroundings, shared *fanout.Lists) ([]*Variant, Mistakes) {
 	var upstream *porch.PackageRevision
 	if around.Upstream != nil {
 		upstream = around.Upstream(set)
@@ -70,6 +72,7 @@ func expandSet(set *Set, around Surroundings) ([]*Variant, Mistakes) {
 		ListWhole: func(kind schema.GroupVersionKind) ([]unstructured.Unstructured, error) {
 			return around.ListWhole(namespace, kind)
 		},
+		Shared:             shared,
 		AssumeRepositories: true,
 	}
 	produced, err := fanout.Variants(set.PackageVariantSet, seen)

@@ -16,7 +16,6 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/fanout"
-	"github.com/pkgvar/pkgvar/internal/once"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -63,7 +62,7 @@ func folders[T any, P objectPointer[T]](names []string) lister[T] {
 	}
 }
 
-// within adds the objects of the files to the surroundings, and makes each list once for all sets.
+// within adds the objects of the files to the surroundings.
 func (in *Inputs) within(around Surroundings) Surroundings {
 	around.List = withFiles(in, around.List, func(*yaml.RNode, *metav1.PartialObjectMetadata) error { return nil })
 	around.ListWhole = withFiles(in, around.ListWhole, func(object *yaml.RNode, into *unstructured.Unstructured) error {
@@ -79,43 +78,40 @@ func (in *Inputs) within(around Surroundings) Surroundings {
 
 // withFiles lists by name. decode gives an object of the files what it has besides metadata.
 func withFiles[T any, P objectPointer[T]](in *Inputs, others lister[T], decode func(*yaml.RNode, P) error) lister[T] {
-	var lists once.Map[objectKey, []T]
 	return func(namespace string, kind schema.GroupVersionKind) ([]T, error) {
 		of := objectKey{apiVersion: kind.GroupVersion().String(), kind: kind.Kind, namespace: namespace}
 		if isSecret(of.apiVersion, of.kind) {
 			return nil, errSecret
 		}
-		return lists.Get(of, func() ([]T, error) {
-			listed, err := others(namespace, kind)
-			if err != nil {
-				return nil, err
+		listed, err := others(namespace, kind)
+		if err != nil {
+			return nil, err
+		}
+		given, err := in.selectable(of)
+		if err != nil {
+			return nil, err
+		}
+		byName := map[string]T{}
+		for _, object := range listed {
+			byName[P(&object).GetName()] = object
+		}
+		for name, node := range given {
+			var object T
+			if err := decode(node, &object); err != nil {
+				return nil, fmt.Errorf("%s %q: %w", kind.Kind, name, err)
 			}
-			given, err := in.selectable(of)
-			if err != nil {
-				return nil, err
-			}
-			byName := map[string]T{}
-			for _, object := range listed {
-				byName[P(&object).GetName()] = object
-			}
-			for name, node := range given {
-				var object T
-				if err := decode(node, &object); err != nil {
-					return nil, fmt.Errorf("%s %q: %w", kind.Kind, name, err)
-				}
-				P(&object).SetLabels(metadataMap(node, "labels"))
-				P(&object).SetAnnotations(metadataMap(node, "annotations"))
-				byName[name] = object
-			}
-			var all []T
-			for _, name := range slices.Sorted(maps.Keys(byName)) {
-				object := byName[name]
-				P(&object).SetName(name)
-				P(&object).SetNamespace(namespace)
-				all = append(all, object)
-			}
-			return all, nil
-		})
+			P(&object).SetLabels(metadataMap(node, "labels"))
+			P(&object).SetAnnotations(metadataMap(node, "annotations"))
+			byName[name] = object
+		}
+		var all []T
+		for _, name := range slices.Sorted(maps.Keys(byName)) {
+			object := byName[name]
+			P(&object).SetName(name)
+			P(&object).SetNamespace(namespace)
+			all = append(all, object)
+		}
+		return all, nil
 	}
 }
 
