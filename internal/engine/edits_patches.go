@@ -151,9 +151,9 @@ func (d *declarer) try(last trial, more ...mutate.Fragment) (trial, error) {
 		return trial{}, refusal{fmt.Errorf("with its patch the variant fails: %w", err)}
 	}
 	next := trial{fragments, patched.source, valuesBetween(d.edited, patched.source)}
-	made := exceptAlike(last.missing, next.missing)
+	made := withoutAlike(last.missing, next.missing)
 	switch {
-	case len(made) == 0 || len(exceptAlike(next.missing, last.missing)) > 0:
+	case len(made) == 0 || len(withoutAlike(next.missing, last.missing)) > 0:
 		if len(patched.applied.Overlay.Images) > 0 {
 			return trial{}, refusal{fmt.Errorf("%w; note that spec.images come after the patches", errUnfit)}
 		}
@@ -239,10 +239,4 @@ func resourceOf(change merge.Difference) string {
 
 func valuesBetween(before, after krm.Files) []merge.Difference {
 	return slices.DeleteFunc(editsBetween(before, after), func(change merge.Difference) bool { return change.Aspect != merge.OfValue })
-}
-
-func exceptAlike(changes, others []merge.Difference) []merge.Difference {
-	return slices.DeleteFunc(slices.Clone(changes), func(change merge.Difference) bool {
-		return slices.ContainsFunc(others, func(other merge.Difference) bool { return isAlike(change, other) })
-	})
 }

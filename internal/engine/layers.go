@@ -71,13 +71,6 @@ func (d *derivation) layerNotes(a *attempt) (notes []string, err error) {
 	return notes, err
 }
 
-// withoutAlike returns the changes that others does not make too.
-func withoutAlike(changes, others []merge.Difference) []merge.Difference {
-	return slices.DeleteFunc(slices.Clone(changes), func(change merge.Difference) bool {
-		return slices.ContainsFunc(others, func(other merge.Difference) bool { return isAlike(change, other) })
-	})
-}
-
 func describeLayer(function v1alpha1.Function, does string, changes []merge.Difference, texts secrets.Texts) []string {
 	if len(changes) == 0 {
 		return nil

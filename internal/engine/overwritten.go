@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -15,7 +16,6 @@ import (
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
-	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // renderEdited renders an attempt that has edits, and makes a conflict of each that the pipeline overwrites.
@@ -82,9 +82,9 @@ func (d *derivation) carryOntoOutput(pkg *stored, m move, a *attempt, e split) (
 	case d.InFolder:
 		a.rendered = wanted
 	}
-	edits := merge.Differences(wanted, output)
+	edits := overlapsOf(merge.Differences(wanted, output))
 	return slices.DeleteFunc(merge.Differences(wanted, a.rendered), func(change merge.Difference) bool {
-		return !slices.ContainsFunc(edits, func(edit merge.Difference) bool { return overwrites(change, edit) })
+		return !slices.ContainsFunc(edits.with(change), func(edit merge.Difference) bool { return overwrites(change, edit) })
 	}), nil
 }
 
@@ -92,27 +92,26 @@ func (d *derivation) carryOntoOutput(pkg *stored, m move, a *attempt, e split) (
 // which it only works on one, as a registry's mirror does on an image. unedited is the render of clean, or nil.
 func lostInRender(clean, edited, rendered, unedited, stored krm.Files) (lost, changed []merge.Difference) {
 	// Every list starts from the edited package, so that they name its items alike.
-	edits := merge.Differences(edited, clean)
-	isEdited := func(name string) bool {
-		return slices.ContainsFunc(edits, func(edit merge.Difference) bool { return edit.File == name })
-	}
-	towards := func(other krm.Files) func() []merge.Difference {
-		return sync.OnceValue(func() []merge.Difference { return merge.Differences(edited, withFilesOf(edited, other, isEdited)) })
+	edits := overlapsOf(merge.Differences(edited, clean))
+	editedFiles := filesOf(edits.all)
+	towards := func(other krm.Files) func() overlaps {
+		return sync.OnceValue(func() overlaps {
+			return overlapsOf(merge.Differences(edited, withFilesOf(edited, other, sets.New(editedFiles...).Has)))
+		})
 	}
 	inStored, withoutEdits := towards(stored), towards(unedited)
-	for _, change := range merge.DifferencesIn(filesOf(edits), edited, rendered) {
-		alike := func(other merge.Difference) bool { return isAlike(change, other) }
-		at := slices.IndexFunc(edits, func(edit merge.Difference) bool { return overlap(change, edit) })
-		if at < 0 || slices.ContainsFunc(inStored(), alike) {
+	for _, change := range merge.DifferencesIn(editedFiles, edited, rendered) {
+		at := edits.with(change)
+		if len(at) == 0 || inStored().hasAlike(change) {
 			continue
 		}
 		isWord := change.Before != nil && change.After != nil && change.Before.ShortTag() == yaml.NodeTagString && !merge.IsLines(change.Before)
-		switch inside := len(change.Path) > len(edits[at].Path); {
+		switch inside := len(change.Path) > len(at[0].Path); {
 		case inside && (change.Before == nil || change.Path[0] == "metadata"):
 			// The pipeline is meant to name and label what a site adds, and to add to it.
-		case inside, isWord && unedited != nil && !slices.ContainsFunc(withoutEdits(), alike):
+		case inside, isWord && unedited != nil && !withoutEdits().hasAlike(change):
 			changed = append(changed, change)
-		case overwrites(change, edits[at]):
+		case overwrites(change, at[0]):
 			lost = append(lost, change)
 		}
 	}
@@ -178,8 +177,7 @@ func (d *derivation) sourcesToKeep(a *attempt, merged krm.Files, lost []merge.Di
 			needed = filesOf(edited) // A function reads one of them.
 		}
 	}
-	needed = without(needed, filesOf(lost))
-	return withFilesOf(nil, merged, func(name string) bool { return slices.Contains(needed, name) && slices.Contains(filesOf(edited), name) }), nil
+	return withFilesOf(nil, merged, sets.New(needed...).Delete(filesOf(lost)...).Intersection(sets.New(filesOf(edited)...)).Has), nil
 }
 
 func filesOf(differences []merge.Difference) (names []string) {
@@ -189,11 +187,9 @@ func filesOf(differences []merge.Difference) (names []string) {
 	return slices.Compact(names)
 }
 
-// overwrites reports whether a change by the render undoes an edit. Before is the edited value in both.
+// overwrites reports whether a change by the render undoes an edit that it overlaps. Before is the edited value in both.
 func overwrites(change, edit merge.Difference) bool {
 	switch {
-	case !overlap(change, edit):
-		return false
 	case len(change.Path) > len(edit.Path):
 		// The pipeline is meant to work on a resource that a site added, and to add to what it changed.
 		return len(edit.Path) > 0 && change.Before != nil
@@ -202,20 +198,6 @@ func overwrites(change, edit merge.Difference) bool {
 			slices.ContainsFunc(linesOnlyIn(edit.After, edit.Before), func(line string) bool { return slices.Contains(linesOnlyIn(change.After, change.Before), line) })
 	}
 	return true
-}
-
-// isAlike reports whether two changes of one package put one value in one place.
-func isAlike(a, b merge.Difference) bool {
-	return overlap(a, b) && len(a.Path) == len(b.Path) && yamlnode.StrictEqual(a.After, b.After)
-}
-
-// overlap reports whether one difference is at or inside the place of the other.
-func overlap(a, b merge.Difference) bool {
-	if a.Aspect != merge.OfValue || b.Aspect != merge.OfValue || a.File != b.File || (a.Document == nil) != (b.Document == nil) {
-		return false
-	}
-	shared := min(len(a.Path), len(b.Path))
-	return (a.Document == nil || a.Document.CurrentID() == b.Document.CurrentID()) && slices.Equal(a.Path[:shared], b.Path[:shared])
 }
 
 func linesOnlyIn(text, other *yaml.Node) []string {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/merge"
@@ -63,10 +64,9 @@ func (d *derivation) overlayNotes(current *stored, a *attempt) (notes, overwritt
 	if err != nil {
 		return nil, nil, err
 	}
-	patched := merge.Differences(unpatched.source, a.clean.source)
-	texts := secrets.Of(unpatched.source, a.clean.source)
-	for _, change := range d.masked(current, a, unpatched, patched) {
-		edit, is := describe(change, texts), "removed it"
+	texts := sync.OnceValue(func() secrets.Texts { return secrets.Of(unpatched.source, a.clean.source) })
+	for _, change := range d.masked(current, a, unpatched) {
+		edit, is := describe(change, texts()), "removed it"
 		if change.After != nil {
 			is = "changed it to " + edit.Local
 		}
@@ -74,10 +74,10 @@ func (d *derivation) overlayNotes(current *stored, a *attempt) (notes, overwritt
 	}
 	lost, changed, err := d.lostPatches(unpatched, a.clean)
 	for _, change := range changed {
-		notes = append(notes, "the pipeline changes what a patch or image sets: "+escape.Line(describe(change, texts).Place()))
+		notes = append(notes, "the pipeline changes what a patch or image sets: "+escape.Line(describe(change, texts()).Place()))
 	}
 	for _, change := range lost {
-		overwritten = append(overwritten, describe(change, texts).Place())
+		overwritten = append(overwritten, describe(change, texts()).Place())
 	}
 	return notes, overwritten, err
 }
@@ -112,7 +112,7 @@ func (s *Step) OverwrittenNotes() (notes []string) {
 }
 
 // masked returns the changes of an upgrade that the overlay keeps out of the package. A base that cannot be read tells of none.
-func (d *derivation) masked(current *stored, a *attempt, unpatched version, patched []merge.Difference) []merge.Difference {
+func (d *derivation) masked(current *stored, a *attempt, unpatched version) []merge.Difference {
 	if current == nil || a.action != Upgrade {
 		return nil
 	}
@@ -129,18 +129,13 @@ func (d *derivation) masked(current *stored, a *attempt, unpatched version, patc
 		return nil
 	}
 	// A new tag gets through an entry that only moves the registry.
-	var through []merge.Difference
+	var through overlaps
 	if old, err := versionOf(was, a.applied); err == nil {
-		through = merge.Differences(old.source, a.clean.source)
+		through = overlapsOf(merge.Differences(old.source, a.clean.source))
 	}
+	patched := overlapsOf(merge.Differences(unpatched.source, a.clean.source))
 	return slices.DeleteFunc(merge.Differences(before.source, unpatched.source), func(change merge.Difference) bool {
 		// An item that upstream has removed is still there if a patch names it, though the rest of it goes.
-		return !overlapsAny(change, patched) || slices.ContainsFunc(through, func(other merge.Difference) bool {
-			return overlap(change, other) && len(other.Path) <= len(change.Path)
-		})
+		return len(patched.with(change)) == 0 || slices.ContainsFunc(through.with(change), func(other merge.Difference) bool { return len(other.Path) <= len(change.Path) })
 	})
-}
-
-func overlapsAny(change merge.Difference, others []merge.Difference) bool {
-	return slices.ContainsFunc(others, func(other merge.Difference) bool { return overlap(change, other) })
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pkgvar/pkgvar/internal/merge/document"
@@ -68,7 +69,7 @@ func Differences(before, after krm.Files) []Difference {
 
 // DifferencesIn is Differences for a caller that looks only at the named files of before.
 func DifferencesIn(names []string, before, after krm.Files) []Difference {
-	named := func(name string) bool { return slices.Contains(names, name) }
+	named := sets.New(names...).Has
 	found := Differences(narrowed(before, named), narrowed(after, named))
 	if slices.ContainsFunc(found, func(d Difference) bool { return d.Aspect == OfValue && len(d.Path) == 0 }) {
 		return Differences(before, after) // A resource may have moved to or from another file.
