@@ -8,8 +8,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-const maxRememberedTexts = 1024
-
 // memory holds parsed texts. A text that is too large for the others is kept by itself, because the
 // steps of one variant read it in a row. A nil memory holds nothing.
 type memory struct {
@@ -36,7 +34,6 @@ func Remember(maxBytes int) {
 	}
 	// Most texts are read a few times in a row and never again, so a cache that admits by frequency would miss them.
 	remembered.Store(&memory{maxBytes: maxBytes, usual: ttlcache.New(
-		ttlcache.WithCapacity[string, parsed](maxRememberedTexts),
 		ttlcache.WithMaxCost(uint64(maxBytes), func(item ttlcache.CostItem[string, parsed]) uint64 { return uint64(cost(item.Key, item.Value)) }),
 	)})
 }

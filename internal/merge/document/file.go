@@ -48,14 +48,13 @@ func Parse(name, text string) (*File, bool) {
 	if !kpt.IsYAML(name) {
 		return nil, false
 	}
-	// This refuses runaway aliases before anything expands them.
-	whole, err := yamledit.Open(text)
-	if err != nil {
-		return nil, false
-	}
 	file := &File{}
 	normalized, layout := lines.Normalize(text)
 	file.Layout = layout
+	count, ok := leastDocuments(text)
+	if !ok {
+		return nil, false
+	}
 	chunks := split(normalized)
 	for i, chunk := range chunks {
 		if isFiller(chunk) {
@@ -69,8 +68,20 @@ func Parse(name, text string) (*File, bool) {
 		file.Documents = append(file.Documents, &Document{Path: name, Lead: file.Tail, Node: node, body: chunk})
 		file.Tail = ""
 	}
-	// YAML has line breaks that split does not see, such as a stray CR. No document may go missing.
-	return file, len(file.Documents) >= len(slices.DeleteFunc(whole.Roots(), yamlnode.IsEmpty))
+	return file, len(file.Documents) >= count
+}
+
+// leastDocuments parses a whole text if its parts could hide something: runaway aliases, more values than the limit,
+// or a document that would go missing, since YAML has line breaks that split does not see. Versions of a file share most parts.
+func leastDocuments(text string) (count int, ok bool) {
+	if len(text) <= yamledit.MaxEntries && !slices.ContainsFunc([]string{"&", "\r", "\u0085", "\u2028", "\u2029", "\n..."}, func(mark string) bool { return strings.Contains(text, mark) }) {
+		return 0, true
+	}
+	whole, err := yamledit.Open(text)
+	if err != nil {
+		return 0, false
+	}
+	return len(slices.DeleteFunc(whole.Roots(), yamlnode.IsEmpty)), true
 }
 
 // split cuts text at its document markers. A marker with no value on its line is a chunk of its own.
