@@ -120,7 +120,7 @@ func (d *derivation) onSameBase(pkg *stored, want declaration) (*attempt, error)
 		return d.fromBase(pkg, base, m)
 	}
 	a, err := m.onto(want.applied)
-	if err != nil || pkg.record.Applied == nil {
+	if err != nil || pkg.record.Applied == nil || pkg.hasOtherFunctions(a.applied.Pipeline) {
 		return a, err
 	}
 	if was, err := d.cloneAsWritten(base, pkg); err == nil {

@@ -43,6 +43,9 @@ func versionOf(files krm.Files, applied mutate.Applied) (version, error) {
 
 // hasVariantsChanges reports whether a package is known to have been derived from the variant as it is now.
 func (d *derivation) hasVariantsChanges(pkg *stored) (bool, error) {
+	if pkg.hasOtherFunctions(d.Variant.Spec.Pipeline) {
+		return false, nil
+	}
 	live, err := pkg.live()
 	switch {
 	case err != nil && mutate.IsOfSource(err):
@@ -60,6 +63,15 @@ func (d *derivation) hasVariantsChanges(pkg *stored) (bool, error) {
 	}
 	// Porch renders an edit as it is made. In a folder that is up to the next build.
 	return pkg.untouched() || len(live.Changes) == 0 && (!d.InFolder || d.Renderer == nil), nil
+}
+
+// hasOtherFunctions reports whether the record alone shows that a pipeline would change the package.
+func (s *stored) hasOtherFunctions(now *v1alpha1.Pipeline) bool {
+	functions := func(p *v1alpha1.Pipeline) mutate.Applied {
+		p = cmp.Or(p, &v1alpha1.Pipeline{})
+		return mutate.Applied{Pipeline: &v1alpha1.Pipeline{Mutators: p.Mutators, Validators: p.Validators}}
+	}
+	return s.record.Applied != nil && !record.SameApplied(functions(s.record.Applied.Pipeline), functions(now))
 }
 
 // resolve returns what the variant applies to files today, and to the injection points that known has filled.

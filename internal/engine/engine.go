@@ -154,6 +154,10 @@ func (d *derivation) decide(pkg *stored, a *attempt, want declaration) error {
 		return err
 	}
 	changes, must := d.mustWrite(pkg)
+	if d.InFolder && (must || !a.unchanged) {
+		a.action = Update // A diff says what changes.
+		return nil
+	}
 	live, liveErr := pkg.live()
 	switch a.changes = slices.Concat(live.Changes, a.changes, changes); {
 	case must || !a.unchanged:

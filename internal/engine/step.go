@@ -33,7 +33,7 @@ type Step struct {
 	Files krm.Files
 	// Lock is their lock, or nil.
 	Lock *kptfile.Lock
-	// Changes says for people how they differ from what is stored.
+	// Changes says for people how they differ from what is stored in Porch.
 	Changes []string
 	// Conflicts wait for a person.
 	Conflicts []string

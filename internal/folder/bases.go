@@ -150,7 +150,12 @@ func (r *Repos) writeOwnFile(repository, name, text string) error {
 	})
 }
 
-// ReadBase returns a base that is stored for a repository.
+type readBase struct {
+	name string
+	*Package
+}
+
+// ReadBase returns a base that is stored for a repository. The caller does not change it.
 func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 	if !IsDigest(digest) {
 		return nil, fmt.Errorf("%q is not the digest of a base", digest)
@@ -160,8 +165,12 @@ func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 		if info, err := r.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
+		if last := r.lastBase.Load(); last != nil && last.name == name {
+			return last.Package, nil
+		}
 		pkg, err := r.readBaseFile(name)
 		if err == nil {
+			r.lastBase.Store(&readBase{name, pkg})
 			return pkg, nil
 		}
 		damage = cmp.Or(damage, fmt.Errorf("%s is damaged: %w", name, err))

@@ -43,6 +43,14 @@ func (p *Package) Executable(path string) bool {
 	return p.Modes[path]&0o100 != 0
 }
 
+func (p *Package) has(path, text string, mode fs.FileMode) bool {
+	if p == nil {
+		return false
+	}
+	old, found := p.Files[path]
+	return found && old == text && p.Modes[path] == mode
+}
+
 // Digest identifies the bytes of the files and which of them are executable.
 func (p *Package) Digest() string {
 	hash := sha256.New()

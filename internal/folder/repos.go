@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/git"
@@ -31,6 +32,8 @@ type Repos struct {
 	archives    once.Map[string, string]
 	sharedBases once.Map[string, bool]
 	formerBases once.Map[string, *Package]
+	// lastBase is the archive that the next package most likely needs too.
+	lastBase atomic.Pointer[readBase]
 }
 
 // Open opens a folder of repositories. The caller closes it.

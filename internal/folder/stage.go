@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"strings"
 )
@@ -62,4 +63,50 @@ func (r *Repos) removeStages() error {
 		}
 	}
 	return err
+}
+
+// stagePackage puts next together at staged. A file that current has in dir is linked where that can be done, and so keeps its times.
+func stagePackage(parent *os.Root, staged, dir string, current, next *Package) error {
+	if err := parent.Mkdir(staged, 0o777); err != nil {
+		return err
+	}
+	root, err := parent.OpenRoot(staged)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	link := func(string) error { return errors.ErrUnsupported }
+	if current != nil {
+		from, fromErr := parent.Open(dir)
+		to, toErr := root.Open(".")
+		defer func() { _, _ = from.Close(), to.Close() }()
+		if err := errors.Join(fromErr, toErr); err != nil {
+			return err
+		}
+		link = func(name string) error { return linkAt(from, to, name) }
+	}
+	for name, text := range next.Files {
+		if dir := path.Dir(name); dir != "." {
+			if err := root.MkdirAll(dir, 0o777); err != nil {
+				return err
+			}
+		}
+		if current.has(name, text, next.Modes[name]) && link(name) == nil {
+			continue
+		}
+		if err := createFile(root, name, text, next.Modes[name]); err != nil {
+			return err
+		}
+	}
+	if current == nil {
+		return nil
+	}
+	for dir, mode := range current.dirs {
+		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+			if err := root.Chmod(dir, mode); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -36,3 +36,8 @@ func exchange(root *os.Root, a, b string) error {
 	defer func() { _ = parentB.Close() }()
 	return exchangeAt(int(parentA.Fd()), path.Base(a), int(parentB.Fd()), path.Base(b))
 }
+
+// linkAt gives a file of one folder the same name in another.
+func linkAt(from, to *os.File, name string) error {
+	return unix.Linkat(int(from.Fd()), name, int(to.Fd()), name, 0)
+}

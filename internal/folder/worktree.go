@@ -107,7 +107,7 @@ func (r *Repos) Write(dir string, current, next *Package) error {
 		return r.writeInPlace(dir, current, next)
 	}
 	return r.withStage(dir, func(staged string) error {
-		if err := stagePackage(r.root, staged, current, next); err != nil {
+		if err := stagePackage(r.root, staged, dir, current, next); err != nil {
 			return err
 		}
 		if current == nil {
@@ -218,36 +218,4 @@ func (r *Repos) writeInPlace(dir string, current, next *Package) error {
 	}
 	defer func() { _ = root.Close() }()
 	return updateInPlace(root, current, next)
-}
-
-func stagePackage(parent *os.Root, staged string, current, next *Package) error {
-	if err := parent.Mkdir(staged, 0o777); err != nil {
-		return err
-	}
-	root, err := parent.OpenRoot(staged)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for name, text := range next.Files {
-		if dir := path.Dir(name); dir != "." {
-			if err := root.MkdirAll(dir, 0o777); err != nil {
-				return err
-			}
-		}
-		if err := createFile(root, name, text, next.Modes[name]); err != nil {
-			return err
-		}
-	}
-	if current == nil {
-		return nil
-	}
-	for dir, mode := range current.dirs {
-		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
-			if err := root.Chmod(dir, mode); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -48,9 +48,16 @@ func (d Difference) InKptfile(sections ...string) bool {
 
 // Differences lists how after differs from before. Formatting, key order and kpt's upstream identities do not count.
 func Differences(before, after krm.Files) []Difference {
-	differs := func(name string) bool { return !sameFile(before, after, name) }
-	s := match(narrowed(before, differs), nil, narrowed(after, differs), options{})
+	return matchDiffering(func(string) bool { return true }, before, after).differences()
+}
+
+func matchDiffering(chosen func(name string) bool, before, after krm.Files) *set {
+	s := matchOnly(func(name string) bool { return chosen(name) && !sameFile(before, after, name) }, before, nil, after, options{})
 	s.pairRenamed(s.order.local, localOf)
+	return s
+}
+
+func (s *set) differences() []Difference {
 	var found []Difference
 	for _, t := range s.Texts {
 		found = append(found, t.edits()...)
@@ -60,7 +67,7 @@ func Differences(before, after krm.Files) []Difference {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.local.yaml)) {
 		if was := s.base.yaml[name]; was != nil {
-			found = append(found, commentDifferences(Difference{File: name, Secret: namesSecret(new(before[name])) || namesSecret(new(after[name]))}, document.CommentLines(was.Tail), document.CommentLines(s.local.yaml[name].Tail))...)
+			found = append(found, commentDifferences(Difference{File: name, Secret: namesSecret(new(s.base.files[name])) || namesSecret(new(s.local.files[name]))}, document.CommentLines(was.Tail), document.CommentLines(s.local.yaml[name].Tail))...)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Difference) int { return cmp.Compare(a.File, b.File) })
@@ -69,8 +76,7 @@ func Differences(before, after krm.Files) []Difference {
 
 // DifferencesIn is Differences for a caller that looks only at the named files of before.
 func DifferencesIn(names []string, before, after krm.Files) []Difference {
-	named := sets.New(names...).Has
-	found := Differences(narrowed(before, named), narrowed(after, named))
+	found := matchDiffering(sets.New(names...).Has, before, after).differences()
 	if slices.ContainsFunc(found, func(d Difference) bool { return d.Aspect == OfValue && len(d.Path) == 0 }) {
 		return Differences(before, after) // A resource may have moved to or from another file.
 	}

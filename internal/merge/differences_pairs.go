@@ -16,9 +16,7 @@ type Pair struct {
 
 // Changed returns the documents of before that after has with other values or lacks, matched as Differences matches them.
 func Changed(before, after krm.Files) (pairs []Pair) {
-	differs := func(name string) bool { return !sameFile(before, after, name) }
-	s := match(narrowed(before, differs), nil, narrowed(after, differs), options{})
-	s.pairRenamed(s.order.local, localOf)
+	s := matchDiffering(func(string) bool { return true }, before, after)
 	for _, r := range s.Resources {
 		if r.Base == nil {
 			continue

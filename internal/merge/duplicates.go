@@ -17,7 +17,7 @@ type mergedDocuments = map[*resource]*document.Document
 // dropDuplicates finds the resources that only the merge gives one identity, as when one side renames
 // a resource to a name that the other adds. That is a conflict, and the loser's resource is left out.
 func (s *set) dropDuplicates(merged mergedDocuments, out *outcome) {
-	kptfiles := map[string]string{}
+	kptfiles := s.leftOut(s.local.files)
 	for _, doc := range merged {
 		if doc.IsKptfile() {
 			kptfiles[doc.Path] = ""

@@ -27,7 +27,7 @@ func (o *outcome) keepDeleted(file, what string) {
 }
 
 func (s *set) merge() (outcome, error) {
-	out := outcome{Files: krm.Files{}}
+	out := outcome{Files: s.leftOut(s.local.files)}
 	isDecided := s.decideSubpackages(&out)
 	for _, t := range s.Texts {
 		var text *string
@@ -65,6 +65,13 @@ func (s *set) merge() (outcome, error) {
 	slices.SortStableFunc(out.Conflicts, func(a, b Conflict) int { return cmp.Compare(a.File, b.File) })
 	slices.Sort(out.Kept)
 	return out, nil
+}
+
+// leftOut returns the files of a version that were not chosen.
+func (s *set) leftOut(files krm.Files) krm.Files {
+	rest := files.Clone()
+	maps.DeleteFunc(rest, func(name, _ string) bool { return s.chosen(name) })
+	return rest
 }
 
 // mergeResource returns the merged document, or nil if there is none.

@@ -55,8 +55,8 @@ func (v *version) schemaOf(doc *document.Document) schema {
 	}
 	if v.customKinds == nil {
 		v.customKinds = map[kinds.GroupVersionKind]schema{}
-		for _, file := range v.yaml {
-			for _, crd := range file.Documents {
+		for _, name := range v.files.Paths() {
+			for _, crd := range document.Naming(v.files, name, "CustomResourceDefinition") {
 				v.addCustomKinds(crd)
 			}
 		}

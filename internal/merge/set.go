@@ -32,6 +32,7 @@ type set struct {
 	Texts     []*Text
 
 	options               options
+	chosen                func(name string) bool
 	base, upstream, local version
 	order                 table[*document.Document]
 	// matchedBases are the bases that match found, whatever replaced them since.
@@ -48,13 +49,20 @@ type version struct {
 
 // match reads three versions of a package and finds what belongs together.
 func match(base, upstream, local krm.Files, options options) *set {
-	s := &set{options: options, base: version{files: base}, upstream: version{files: upstream}, local: version{files: local}}
+	return matchOnly(func(string) bool { return true }, base, upstream, local, options)
+}
+
+// matchOnly is match for the chosen files. A merge leaves the others as they are in local.
+func matchOnly(chosen func(name string) bool, base, upstream, local krm.Files, options options) *set {
+	s := &set{chosen: chosen, options: options, base: version{files: base}, upstream: version{files: upstream}, local: version{files: local}}
 	versions := []*version{&s.base, &s.upstream, &s.local}
 	names := map[string]bool{}
 	for _, v := range versions {
 		v.yaml = map[string]*document.File{}
 		for name := range v.files {
-			names[name] = true
+			if chosen(name) {
+				names[name] = true
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
@@ -70,6 +78,22 @@ func match(base, upstream, local krm.Files, options options) *set {
 	s.matchedBases = make(map[*resource]*document.Document, len(s.order.base))
 	for _, r := range s.order.base {
 		s.matchedBases[r] = r.Base
+	}
+	return s
+}
+
+// matchChanged is match, less the files that nobody has changed. Those matter only to a name that both sides may have claimed.
+func matchChanged(base, upstream, local krm.Files, options options) *set {
+	s := matchOnly(func(name string) bool {
+		return name == krm.KptfileName || !sameFile(base, upstream, name) || !sameFile(base, local, name)
+	}, base, upstream, local, options)
+	claimsName := func(of side) bool {
+		return slices.ContainsFunc(s.Resources, func(r *resource) bool {
+			return *of(r) != nil && (r.Base == nil || r.Base.CurrentID() != (*of(r)).CurrentID())
+		})
+	}
+	if claimsName(upstreamOf) && claimsName(localOf) {
+		return match(base, upstream, local, options)
 	}
 	return s
 }

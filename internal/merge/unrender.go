@@ -31,18 +31,15 @@ const (
 // Unrender returns source with the edits that turned rendered, which was made from source, into
 // stored. It never conflicts: it undoes a known change, and merges no second author's.
 func Unrender(source, rendered, stored krm.Files, scope Scope) (krm.Files, error) {
-	result := source.Clone()
 	// A file that only the source has may hold resources that the render moved elsewhere.
 	relevant := func(name string) bool { return !hasFile(rendered, name) || !sameFile(rendered, stored, name) }
-	s := match(narrowed(rendered, relevant), narrowed(source, relevant), narrowed(stored, relevant), options{})
+	s := matchOnly(relevant, rendered, source, stored, options{})
 	s.pairRenamed(s.order.upstream, upstreamOf)
 	s.join(s.order.local, localOf, func(r *resource) bool { return r.Base == nil && r.Upstream != nil }, func(r *resource) bool { return r.Base == nil && r.Upstream == nil })
 	if scope == inverted {
 		s.join(s.order.base, baseOf, func(r *resource) bool { return r.Upstream != nil && r.Local != nil }, func(r *resource) bool { return r.Upstream == nil && r.Local == nil })
 	}
-	for name := range s.upstream.files {
-		delete(result, name)
-	}
+	result := s.leftOut(source)
 	for _, t := range s.Texts {
 		if text := unrenderText(t, scope); text != nil {
 			result[t.Path] = *text
@@ -75,17 +72,6 @@ func hasFile(files krm.Files, name string) bool {
 
 func sameFile(a, b krm.Files, name string) bool {
 	return a[name] == b[name] && hasFile(a, name) == hasFile(b, name)
-}
-
-// narrowed returns the relevant files, and the Kptfiles, which tell subpackages apart.
-func narrowed(files krm.Files, relevant func(name string) bool) krm.Files {
-	kept := krm.Files{}
-	for name, text := range files {
-		if relevant(name) || strings.HasSuffix("/"+name, "/"+krm.KptfileName) {
-			kept[name] = text
-		}
-	}
-	return kept
 }
 
 type side = func(*resource) **document.Document

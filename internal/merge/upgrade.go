@@ -46,10 +46,13 @@ func Upgrade(r Request) (Result, error) {
 	if err := cmp.Or(checkKptfile("base", r.Base), Check("upstream", r.Upstream), Check("local", r.Local)); err != nil {
 		return Result{}, err
 	}
-	set := match(r.Base, r.Upstream, r.Local, options{LocalWins: r.LocalWins})
+	var set *set
 	var renamed []string
 	if cmp.Or(r.Strategy, v1alpha1.ResourceMerge) == v1alpha1.ResourceMerge {
+		set = matchChanged(r.Base, r.Upstream, r.Local, options{LocalWins: r.LocalWins})
 		renamed = set.followRenames()
+	} else {
+		set = match(r.Base, r.Upstream, r.Local, options{LocalWins: r.LocalWins})
 	}
 	for _, resource := range set.Resources {
 		alignIdentity(resource)
