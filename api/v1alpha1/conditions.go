@@ -36,6 +36,7 @@ const (
 	ReasonRepositoryNotSynced = "RepositoryNotSynced"
 	ReasonSourceNotFound      = "SourceNotFound"
 	ReasonAwaitingReview      = "AwaitingReview"
+	ReasonHeld                = "Held"
 	ReasonTerminating         = "Terminating"
 	ReasonMigrating           = "Migrating"
 	ReasonError               = "Error"

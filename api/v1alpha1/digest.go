@@ -6,10 +6,21 @@ import (
 	"encoding/json"
 )
 
-// Digest identifies what a spec asks for. It overlooks suspend, which pauses a variant and asks for nothing new.
+// Digest identifies what a spec asks for. It overlooks suspend and a set's pacing, which ask for nothing new.
 func (spec PackageVariantSpec) Digest() string {
-	spec.Suspend = false
+	sources := spec.Release.PinnedSources()
+	spec.Suspend, spec.Release = false, nil
+	if len(sources) > 0 {
+		spec.Release = &ReleaseOrder{Sources: sources}
+	}
 	encoded, _ := json.Marshal(spec) // its types cannot fail to encode
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:12])
+}
+
+// FilesDigest is Digest without the fields that alter no file of a clean package.
+func (spec PackageVariantSpec) FilesDigest() string {
+	spec.AdoptionPolicy, spec.DeletionPolicy, spec.ApprovalPolicy = "", "", ""
+	spec.ReadinessGates, spec.Upgrade, spec.Labels, spec.Annotations = nil, nil, nil, nil
+	return spec.Digest()
 }

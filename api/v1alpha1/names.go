@@ -9,9 +9,11 @@ const (
 	// ReleasedByAnnotation, on a revision that a set's child has released, is the UID of that set.
 	// On a branch head whose deletion a variant with no set has proposed, it is the variant's.
 	ReleasedByAnnotation = "config.porch.kpt.dev/released-by-set"
-	// RollbackAnnotation, on a revision that pkgvar rollback published, names the revision that it is a copy of,
-	// and identifies the spec and the upstream for which the variant leaves the package alone.
+	// RollbackAnnotation, on a rollback, names the revision whose release it brought back, and identifies what it
+	// took back. Its Kptfile has the same after the rollback's own name, so that git remembers it.
 	RollbackAnnotation = "config.porch.kpt.dev/rollback"
+	// ResumeAnnotation ends the rollback that it names on a variant, and on a set the halt of the release whose number it starts with.
+	ResumeAnnotation = "config.porch.kpt.dev/resume"
 	// WritingAnnotation is on a v1alpha2 draft from before the variant writes to it until it has checked the render.
 	// It names the render request from before the write.
 	WritingAnnotation = "config.porch.kpt.dev/held"

@@ -21,3 +21,21 @@ type PinnedSource struct {
 	// Digest identifies the data. It is empty if the object was absent.
 	Digest string `json:"digest,omitempty"`
 }
+
+// PinnedSources returns the sources of an order, which may be nil.
+func (o *ReleaseOrder) PinnedSources() []PinnedSource {
+	if o == nil {
+		return nil
+	}
+	return o.Sources
+}
+
+// Pinned returns the digest that an order, which may be nil, fixes for an object.
+func (o *ReleaseOrder) Pinned(ref ObjectReference) (digest string, found bool) {
+	for _, source := range o.PinnedSources() {
+		if source.ObjectReference == ref {
+			return source.Digest, true
+		}
+	}
+	return "", false
+}

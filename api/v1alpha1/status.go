@@ -18,7 +18,7 @@ type PackageVariantStatus struct {
 	Upstream *ResolvedUpstream `json:"upstream,omitempty"`
 	// Published is the package's highest published revision.
 	Published *PublishedRevision `json:"published,omitempty"`
-	// Rollback is what pkgvar rollback last published, until the variant publishes again.
+	// Rollback is the package's last rollback, until the variant publishes again.
 	Rollback *Rollback `json:"rollback,omitempty"`
 	// ClonedFrom is the path in git of the package that Porch cloned. Porch's own lock leaves out the
 	// Repository's directory, and so cannot tell two packages of one name apart. A package's record has it too.
@@ -119,15 +119,17 @@ type PublishedRevision struct {
 	SpecDigest string `json:"specDigest,omitempty"`
 }
 
-// Rollback is a published copy of an earlier revision.
+// Rollback is a revision that brought back the release of an earlier one.
 type Rollback struct {
-	// Name of the copy.
+	// Name of the revision.
 	Name string `json:"name"`
 	// Copied is the name of the earlier revision.
 	Copied string `json:"copied"`
-	// Fingerprint identifies the spec and the upstream for which the variant leaves the package alone.
+	// Revision is the number of the earlier revision.
+	Revision int64 `json:"revision,omitempty"`
+	// Fingerprint identifies what was taken back. The variant leaves the package alone while it wants that.
 	Fingerprint string `json:"wish,omitempty"`
-	// Ended is true once the variant has moved on, so that returning to that spec and upstream does not bring the rollback back.
+	// Ended is true once the variant has moved on, so that wanting that again does not bring the rollback back.
 	Ended bool `json:"ended,omitempty"`
 }
 

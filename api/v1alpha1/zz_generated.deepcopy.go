@@ -492,6 +492,11 @@ func (in *PackageVariantSpec) DeepCopyInto(out *PackageVariantSpec) {
 		*out = make([]ReadinessGate, len(*in))
 		copy(*out, *in)
 	}
+	if in.Release != nil {
+		in, out := &in.Release, &out.Release
+		*out = new(ReleaseOrder)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.Upgrade != nil {
 		in, out := &in.Upgrade, &out.Upgrade
 		*out = new(Upgrade)

@@ -21,7 +21,7 @@ var GroupVersion = schema.GroupVersion{Group: "config.porch.kpt.dev", Version: "
 
 // AddToScheme registers PackageVariantSet.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &PackageVariantSet{}, &PackageVariantSetList{})
+	scheme.AddKnownTypes(GroupVersion, &PackageVariantSet{}, &PackageVariantSetList{}, &ReleaseSnapshot{}, &ReleaseSnapshotList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

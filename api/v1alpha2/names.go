@@ -12,9 +12,8 @@ const (
 	TargetAnnotation = "config.porch.kpt.dev/target"
 	// SuspendedAnnotation marks a child that its template suspends, as opposed to a person.
 	SuspendedAnnotation = "config.porch.kpt.dev/suspended-by-set"
-	// EarlierSpecsAnnotation lists digests of the last specs that a child had published,
-	// so that going back to one of them need not wait for a wave.
-	EarlierSpecsAnnotation = "config.porch.kpt.dev/earlier-specs"
+	// ReleasesAnnotation lists the releases that have changed a child, and what it had before each.
+	ReleasesAnnotation = "config.porch.kpt.dev/releases"
 	// ConfirmDeletionsAnnotation, on a set, confirms the one list of held deletions that its value stands for.
 	ConfirmDeletionsAnnotation = "config.porch.kpt.dev/confirm-deletions"
 	// FieldManager is the field manager of everything that the set controller writes.
@@ -43,4 +42,6 @@ const (
 	// ReasonUnhealthy and ReasonAwaitingHealth describe a child that fails a check, or has yet to pass one.
 	ReasonUnhealthy      = "Unhealthy"
 	ReasonAwaitingHealth = "AwaitingHealth"
+	// ReasonTimedOut describes one that has not passed within spec.rollout.timeout.
+	ReasonTimedOut = "TimedOut"
 )

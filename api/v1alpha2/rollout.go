@@ -63,8 +63,7 @@ type RolloutStatus struct {
 	Awaiting []Failure `json:"awaiting,omitempty"`
 	// NextWindowAt is when a window next opens, while none is open and a change waits for one.
 	NextWindowAt *metav1.Time `json:"nextWindowAt,omitempty"`
-	// FinishedDigest identifies the upstream and the templates of a rollout that has finished.
-	// While the set has no other change, a new target waits for no wave.
+	// FinishedDigest is only read: in a set that has no releases yet, it identifies a rollout that has finished.
 	FinishedDigest string `json:"finishedDigest,omitempty"`
 }
 

@@ -13,6 +13,10 @@ rules:
 - apiGroups: [config.porch.kpt.dev]
   resources: [packagevariants/status, packagevariantsets/status]
   verbs: [patch]
+# What a set remembers of its releases.
+- apiGroups: [config.porch.kpt.dev]
+  resources: [releasesnapshots]
+  verbs: [get, list, create, patch, delete]
 - apiGroups: [config.porch.kpt.dev]
   resources: [repositories]
   verbs: [get, list, watch]

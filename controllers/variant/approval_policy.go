@@ -23,7 +23,7 @@ func (p *pass) review(ctx context.Context, next plan.Step) error {
 	case plan.Publish:
 		return p.publish(ctx)
 	case plan.RefusePublish:
-		return fmt.Errorf("%w; start it with --allow-publish, or publish %s by hand", errPublishNotAllowed, open.Name)
+		return fmt.Errorf("spec.approvalPolicy is publish, but %w; start it with --allow-publish, or publish %s by hand", errPublishNotAllowed, open.Name)
 	}
 	return fmt.Errorf("%w of %s; approve or reject it", errAwaitingReview, open.Name)
 }

@@ -16,14 +16,15 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-var errRolledBack = errors.New("rolled back")
-
 // derive asks the engine for the next step. It changes no package, but gates a draft for which no files can be made.
 func (p *pass) derive(ctx context.Context) (*engine.Step, error) {
 	if err := p.readCurrent(ctx); err != nil {
 		return nil, err
 	}
 	if p.current == nil {
+		if err := p.checkNotHeld(); err != nil {
+			return nil, err
+		}
 		if err := p.prepareFirstDraft(); err != nil {
 			return nil, err
 		}
@@ -43,12 +44,12 @@ func (p *pass) derive(ctx context.Context) (*engine.Step, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if p.status.Rollback = request.Rollback; request.Rollback != nil {
-		request.Rollback.Ended = !step.RolledBack
-	}
+	p.status.Rollback = request.Rollback
 	switch {
-	case step.RolledBack && step.Action == engine.Stay:
+	case step.RolledBack && step.Action == engine.Stay && p.isRolledBack():
 		return nil, fmt.Errorf("%w: %s", errRolledBack, engine.RollbackMessage(request.Rollback))
+	case step.RolledBack && step.Action == engine.Stay, request.Hold != "" && !step.RolledBack && step.Action != engine.Stay:
+		return nil, p.checkNotHeld()
 	case !step.RolledBack:
 		p.noteStep(step)
 		p.noteBehind(ctx, step)
@@ -80,6 +81,7 @@ func (p *pass) request(ctx context.Context) (engine.Request, error) {
 	}
 	request := engine.Request{
 		Variant: p.withStatus(), Sources: p.inputs.sources, Upstreams: p.inputs.upstreams, Deployment: repository != nil && repository.Spec.Deployment,
+		Hold: p.order().Hold,
 	}
 	err = request.SetPackages(p.revisions, func(revision *porchapi.PackageRevision) (krm.Files, error) {
 		if revision.Name != p.current.Revision.Name {

@@ -67,8 +67,10 @@ func suspended(deleting bool) error {
 
 var (
 	errAwaitingReview    = errors.New("a change waits for the review")
+	errHeld              = errors.New("its set lets it publish nothing")
+	errRolledBack        = errors.New("rolled back")
 	errMergeConflict     = errors.New("merge conflicts wait for a person")
-	errPublishNotAllowed = errors.New("spec.approvalPolicy is publish, but the controller may not publish")
+	errPublishNotAllowed = errors.New("the controller may not publish")
 )
 
 // Porch does not tell a broken function from a function runner that is down, so renders are retried.
@@ -89,6 +91,7 @@ var knownFailures = []struct {
 	{errTerminating, failure{class: waiting, reason: v1alpha1.ReasonTerminating, retry: promptly}},
 	{porch.ErrTerminating, failure{class: waiting, reason: v1alpha1.ReasonTerminating, retry: promptly}},
 	{errAwaitingReview, failure{class: waiting, reason: v1alpha1.ReasonAwaitingReview}},
+	{errHeld, failure{class: waiting, reason: v1alpha1.ReasonHeld}},
 	{porch.ErrRender, failure{class: terminal, reason: v1alpha1.ReasonRenderFailed, retry: slowly}},
 	{porch.ErrRejected, failure{class: terminal, reason: v1alpha1.ReasonInvalidPackage, retry: slowly}},
 	{porch.ErrInvalidPackage, failure{class: terminal, reason: v1alpha1.ReasonInvalidPackage}},

@@ -46,7 +46,7 @@ func (p *pass) observe(ctx context.Context) error {
 }
 
 func (p *pass) newInputs(ctx context.Context) *inputs {
-	return &inputs{&upstreams{pass: p, ctx: ctx}, &sources{ctx: ctx, objects: p.Objects, namespace: p.variant.Namespace}}
+	return &inputs{&upstreams{pass: p, ctx: ctx}, &sources{ctx: ctx, objects: p.objects(), namespace: p.variant.Namespace}}
 }
 
 // checkRepositories fails until Porch can answer for both of the variant's repositories.

@@ -20,6 +20,8 @@ type pass struct {
 	variant *v1alpha1.PackageVariant
 	// status is the status to report; variant.Status stays as it was read.
 	status *v1alpha1.PackageVariantStatus
+	// stored is the status as it was read, or as the pass has written it since.
+	stored *v1alpha1.PackageVariantStatus
 	memory *memory
 	reader porch.Reader
 
@@ -58,7 +60,7 @@ type action struct{ summary, details string }
 
 func (r *Reconciler) newPass(variant *v1alpha1.PackageVariant) *pass {
 	p := &pass{
-		Reconciler: r, variant: variant, status: variant.Status.DeepCopy(), memory: r.memories.of(client.ObjectKeyFromObject(variant)),
+		Reconciler: r, variant: variant, status: variant.Status.DeepCopy(), stored: &variant.Status, memory: r.memories.of(client.ObjectKeyFromObject(variant)),
 		reader: r.Store.Cached(), journal: journal{started: time.Now()},
 	}
 	if p.recheckRequested() || p.memory.failures > 0 {

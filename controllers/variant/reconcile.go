@@ -26,6 +26,7 @@ const (
 type Reconciler struct {
 	Cluster      Cluster
 	Objects      Objects
+	Snapshots    Snapshots
 	Store        *porch.Store
 	Guard        *crdguard.Guard
 	Surroundings Surroundings
@@ -83,7 +84,7 @@ func (p *pass) run(ctx context.Context) error {
 	if err := p.checkCycle(ctx); err != nil {
 		return err
 	}
-	return p.retryConflicts(ctx, p.converge)
+	return p.retryConflicts(ctx, p.convergeOrRollBack)
 }
 
 // converge takes steps until the package carries the variant's changes, or must wait.

@@ -41,7 +41,7 @@ func (p *pass) report(ctx context.Context, began glance, err error) (reconcile.R
 	p.fillStatus(began, failed, result.IsZero())
 	p.memory.reported = true
 	p.announce(ctx, failed, began.nephioWarning)
-	if p.memory.finalized == p.variant.UID || equality.Semantic.DeepEqual(p.status, &p.variant.Status) {
+	if p.memory.finalized == p.variant.UID || equality.Semantic.DeepEqual(p.status, p.stored) {
 		return result, nil
 	}
 	// The CRDs may have been replaced during a long pass, and this write would then erase fields.
@@ -62,6 +62,7 @@ func (p *pass) report(ctx context.Context, began glance, err error) (reconcile.R
 // those who publish without heeding gates go by Ready.
 func (p *pass) withdrawReady(ctx context.Context) error {
 	stored := p.variant.DeepCopy()
+	p.stored.DeepCopyInto(&stored.Status)
 	ready := meta.FindStatusCondition(stored.Status.Conditions, v1alpha1.ConditionReady)
 	if ready == nil || ready.Status != metav1.ConditionTrue || p.Guard.Check(stored.Status.ObservedGeneration) != nil {
 		return nil
@@ -73,7 +74,7 @@ func (p *pass) withdrawReady(ctx context.Context) error {
 	opening.ObservedGeneration, stored.Status.Checked = ready.ObservedGeneration, ""
 	meta.SetStatusCondition(&stored.Status.Conditions, opening)
 	meta.SetStatusCondition(&p.status.Conditions, opening)
-	p.variant = stored
+	p.stored = &stored.Status
 	return p.Cluster.SetStatus(ctx, stored, &stored.Status)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
+	"github.com/pkgvar/pkgvar/internal/controller/snapshots"
 	"github.com/pkgvar/pkgvar/internal/porch"
 )
 
@@ -52,6 +53,7 @@ func Setup(ctx context.Context, mgr manager.Manager, o Options) error {
 	c, err := controller.New("packagevariant", mgr, controller.Options{
 		Reconciler: &Reconciler{
 			Cluster:      cluster,
+			Snapshots:    snapshots.NewStore(mgr.GetClient(), mgr.GetAPIReader()),
 			Surroundings: kubeSurroundings{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
 			Objects:      o.Objects, Store: o.Store, Guard: o.Guard, AllowPublish: o.AllowPublish,
 		},

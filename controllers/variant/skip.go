@@ -108,7 +108,7 @@ func (p *pass) sourceVersions(ctx context.Context) []string {
 	versions := make([]string, len(p.status.Sources))
 	for i, ref := range p.status.Sources {
 		var err error
-		if versions[i], err = p.Objects.Version(ctx, p.variant.Namespace, ref); err != nil {
+		if versions[i], err = p.objects().Version(ctx, p.variant.Namespace, ref); err != nil {
 			versions[i] = err.Error()
 		}
 	}
@@ -122,6 +122,12 @@ func (p *pass) inputsDigest(repositories []*porchapi.Repository, upstream porch.
 		string(spec),
 		p.variant.Annotations[v1alpha1.RequestedAtAnnotation],
 		strconv.FormatBool(p.AllowPublish && p.variant.Spec.ApprovalPolicy == v1alpha1.ApprovalPublish),
+	}
+	if resumed := p.variant.Annotations[v1alpha1.ResumeAnnotation]; resumed != "" {
+		parts = append(parts, resumed)
+	}
+	if p.variant.Spec.Release != nil {
+		parts = append(parts, string(p.set()))
 	}
 	for _, repository := range repositories {
 		parts = append(parts, porch.Served(repository))

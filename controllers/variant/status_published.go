@@ -37,7 +37,7 @@ func (p *pass) describePublished(failed *failure) {
 // wasReadyAt reports whether the last pass found that a revision carries the present spec. It may have been
 // a draft then, and an injected object may have changed before this pass, which then opens the next at once.
 func (p *pass) wasReadyAt(name string) bool {
-	last := p.variant.Status
+	last := p.stored
 	return last.ObservedGeneration == p.variant.Generation && meta.IsStatusConditionTrue(last.Conditions, v1alpha1.ConditionReady) &&
 		len(last.DownstreamTargets) == 1 && last.DownstreamTargets[0].Name == name
 }

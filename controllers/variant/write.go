@@ -26,7 +26,7 @@ func (p *pass) write(ctx context.Context, step *engine.Step) (done bool, _ error
 	}
 	next := plan.Next(p.pkg, plan.Facts{
 		Differs: step.Action != engine.Stay, Reverts: step.HasHotfix || step.RolledBack, Needless: step.Action == engine.Revert,
-		Policy: p.variant.Spec.ApprovalPolicy, MayPublish: p.AllowPublish,
+		Policy: p.approvalPolicy(step), MayPublish: p.AllowPublish,
 	})
 	switch {
 	case next == plan.Rest:
@@ -143,6 +143,7 @@ func (p *pass) finish(step *engine.Step) error {
 func (p *pass) markers(step *engine.Step) map[string]string {
 	name, markers := p.pkg.Open.Name, map[string]string{}
 	maps.Copy(markers, p.current.Kptfile.Annotations)
+	delete(markers, v1alpha1.RollbackAnnotation) // A draft has it from the rollback that it continues.
 	if creator := plan.Creator(p.pkg.Open); creator != "" && creator != p.variant.UID && !step.RolledBack {
 		// An adopted draft becomes this variant's work, or its creator could take it back with these changes in it.
 		markers[v1alpha1.MarkerAnnotation] = plan.Marker(p.variant, name)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -37,8 +38,9 @@ func (p *pass) applyChildren(ctx context.Context) error {
 		written int
 	)
 	group.SetLimit(parallelWrites)
-	errs := make([]error, len(p.plan.Writes))
-	for i, write := range p.plan.Writes {
+	writes := slices.Concat(p.plan.Upkeep, p.plan.Writes)
+	errs := make([]error, len(writes))
+	for i, write := range writes {
 		mu.Lock()
 		enough := written >= maxWritesPerPass
 		mu.Unlock()

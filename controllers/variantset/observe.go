@@ -12,11 +12,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/once"
+	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
 const listPageSize = 500
@@ -48,7 +51,10 @@ func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
 		if m.targetsChanged.Load() || m.expansion == nil || m.expandedFor != p.upstreamIdentity() {
 			p.expand(ctx, fromCache)
 		}
-		if plan := p.planWith(ctx, cached, fromCache); !p.needsProof(plan) {
+		switch plan := p.planWith(ctx, cached, fromCache); {
+		case plan.Begins && p.awaitsStatus(cached):
+			return fanout.Plan{}, errCacheBehind
+		case !p.needsProof(plan):
 			return plan, nil
 		}
 	}
@@ -58,6 +64,12 @@ func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
 		return fanout.Plan{}, err
 	}
 	m.unseen.correct(children)
+	// Porch does not announce that a branch has moved.
+	if m.expansion != nil && m.expansion.FollowsBranch() && p.upstreamGone == nil {
+		if err := p.refreshUpstream(ctx, p.upstream.Name); err != nil {
+			return fanout.Plan{}, err
+		}
+	}
 	p.expand(ctx, fromServer)
 	plan := p.planWith(ctx, children, fromServer)
 	m.verifiedWave = plan.Wave
@@ -65,9 +77,27 @@ func (p *pass) decide(ctx context.Context) (fanout.Plan, error) {
 }
 
 func (p *pass) needsProof(plan fanout.Plan) bool {
-	opensWave := plan.Wave > 1 && plan.Wave != p.memory.verifiedWave &&
-		slices.ContainsFunc(plan.Writes, func(w fanout.Write) bool { return !w.MetadataOnly })
-	return !p.set.Spec.Suspend && (opensWave || len(plan.Deletions.Now) > 0)
+	opensWave := plan.Wave > 1 && plan.Wave != p.memory.verifiedWave
+	return !p.set.Spec.Suspend && (len(plan.Writes) > 0 && (opensWave || p.memory.expansion.FollowsBranch()) || len(plan.Deletions.Now) > 0)
+}
+
+// awaitsStatus is true for a moment while a child has yet to report that its draft was published.
+// A release that began then would take the last for unfinished, and note the wrong way back.
+func (p *pass) awaitsStatus(children []*v1alpha1.PackageVariant) bool {
+	behind := slices.ContainsFunc(children, func(child *v1alpha1.PackageVariant) bool {
+		if health, targets := fanout.HealthOf(child), child.Status.DownstreamTargets; !health.Ready || health.Published || len(targets) == 0 || child.Spec.Downstream == nil {
+			return false
+		}
+		return slices.ContainsFunc(p.Revisions.Known(porch.DownstreamKey(child)), func(r porchapi.PackageRevision) bool {
+			return r.Name == child.Status.DownstreamTargets[0].Name && plan.IsPublished(&r)
+		})
+	})
+	if m := p.memory; !behind {
+		m.awaitsStatusSince = time.Time{}
+	} else if m.awaitsStatusSince.IsZero() {
+		m.awaitsStatusSince = time.Now()
+	}
+	return behind && time.Since(p.memory.awaitsStatusSince) < patience
 }
 
 // listError marks a failure to read targets or checked objects, as opposed to a mistake in one.
@@ -76,12 +106,18 @@ type listError struct{ error }
 func (e listError) Unwrap() error { return e.error }
 
 func (p *pass) expand(ctx context.Context, from freshness) {
+	m := p.memory
+	m.targetsChanged.Store(false)
+	m.expansion = m.compiled.Expand(p.inputs(ctx, from))
+	m.expandedFor, m.verifiedWave = p.upstreamIdentity(), 0
+}
+
+func (p *pass) inputs(ctx context.Context, from freshness) fanout.Inputs {
 	m, list := p.memory, p.Objects.List
 	if from == fromServer {
 		list = p.Objects.ListLive
 	}
-	m.targetsChanged.Store(false)
-	m.expansion = m.compiled.Expand(fanout.Inputs{
+	return fanout.Inputs{
 		Upstream: p.upstream,
 		List: listOnce(m, func(kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
 			return list(ctx, p.set.Namespace, kind)
@@ -93,8 +129,7 @@ func (p *pass) expand(ctx context.Context, from freshness) {
 			}
 			return whole.List(), nil
 		}),
-	})
-	m.expandedFor, m.verifiedWave = p.upstreamIdentity(), 0
+	}
 }
 
 // listOnce makes every entry see the same objects. After a failure, the next pass expands again.
@@ -119,15 +154,21 @@ func (p *pass) readWhole(ctx context.Context, namespace string, kind schema.Grou
 }
 
 func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant, from freshness) fanout.Plan {
-	p.health = p.readHealth(ctx, from)
-	return p.memory.expansion.Plan(p.set, fanout.Observed{Children: children, Health: p.health, Now: time.Now(), Other: func(name string) *v1alpha1.PackageVariant {
+	p.health, p.children = p.readHealth(ctx, from), children
+	observed := fanout.Observed{
+		Children: children, Health: p.health, Blind: len(p.health.unread) > 0 || !p.Revisions.Synced(p.set.Namespace), Now: time.Now(),
+		History: p.memory.archive.history, Source: p.sourceReader(ctx), Targets: p.inputs(ctx, from), UpstreamGone: p.upstreamGone != nil,
+		Snapshot: func(digest string) ([]byte, error) { return p.loadSnapshot(ctx, digest) },
+	}
+	observed.Other = func(name string) *v1alpha1.PackageVariant {
 		// A name that only looks free does no harm: applyChild reads it live before it creates.
 		other := &v1alpha1.PackageVariant{}
 		if p.client.Get(ctx, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, other) != nil || fanout.Parent(other) == p.set.UID {
 			return nil
 		}
 		return other
-	}})
+	}
+	return p.memory.expansion.Plan(p.set, observed)
 }
 
 // cachedChildren shares its result with the cache, so nothing may modify it.

@@ -3,6 +3,7 @@
 package variantset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -50,6 +51,10 @@ type pass struct {
 	behind string
 	// plan is nil when the pass ended before it could make one.
 	plan *fanout.Plan
+	// children are those that the plan saw.
+	children []*v1alpha1.PackageVariant
+	// upstreamGone is the error of an upstream that the set only remembers.
+	upstreamGone error
 	// health is what the plan's checks read.
 	health healthSource
 	// deleted names the children that the pass deleted.
@@ -98,7 +103,10 @@ func (p *pass) run(ctx context.Context) error {
 	if dropped := fanout.DroppedLabels(p.set); len(dropped) > 0 {
 		return &fanout.InvalidError{Mistakes: dropped}
 	}
-	if err := p.resolveUpstream(ctx); err != nil {
+	if err := p.loadHistory(ctx); err != nil {
+		return err
+	}
+	if err := p.resolveUpstream(ctx); err != nil && !p.recallUpstream(ctx, err) {
 		return err
 	}
 	plan, err := p.decide(ctx)
@@ -107,10 +115,14 @@ func (p *pass) run(ctx context.Context) error {
 	}
 	p.plan = &plan
 	p.memory.checks.Store(&lastChecks{plan.Readings, p.health.gitAddresses})
-	if p.set.Spec.Suspend {
-		return nil
+	needed := plan.Snapshots(p.children)
+	if err := p.saveHistory(ctx, needed); err != nil || p.set.Spec.Suspend {
+		return cmp.Or(err, p.upstreamGone)
 	}
-	return errors.Join(p.applyChildren(ctx), p.deleteChildren(ctx))
+	if p.upstreamGone != nil {
+		return cmp.Or(p.applyChildren(ctx), p.upstreamGone)
+	}
+	return errors.Join(p.applyChildren(ctx), p.deleteChildren(ctx), p.deleteSnapshots(ctx, needed), plan.Unserved)
 }
 
 // next says when to come back, other than on an event.
@@ -124,8 +136,8 @@ func (p *pass) next(err error) (reconcile.Result, error) {
 	case reason == v1alpha2.ReasonUpstreamNotFound, p.plan != nil && len(p.plan.Errors)+len(p.health.unread) > 0:
 		waits = append(waits, pollInterval)
 	}
-	if end := soakEnd(p.plan); end != nil {
-		waits = append(waits, max(time.Until(end.Time), time.Millisecond))
+	if p.plan != nil && !p.plan.WakeAt.IsZero() {
+		waits = append(waits, max(time.Until(p.plan.WakeAt), time.Millisecond))
 	}
 	if len(waits) == 0 {
 		return reconcile.Result{}, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
@@ -80,6 +81,7 @@ func Setup(mgr manager.Manager, options Options) error {
 
 func (r *reconciler) subscribe() {
 	r.Objects.Subscribe(func(change objects.Change) {
+		r.tracker.announce(topic{namespace: change.Namespace, source: change.GroupKind, name: change.Name})
 		if !change.ContentOnly {
 			r.tracker.announce(topic{namespace: change.Namespace, kind: change.GroupKind})
 		}
@@ -133,5 +135,5 @@ func childChanged(before, after *v1alpha1.PackageVariant) bool {
 	return before.UID != after.UID || before.Generation != after.Generation || fanout.HealthOf(before) != fanout.HealthOf(after) ||
 		!maps.Equal(before.Labels, after.Labels) || !maps.Equal(before.Annotations, after.Annotations) ||
 		before.Status.ObservedGeneration != after.Status.ObservedGeneration || !reflect.DeepEqual(before.Status.Published, after.Status.Published) ||
-		!reflect.DeepEqual(before.OwnerReferences, after.OwnerReferences)
+		!reflect.DeepEqual(before.OwnerReferences, after.OwnerReferences) || !slices.Equal(before.Status.Sources, after.Status.Sources)
 }

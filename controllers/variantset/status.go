@@ -40,7 +40,7 @@ func (p *pass) report(ctx context.Context, err error) error {
 		status.Counts, status.CurrentWave, status.Failures = p.plan.Counts, int32(p.plan.Wave), failures(p.plan)
 		status.HeldDeletions, status.IdleSelectors = p.plan.Deletions.Held, p.plan.Deletions.IdleSelectors
 		status.Upstream, status.Rollout = p.upstreamStatus(), rolloutStatus(p.plan)
-		status.UnmatchedOverrides = p.memory.expansion.UnmatchedOverrides()
+		status.UnmatchedOverrides, status.Releases = p.memory.expansion.UnmatchedOverrides(), p.plan.History.Summary()
 	}
 	if p.plan != nil || reasonOf(err) != v1alpha2.ReasonError {
 		status.LastHandledReconcileAt = p.set.Annotations[v1alpha1.RequestedAtAnnotation]

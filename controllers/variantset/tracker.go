@@ -42,6 +42,10 @@ type memory struct {
 	verifiedWave int
 	unseen       unseenWrites
 	trails       trails
+	// awaitsStatusSince is since when a new release has waited for the children to report on the last.
+	awaitsStatusSince time.Time
+	// archive is nil until it is read.
+	archive *archive
 
 	// Event handlers use only the fields below, and key.
 	targetsChanged atomic.Bool
@@ -62,6 +66,9 @@ type topic struct {
 	publications bool
 	parent       types.UID
 	crds         bool
+	// source is a kind of which the children read the object of a name or, with no name, any.
+	source schema.GroupKind
+	name   string
 }
 
 func topicsOf(set *v1alpha2.PackageVariantSet, compiled *fanout.Compiled) []topic {
@@ -105,7 +112,7 @@ func (t *tracker) remember(set *v1alpha2.PackageVariantSet) *memory {
 	}
 	m := &memory{key: key, uid: set.UID, spec: set.Spec, topics: []topic{{parent: set.UID}, {crds: true}}}
 	if old != nil && old.uid == set.UID {
-		m.unseen, m.trails = old.unseen, old.trails
+		m.unseen, m.trails, m.archive = old.unseen, old.trails, old.archive
 	}
 	if m.compiled, m.mistakes = fanout.Compile(set); m.compiled != nil {
 		m.topics = append(m.topics, topicsOf(set, m.compiled)...)
@@ -115,12 +122,31 @@ func (t *tracker) remember(set *v1alpha2.PackageVariantSet) *memory {
 	defer t.mu.Unlock()
 	t.memories[key] = m
 	for _, topic := range m.topics {
-		if t.listeners[topic] == nil {
-			t.listeners[topic] = sets.New[*memory]()
-		}
-		t.listeners[topic].Insert(m)
+		t.listen(m, topic)
 	}
 	return m
+}
+
+// listen needs t.mu.
+func (t *tracker) listen(m *memory, topic topic) {
+	if t.listeners[topic] == nil {
+		t.listeners[topic] = sets.New[*memory]()
+	}
+	t.listeners[topic].Insert(m)
+}
+
+// watchSource subscribes a set to a source before it is read. Its kind may be cluster-scoped.
+func (t *tracker) watchSource(m *memory, kind schema.GroupKind, name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, namespace := range []string{m.key.Namespace, ""} {
+		for _, topic := range []topic{{namespace: namespace, source: kind, name: name}, {namespace: namespace, source: kind}} {
+			if !t.listeners[topic].Has(m) {
+				m.topics = append(m.topics, topic)
+				t.listen(m, topic)
+			}
+		}
+	}
 }
 
 func (t *tracker) forget(key types.NamespacedName) {

@@ -2,10 +2,14 @@ package variantset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
@@ -28,6 +32,11 @@ func (p *pass) resolveUpstream(ctx context.Context) error {
 			return nil
 		}
 	}
+	return p.refreshUpstream(ctx, expected...)
+}
+
+func (p *pass) refreshUpstream(ctx context.Context, expected ...string) error {
+	upstream := *p.set.Spec.Upstream
 	key := porch.PackageKey{Namespace: p.set.Namespace, Repo: upstream.Repo, Package: upstream.Package}
 	ctx, cancel := context.WithTimeout(ctx, upstreamTimeout)
 	defer cancel()
@@ -38,6 +47,24 @@ func (p *pass) resolveUpstream(ctx context.Context) error {
 	p.upstream, err = plan.ResolveUpstream(upstream, live)
 	p.behind = origin.NewerTag(upstream, live)
 	return err
+}
+
+// recallUpstream goes on with the upstream of the newest release if that has been deleted, since the release may have to be rolled back.
+func (p *pass) recallUpstream(ctx context.Context, cause error) bool {
+	digest := p.memory.archive.history.LatestTemplates()
+	if !errors.Is(cause, plan.ErrUpstreamNotFound) || digest == "" {
+		return false
+	}
+	data, err := p.loadSnapshot(ctx, digest)
+	if err != nil {
+		return false
+	}
+	templates, err := fanout.TemplatesOfSnapshot(data)
+	if err != nil || !equality.Semantic.DeepEqual(templates.Spec.Upstream, p.set.Spec.Upstream) {
+		return false
+	}
+	p.upstream, p.upstreamGone = templates.Upstream, cause
+	return true
 }
 
 // trackedCommit returns the commit that a set which tracks the head pins its children to, or "".
@@ -55,5 +82,5 @@ func (p *pass) upstreamStatus() *v1alpha1.ResolvedUpstream {
 
 // upstreamIdentity changes when anything that children take from the upstream does.
 func (p *pass) upstreamIdentity() string {
-	return fmt.Sprintf("%q %q %q %s", p.upstream.Name, p.upstream.Labels, p.upstream.Annotations, p.trackedCommit())
+	return fmt.Sprintf("%q %q %q %s", p.upstream.Name, p.upstream.Labels, p.upstream.Annotations, p.upstream.Commit())
 }

@@ -58,7 +58,7 @@ func targetReason(err error) string {
 func (p *pass) findings(err error) []finding {
 	var found []finding
 	if p.plan != nil {
-		found = slices.Concat(badTargets(p.plan), p.badChecks(), failingChildren(p.plan), heldDeletions(p.plan.Deletions))
+		found = slices.Concat(badTargets(p.plan), p.badChecks(), emptyWave(p.plan), p.failingChildren(), heldDeletions(p.plan.Deletions))
 	}
 	switch reason := reasonOf(err); reason {
 	case v1alpha2.ReasonValidationError, v1alpha2.ReasonFieldsPruned:
@@ -103,7 +103,16 @@ func goesOnWithoutSome(plan *fanout.Plan) bool {
 	return plan.Excused > 0 && plan.Wave > 0 && !plan.Halted
 }
 
-func failingChildren(plan *fanout.Plan) []finding {
+func emptyWave(plan *fanout.Plan) []finding {
+	if !plan.EmptyWave {
+		return nil
+	}
+	return []finding{{v1alpha2.ReasonRolloutHalted, fmt.Sprintf(
+		"the rollout is halted, because wave %d matches no target; correct spec.rollout.waves[%d] or the targets' labels, or remove the wave", plan.Wave, plan.Wave-1), true}}
+}
+
+func (p *pass) failingChildren() []finding {
+	plan := p.plan
 	if len(plan.Failing) == 0 {
 		return nil
 	}
@@ -113,9 +122,18 @@ func failingChildren(plan *fanout.Plan) []finding {
 		// A child that has met an error retries by itself, and an outdated one may have its fix on the way.
 		stalled: slices.ContainsFunc(plan.Failing, func(r fanout.Report) bool { return r.Stalled && r.Updated }),
 	}
-	if plan.Halted {
+	switch {
+	case plan.Failed:
+		state := "has failed"
+		if plan.RollingBack {
+			state = "has failed and is rolled back"
+		}
+		f.reason, f.stalled = v1alpha2.ReasonRolloutHalted, true
+		f.message = fmt.Sprintf("release %d %s, so the rollout is halted in wave %d until a fix, a revert or pkgvar resume %s -n %s: %s",
+			plan.History.Summary()[0].Number, state, max(plan.Wave, 1), p.set.Name, p.set.Namespace, f.message)
+	case plan.Halted && !plan.EmptyWave:
 		f.reason, f.message = v1alpha2.ReasonRolloutHalted, fmt.Sprintf("the rollout is halted in wave %d until a fix or a revert: %s", plan.Wave, f.message)
-	} else if goesOnWithoutSome(plan) {
+	case goesOnWithoutSome(plan):
 		f.stalled, f.message = false, fmt.Sprintf("maxFailures lets the rollout go on without %d of the children: %s", plan.Excused, f.message)
 	}
 	return []finding{f}
@@ -139,6 +157,9 @@ func heldDeletions(d fanout.Deletions) []finding {
 // progress waits for the last children to publish only in a set that has checks, whose Ready says that the targets run the change.
 func (p *pass) progress() []finding {
 	plan, counts := p.plan, p.plan.Counts
+	if plan.Rollout != nil && plan.Rollout.NextWindowAt != nil {
+		return []finding{{reason: v1alpha2.ReasonRollingOut, message: fmt.Sprintf("wave %d waits for the window that opens at %s", plan.Wave, plan.Rollout.NextWindowAt.UTC().Format(time.RFC3339))}}
+	}
 	if counts.Ready == counts.Desired && (plan.Wave == 0 || len(p.set.Spec.Rollout.Checks) == 0) {
 		return nil
 	}

@@ -78,6 +78,9 @@ func (c *approveCommand) show(review cluster.Review) {
 	palette := terminal.PaletteFor(c.Out)
 	for _, draft := range review.Drafts {
 		fmt.Fprintln(c.Out, palette.Green("ready"), escape.Line(draft.Name))
+		if draft.Notice != "" {
+			fmt.Fprintln(c.Out, "  note:", escape.Line(draft.Notice))
+		}
 	}
 	for _, held := range review.Held {
 		fmt.Fprintln(c.Out, palette.Yellow("held"), escape.Line(held.Name))

@@ -23,7 +23,7 @@ type statusCommand struct {
 }
 
 func clusterCommands(streams Streams) group {
-	return group{"Run a fleet on Porch", []*cobra.Command{newStatusCommand(streams), newApproveCommand(streams), newRollbackCommand(streams)}}
+	return group{"Run a fleet on Porch", []*cobra.Command{newStatusCommand(streams), newApproveCommand(streams), newHistoryCommand(streams), newRollbackCommand(streams), newResumeCommand(streams)}}
 }
 
 func newStatusCommand(streams Streams) *cobra.Command {

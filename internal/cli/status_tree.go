@@ -26,6 +26,12 @@ func writeTree(w io.Writer, status cluster.Status) {
 	for _, set := range status.Sets {
 		root := branch{blockers: withBehind(withoutConflicts(set.Blockers), set.Upstream), title: fmt.Sprintf("set %s  %s  %d/%d ready, %d published",
 			palette.Bold(escape.Line(set.Namespace+"/"+set.Name)), paintState(palette, set.State), set.Ready, set.Desired, set.Published)}
+		if release := set.Release; release != nil {
+			root.title += escape.Line(fmt.Sprintf("  release %d %s", release.Number, release.State))
+		}
+		for _, override := range set.UnmatchedOverrides {
+			root.blockers = append(root.blockers, cluster.Blocker{Reason: "UnmatchedOverride", Message: override + " matches no target"})
+		}
 		byWave := map[int][]branch{}
 		for _, variant := range set.Variants {
 			wave := variant.Wave
@@ -76,6 +82,12 @@ func variantBranch(palette terminal.Palette, name string, variant cluster.Varian
 	}
 	if variant.Upstream != nil {
 		b.title += "  from " + escape.Line(variant.Upstream.Name)
+	}
+	if variant.Runs != "" {
+		b.title += "  runs " + escape.Line(variant.Runs)
+	}
+	if variant.Notice != "" {
+		b.blockers = append(b.blockers, cluster.Blocker{Reason: v1alpha1.ConditionNotice, Message: variant.Notice})
 	}
 	b.children = revisionBranches(variant.Revisions)
 	if slices.ContainsFunc(b.blockers, func(blocker cluster.Blocker) bool { return blocker.Reason == v1alpha1.ReasonMergeConflict }) {

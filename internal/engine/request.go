@@ -64,6 +64,8 @@ type Request struct {
 	BranchDiffers bool
 	// Rollback is the package's last rollback, or nil.
 	Rollback *v1alpha1.Rollback
+	// Hold, if set, says why the variant's set lets no draft be published.
+	Hold string
 	// copiedHead identifies the branch head of a package that has no revision.
 	copiedHead string
 

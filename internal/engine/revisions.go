@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -16,7 +17,6 @@ import (
 // SetPackages fills in the packages of a request from the revisions in a Porch, and from the variant's status.
 func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*porchapi.PackageRevision) (krm.Files, error)) (err error) {
 	seen := plan.Survey(r.Variant, revisions)
-	r.Rollback = rollback.Last(r.Variant, revisions)
 	load := func(revision *porchapi.PackageRevision) *Package {
 		if revision == nil || err != nil {
 			return nil
@@ -27,13 +27,16 @@ func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*p
 		return pkg
 	}
 	r.Current = load(seen.Current())
+	if seen.Open != nil {
+		r.Published = load(seen.Latest)
+	}
+	r.Rollback = rollback.Last(r.Variant, revisions, rollbackMark(cmp.Or(r.Published, r.Current)))
 	if err == nil && r.Current != nil {
 		err = r.findHotfixes(revisions, seen, read)
 	}
 	if seen.Open == nil {
 		return err
 	}
-	r.Published = load(seen.Latest)
 	var started string
 	if started, r.Overtaken = seen.Overtaken(); r.Overtaken {
 		if at := slices.IndexFunc(revisions, func(r porchapi.PackageRevision) bool { return r.Name == started && plan.IsPublished(&r) }); at >= 0 {
@@ -41,6 +44,18 @@ func (r *Request) SetPackages(revisions []porchapi.PackageRevision, read func(*p
 		}
 	}
 	return err
+}
+
+// rollbackMark returns what the Kptfile of a published package says of its last rollback.
+func rollbackMark(pkg *Package) string {
+	if pkg == nil || pkg.Draft || !strings.Contains(pkg.Files[krm.KptfileName], v1alpha1.RollbackAnnotation) {
+		return ""
+	}
+	parsed, err := kptfile.Of(pkg.Files)
+	if err != nil {
+		return "" // The derivation says why.
+	}
+	return parsed.Annotations[v1alpha1.RollbackAnnotation]
 }
 
 // seenOf finds what status caches of a revision. One that a person published is a copy of

@@ -1,7 +1,6 @@
 package fanout
 
 import (
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -15,8 +14,8 @@ type child struct {
 	entry  *entry
 	wave   int
 	spec   v1alpha1.PackageVariantSpec
-	// digest identifies the spec in a set that has a rollout.
-	digest string
+	// branch names the upstream, in a set that has a rollout and names a branch without tracking it.
+	branch string
 	// variables are those of the target's expressions, in a set that has checks.
 	variables map[string]any
 }
@@ -71,10 +70,12 @@ func SuspendedByPerson(variant *v1alpha1.PackageVariant) bool {
 	return variant.Spec.Suspend && variant.Annotations[v1alpha2.SuspendedAnnotation] == ""
 }
 
-func (c *child) hasSpec(variant *v1alpha1.PackageVariant) bool {
-	want := c.spec
-	want.Suspend = want.Suspend || SuspendedByPerson(variant)
-	return equality.Semantic.DeepEqual(&want, &variant.Spec)
+// upstreamFor returns the upstream that an existing child should have. One that was pinned to a commit of the set's branch stays so.
+func (c *child) upstreamFor(variant *v1alpha1.PackageVariant, arrivals Arrivals) *v1alpha1.Upstream {
+	if has := variant.Spec.Upstream; c.branch != "" && arrivals.Last().Branch == c.branch && has != nil && has.Commit != "" {
+		return &v1alpha1.Upstream{Repo: c.spec.Upstream.Repo, Package: c.spec.Upstream.Package, Commit: has.Commit}
+	}
+	return c.spec.Upstream
 }
 
 func (c *child) hasMetadata(set *v1alpha2.PackageVariantSet, variant *v1alpha1.PackageVariant) bool {

@@ -85,11 +85,9 @@ func TestWritesOnlyOnADifference(t *testing.T) {
 	} {
 		f := newFleet(t, "targets: [{repositories: [{name: edge}]}]", "edge").settle()
 		c.edit(f.children["set-edge-app"])
-		writes := f.plan().Writes
-		require.Len(t, writes, c.writes, c.reason)
-		for _, write := range writes {
-			assert.Equal(t, c.metadataOnly, write.MetadataOnly, c.reason)
-		}
+		plan := f.plan()
+		require.Equal(t, c.writes, len(plan.Writes)+len(plan.Upkeep), c.reason)
+		assert.Equal(t, c.metadataOnly, len(plan.Upkeep) > 0, c.reason)
 	}
 }
 

@@ -22,12 +22,13 @@ const placeholder = "computed"
 
 // Compiled is one generation of a set, with its selectors parsed and its expressions compiled.
 type Compiled struct {
-	spec      v1alpha2.PackageVariantSetSpec
-	entries   []*entry
-	overrides []*override
-	waves     []labels.Selector
-	checks    []*check
-	soak      time.Duration
+	spec          v1alpha2.PackageVariantSetSpec
+	entries       []*entry
+	overrides     []*override
+	waves         []labels.Selector
+	checks        []*check
+	soak, timeout time.Duration
+	windows       windows
 }
 
 // entry is an item of spec.targets.
@@ -85,9 +86,20 @@ func (c *Compiled) compileRollout(at *field.Path, rollout *v1alpha2.Rollout, nam
 		check, invalid := compileCheck(at.Child("checks").Index(i), given, namespace)
 		c.checks, errs = append(c.checks, check), append(errs, invalid...)
 	}
-	var err error
-	if c.soak, err = time.ParseDuration(cmp.Or(rollout.Soak, "0")); err != nil || c.soak < 0 {
-		errs = append(errs, field.Invalid(at.Child("soak"), rollout.Soak, `must be a duration in h, m or s, such as "30m" or "1h30m"`))
+	for i, given := range rollout.Windows {
+		window, invalid := compileWindow(at.Child("windows").Index(i), given)
+		c.windows, errs = append(c.windows, window), append(errs, invalid...)
+	}
+	duration := func(name, given string) time.Duration {
+		parsed, err := time.ParseDuration(cmp.Or(given, "0"))
+		if err != nil || parsed < 0 {
+			errs = append(errs, field.Invalid(at.Child(name), given, `must be a duration in h, m or s, such as "30m" or "1h30m"`))
+		}
+		return parsed
+	}
+	c.soak, c.timeout = duration("soak", rollout.Soak), duration("timeout", rollout.Timeout)
+	if policies := []v1alpha2.FailurePolicy{v1alpha2.OnFailureHalt, v1alpha2.OnFailureRollback}; rollout.OnFailure != "" && !slices.Contains(policies, rollout.OnFailure) {
+		errs = append(errs, field.NotSupported(at.Child("onFailure"), rollout.OnFailure, policies))
 	}
 	return errs
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
 
@@ -16,11 +17,17 @@ import (
 type Expansion struct {
 	compiled *Compiled
 	// digest identifies the set's own change: the upstream and the templates, whatever the targets.
-	digest   string
-	children []*child
-	errors   []*TargetError
-	empty    []*entry
-	matched  sets.Set[*override]
+	digest string
+	// resolved is the upstream revision, and upstream is what the children get for it.
+	resolved *porch.PackageRevision
+	upstream *v1alpha1.Upstream
+	// branch is that of each child.
+	branch    string
+	templates Snapshot
+	children  []*child
+	errors    []*TargetError
+	empty     []*entry
+	matched   sets.Set[*override]
 }
 
 // TargetError says why a target, or a whole entry of spec.targets, yields no child.
@@ -63,21 +70,24 @@ type expander struct {
 
 // Expand evaluates the templates for every target. A bad target spares the rest.
 func (c *Compiled) Expand(in Inputs) *Expansion {
-	x := &Expansion{compiled: c, matched: sets.New[*override]()}
+	x := &Expansion{compiled: c, resolved: in.Upstream, upstream: c.spec.Upstream, matched: sets.New[*override]()}
+	switch given := c.spec.Upstream; {
+	case given.Track != "":
+		x.upstream = &v1alpha1.Upstream{Repo: given.Repo, Package: given.Package, WorkspaceName: in.Upstream.Spec.WorkspaceName}
+		// Files in a folder have no commit to pin.
+		if commit := in.Upstream.Commit(); given.Track == v1alpha1.TrackHead && commit != "" {
+			x.upstream.WorkspaceName, x.upstream.Commit = "", commit
+		}
+	case c.spec.Rollout != nil && given.Commit == "" && in.Upstream.Spec.Revision == porch.BranchHead:
+		x.branch = in.Upstream.Name
+	}
+	x.digest, x.templates = c.changeDigest(x.upstream), snapshotOf(templatesOf(c.spec, in.Upstream))
 	repositories, err := listRepositories(in, c.readsRepository())
 	if err != nil {
 		x.errors = []*TargetError{{Target: "spec.targets", Err: err, unlisted: true}}
 		return x
 	}
-	scope := expander{c, c.spec.Upstream, object{ObjectMeta: &in.Upstream.ObjectMeta}.variable(), repositories, x.matched}
-	if given := c.spec.Upstream; given.Track != "" {
-		scope.upstream = &v1alpha1.Upstream{Repo: given.Repo, Package: given.Package, WorkspaceName: in.Upstream.Spec.WorkspaceName}
-		// Files in a folder have no commit to pin.
-		if commit := in.Upstream.Commit(); given.Track == v1alpha1.TrackHead && commit != "" {
-			scope.upstream.WorkspaceName, scope.upstream.Commit = "", commit
-		}
-	}
-	x.digest = c.changeDigest(scope.upstream)
+	scope := expander{c, x.upstream, object{ObjectMeta: &in.Upstream.ObjectMeta}.variable(), repositories, x.matched}
 	for _, entry := range c.entries {
 		targets, err := entry.targets(in, c.readsTarget(entry), c.spec.Upstream.Package)
 		if err != nil {
@@ -86,7 +96,7 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 			x.empty = append(x.empty, entry)
 		}
 		for _, target := range targets {
-			wanted := &child{target: target.String(), entry: entry}
+			wanted := &child{target: target.String(), entry: entry, branch: x.branch}
 			wanted.wave, _ = scope.place(target)
 			if err := scope.fill(wanted, target); err != nil {
 				x.errors = append(x.errors, wanted.failed(err))
@@ -99,21 +109,22 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 	return x
 }
 
-func (c *Compiled) changeDigest(upstream *v1alpha1.Upstream) string {
-	parts := sets.New(digestOf(upstream))
-	for _, entry := range c.entries {
-		parts.Insert(digestOf(entry.template))
+// Wants reports whether a variant has the spec that the set wants for its destination. It reads no source.
+func (x *Expansion) Wants(variant *v1alpha1.PackageVariant) bool {
+	i := slices.IndexFunc(x.children, func(c *child) bool { return *c.spec.Downstream == destination(variant) })
+	if i < 0 {
+		return false
 	}
-	if len(c.overrides) > 0 {
-		parts.Insert(digestOf(c.spec.Overrides))
-	}
-	return digest(sets.List(parts)...)
+	want := x.children[i].spec
+	want.Upstream = x.children[i].upstreamFor(variant, ArrivalsOf(variant))
+	return hasSpec(variant, want)
 }
 
-// Wants reports whether a variant has the spec that the set wants for its destination.
-func (x *Expansion) Wants(variant *v1alpha1.PackageVariant) bool {
-	return slices.ContainsFunc(x.children, func(c *child) bool { return *c.spec.Downstream == destination(variant) && c.hasSpec(variant) })
-}
+// FollowsBranch reports whether new children are pinned to the commit at which the others took the upstream, unless that is its head.
+func (x *Expansion) FollowsBranch() bool { return x.branch != "" }
+
+// Templates returns the snapshot that the newest release refers to.
+func (x *Expansion) Templates() Snapshot { return x.templates }
 
 // place returns the index of a target's wave, and its labels. A listed target has those of its repository.
 func (s expander) place(t target) (int, labels.Set) {
@@ -180,9 +191,6 @@ func (s expander) fill(wanted *child, t target) error {
 	}
 	if errs := validateSpec(wanted.spec); len(errs) > 0 {
 		return fmt.Errorf("%s makes an invalid variant: %w", wanted.entry.at, errs.ToAggregate())
-	}
-	if s.spec.Rollout != nil {
-		wanted.digest = wanted.spec.Digest()
 	}
 	if len(s.checks) > 0 {
 		wanted.variables = variables

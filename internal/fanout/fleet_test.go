@@ -1,6 +1,8 @@
 package fanout_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +26,7 @@ import (
 var upstreamV1 = &porch.PackageRevision{
 	ObjectMeta: metav1.ObjectMeta{Name: "bp.app.v1", Namespace: "ns", Labels: map[string]string{"tier": "gold"}},
 	Spec:       porch.RevisionSpec{Repository: "bp", PackageName: "app", WorkspaceName: "v1", Revision: 1},
+	Status:     porch.RevisionStatus{SelfLock: &porch.Lock{Git: &porch.GitLock{Commit: strings.Repeat("1", 40)}}},
 }
 
 func decode[T any](t testing.TB, text string) (value T) {
@@ -82,15 +85,21 @@ type fleet struct {
 	created  int
 	agents   *agents
 	now      time.Time
+	// history is kept as it is stored, so every plan is one after a restart.
+	history   []byte
+	snapshots map[string][]byte
+	// sources are the digests of ConfigMaps by name.
+	sources map[string]string
 }
 
 func newFleet(t testing.TB, spec string, repositories ...string) *fleet {
 	return &fleet{t: t, set: newSet(t, spec), in: inputs(repos(repositories...)), children: map[string]*v1alpha1.PackageVariant{},
+		history: []byte("{}"), snapshots: map[string][]byte{}, sources: map[string]string{},
 		agents: &agents{objects: map[string]map[string]any{}}, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 }
 
 func (f *fleet) edit(spec string)                { f.set.Spec = newSet(f.t, spec).Spec }
-func (f *fleet) register(repositories ...string) { f.in = inputs(repos(repositories...)) }
+func (f *fleet) register(repositories ...string) { f.in.List = inputs(repos(repositories...)).List }
 func (f *fleet) names() []string                 { return slices.Sorted(maps.Keys(f.children)) }
 
 func (f *fleet) expand() *fanout.Expansion {
@@ -100,7 +109,13 @@ func (f *fleet) expand() *fanout.Expansion {
 }
 
 func (f *fleet) plan() fanout.Plan {
-	return f.expand().Plan(f.set, fanout.Observed{
+	expansion, history := f.expand(), &fanout.History{}
+	require.NoError(f.t, json.Unmarshal(f.history, history))
+	f.snapshots[expansion.Templates().Digest] = expansion.Templates().Data
+	return expansion.Plan(f.set, fanout.Observed{
+		History: history, Targets: f.in, Blind: f.agents.err != nil,
+		Source:   func(ref v1alpha1.ObjectReference) (string, error) { return f.sources[ref.Name], nil },
+		Snapshot: func(digest string) ([]byte, error) { return f.snapshots[digest], nil },
 		Children: slices.Collect(maps.Values(f.children)),
 		Other:    func(name string) *v1alpha1.PackageVariant { return f.others[name] },
 		Health:   f.agents,
@@ -108,10 +123,17 @@ func (f *fleet) plan() fanout.Plan {
 	})
 }
 
-// step carries out one plan, and returns the children whose spec it wrote.
+// step carries out one plan, and returns the children that it gave a release.
 func (f *fleet) step() (written []string) {
 	plan := f.plan()
-	for _, write := range plan.Writes {
+	require.NoError(f.t, plan.Unserved)
+	var err error
+	f.history, err = json.Marshal(plan.History)
+	require.NoError(f.t, err)
+	needed := plan.Snapshots(slices.Collect(maps.Values(f.children)))
+	maps.DeleteFunc(f.snapshots, func(digest string, _ []byte) bool { return !needed.Has(digest) })
+	f.set.Status.Releases = plan.History.Summary()
+	for i, write := range slices.Concat(plan.Upkeep, plan.Writes) {
 		variant := write.Variant(f.set)
 		if old := write.Existing; old != nil {
 			variant.UID, variant.Generation, variant.Status = old.UID, old.Generation, old.Status
@@ -120,7 +142,7 @@ func (f *fleet) step() (written []string) {
 			f.created++
 			variant.UID = types.UID(fmt.Sprint(f.created))
 		}
-		if !write.MetadataOnly {
+		if i >= len(plan.Upkeep) {
 			variant.Generation++
 			written = append(written, write.Name)
 		}
@@ -153,8 +175,9 @@ func (f *fleet) publish(names ...string) {
 	for _, name := range names {
 		child := f.children[name]
 		if digest := child.Spec.Digest(); child.Status.Published == nil || child.Status.Published.SpecDigest != digest {
-			child.Status.Published = &v1alpha1.PublishedRevision{
-				Name: fmt.Sprint(name, ".", child.Generation), Commit: fmt.Sprintf("%040d", child.Generation), Time: metav1.NewTime(f.now), SpecDigest: digest,
+			child.Status.Rollback, child.Status.Published = nil, &v1alpha1.PublishedRevision{
+				Revision: cmp.Or(child.Status.Published, &v1alpha1.PublishedRevision{}).Revision + 1,
+				Name:     fmt.Sprint(name, ".", child.Generation), Commit: fmt.Sprintf("%040d", child.Generation), Time: metav1.NewTime(f.now), SpecDigest: digest,
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 )
@@ -17,14 +19,32 @@ type Observed struct {
 	Other func(name string) *v1alpha1.PackageVariant
 	// Health is what checks read. Without it, no check passes.
 	Health HealthSource
-	// Now is the time of the observation, for soaks.
+	// Blind is true while what the checks read is out of reach, so that no news proves nothing.
+	Blind bool
+	// Now is the time of the observation, for soaks, timeouts and windows.
 	Now time.Time
+
+	// History is what the last plan left, or nil.
+	History *History
+	// Source returns the digest of an object's snapshot. Without it, no source is pinned.
+	Source func(v1alpha1.ObjectReference) (digest string, err error)
+	// Snapshot and Targets serve to give a new target an earlier release.
+	Snapshot func(digest string) ([]byte, error)
+	Targets  Inputs
+	// UpstreamGone is true if the expansion has a remembered upstream, which no further child can take.
+	UpstreamGone bool
 }
 
 // Plan says what a set does next, and how far it is.
 type Plan struct {
-	// Writes are the children to create or change now.
+	// History must be stored, with the snapshots that it and the writes refer to, before anything is written.
+	History *History
+	// Begins is true if its newest release is new.
+	Begins bool
+	// Writes are the children to give a release now.
 	Writes []Write
+	// Upkeep changes only the metadata and the pacing of others. It comes first, since it may hold a draft.
+	Upkeep []Write
 	// Deletions says what happens to the children that the set no longer wants.
 	Deletions Deletions
 	// Counts describe the children before the writes.
@@ -38,8 +58,14 @@ type Plan struct {
 	Errors []*TargetError
 	// Failing are the failing children. Those that halt the rollout come first.
 	Failing []Report
-	// Halted is true when a failing child stops the rollout.
-	Halted bool
+	// Halted is true when the rollout is stopped: by a failing child or, with EmptyWave, because Wave has no target.
+	Halted, EmptyWave bool
+	// Failed is true when the newest release has failed, and RollingBack once the set has ordered its rollback.
+	Failed, RollingBack bool
+	// Unserved says why a new target cannot be given an earlier release.
+	Unserved error
+	// WakeAt is when the plan may next change with no event, or zero.
+	WakeAt time.Time
 	// Excused counts the failing children that the rollout goes on without, as maxFailures allows.
 	Excused int
 	// Awaiting are the children that have published the change and have yet to pass a check.
@@ -48,28 +74,6 @@ type Plan struct {
 	Readings *Readings
 	// Waiting is the child that best explains why the set is not finished, if there is one.
 	Waiting *Report
-}
-
-// Write is a child to apply.
-type Write struct {
-	// Existing is the child as it was observed, or nil for a new one.
-	Existing *v1alpha1.PackageVariant
-	// MetadataOnly is true when the child already has the wanted spec.
-	MetadataOnly bool
-	// Name of the child.
-	Name string
-
-	wanted       *child
-	earlierSpecs string
-}
-
-// Variant returns the object to apply.
-func (w Write) Variant(set *v1alpha2.PackageVariantSet) *v1alpha1.PackageVariant {
-	variant := w.wanted.variant(set, w.Name)
-	if w.earlierSpecs != "" {
-		variant.Annotations[v1alpha2.EarlierSpecsAnnotation] = w.earlierSpecs
-	}
-	return variant
 }
 
 // Report is the health of one child.
@@ -83,12 +87,15 @@ type Report struct {
 // Plan compares the expansion with the children that exist. The set is of the generation that was
 // expanded; its annotations and status may be newer. Honouring spec.suspend is up to the caller.
 func (x *Expansion) Plan(set *v1alpha2.PackageVariantSet, observed Observed) Plan {
-	plan := Plan{Errors: slices.Clone(x.errors)}
+	plan := Plan{Errors: slices.Clone(x.errors), History: observed.History.clone()}
 	existing, unwanted := x.byDestination(observed.Children)
-	names := newNamer(set, observed)
+	if set.Spec.Rollout == nil {
+		observed.Source = nil // A change to a source reaches every child at once.
+	}
+	names, sources := newNamer(set, observed), newPinner(observed.Children, observed.Source)
 	members := make([]*member, 0, len(x.children))
 	for _, wanted := range x.children {
-		m, err := pair(wanted, existing[*wanted.spec.Downstream], names)
+		m, err := pair(wanted, existing[*wanted.spec.Downstream], names, sources)
 		if err != nil {
 			plan.Errors = append(plan.Errors, wanted.failed(err))
 			continue
@@ -102,19 +109,7 @@ func (x *Expansion) Plan(set *v1alpha2.PackageVariantSet, observed Observed) Pla
 	slices.SortStableFunc(members, func(a, b *member) int { return cmp.Compare(a.wave, b.wave) })
 	markMoved(members, unwanted)
 
-	if set.Spec.Rollout == nil {
-		plan.describe(members)
-		plan.scheduleAll(members)
-	} else {
-		rollout := x.examineWaves(set, &plan, members, observed)
-		plan.describe(members)
-		rollout.schedule()
-	}
-	for _, m := range members {
-		if m.Updated && !m.hasMetadata(set, m.existing) {
-			plan.Writes = append(plan.Writes, m.write())
-		}
-	}
+	x.newRollout(set, &plan, members, observed, sources).run(unwanted)
 	plan.Deletions = x.guard(set, obsolete(unwanted, plan.Errors), members)
 	return plan
 }
@@ -163,15 +158,25 @@ func markMoved(members []*member, unwanted []*v1alpha1.PackageVariant) {
 	}
 }
 
-func (p *Plan) describe(members []*member) {
-	p.Counts = count(members, int32(len(p.Errors)))
-	for _, m := range members {
-		if m.Failing {
-			p.Failing = append(p.Failing, m.Report)
-		} else if m.shipped() && m.checked != passed {
-			p.Awaiting = append(p.Awaiting, m.Report)
+// Snapshots returns the digests that the plan's history, its writes and the children refer to.
+func (p *Plan) Snapshots(children []*v1alpha1.PackageVariant) sets.Set[string] {
+	digests := sets.New[string]()
+	add := func(sources []v1alpha1.PinnedSource) {
+		for _, source := range sources {
+			digests.Insert(source.Digest)
 		}
 	}
+	for _, r := range p.History.Releases {
+		digests.Insert(r.Templates)
+		add(r.Sources)
+	}
+	for _, w := range slices.Concat(p.Upkeep, p.Writes) {
+		add(w.wanted.spec.Release.PinnedSources())
+	}
+	for _, variant := range children {
+		add(variant.Spec.Release.PinnedSources())
+	}
+	return digests.Delete("")
 }
 
 func count(members []*member, badTargets int32) v1alpha2.Counts {

@@ -5,55 +5,106 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 )
 
-// scheduleAll gives the change to every child of a set that has no rollout.
-func (p *Plan) scheduleAll(members []*member) {
-	p.Waiting = first(members, func(m *member) bool { return m.leaving() || m.Updated && !m.Ready })
-	for _, m := range members {
-		if !m.Updated && !m.leaving() {
-			p.Writes = append(p.Writes, m.write())
-		}
-	}
-}
-
-// rollout chooses the children that get the change now. A child has the change when its spec is the wanted
-// one, so a restart and a second change need no special case. Status keeps only what the children
-// cannot tell: since when each wave is healthy, and whether the last rollout has finished.
+// rollout chooses the children that get the newest release now. A child has it when its spec and its sources
+// are the wanted ones. A set with no spec.rollout has one wave, and only a rollback halts it.
 type rollout struct {
 	*Expansion
-	plan *Plan
-	last v1alpha2.RolloutStatus
-	now  time.Time
+	set      *v1alpha2.PackageVariantSet
+	rules    *v1alpha2.Rollout
+	observed Observed
+	now      time.Time
+	last     v1alpha2.RolloutStatus
+	sources  pinner
 	// members are ordered by wave.
-	members []*member
-	waves   []*wave
+	members       []*member
+	byDestination map[v1alpha1.Downstream]*member
+	waves         []*wave
+
+	plan    *Plan
+	history *History
+	// culprit is the failure that has failed the newest release, or nil.
+	culprit *failure
+	// windowCloses is set inside a window, and windowOpens outside one.
+	windowCloses, windowOpens time.Time
+	branchCommits             map[string]map[int]string
 }
 
-// examineWaves runs the checks, which may find more of the members failing.
-func (x *Expansion) examineWaves(set *v1alpha2.PackageVariantSet, plan *Plan, members []*member, observed Observed) *rollout {
-	r := &rollout{x, plan, *cmp.Or(set.Status.Rollout, &v1alpha2.RolloutStatus{}), observed.Now, members, groupWaves(members, plan.Errors)}
-	examiner := newExaminer(x.compiled.checks, observed.Health)
-	for _, w := range r.waves {
-		w.resume(r.last.Waves, digestOf(set.Spec.Rollout.Checks))
-		w.examine(examiner)
+func (x *Expansion) newRollout(set *v1alpha2.PackageVariantSet, plan *Plan, members []*member, observed Observed, sources pinner) *rollout {
+	r := &rollout{
+		Expansion: x, set: set, rules: cmp.Or(set.Spec.Rollout, &v1alpha2.Rollout{}), observed: observed, now: observed.Now,
+		last: *cmp.Or(set.Status.Rollout, &v1alpha2.RolloutStatus{}), sources: sources,
+		members: members, byDestination: make(map[v1alpha1.Downstream]*member, len(members)), waves: groupWaves(members, plan.Errors),
+		plan: plan, history: plan.History, branchCommits: map[string]map[int]string{},
 	}
-	plan.Readings = examiner.readings
+	for _, m := range members {
+		r.byDestination[*m.spec.Downstream] = m
+	}
+	r.windowCloses, r.windowOpens = x.compiled.windows.at(r.now)
 	return r
 }
 
-func (r *rollout) schedule() {
-	p, current := r.plan, r.currentWave()
+func (r *rollout) paced() bool { return r.set.Spec.Rollout != nil }
+
+// run judges the children and the release, and plans the writes. strays are the children that no target asks for.
+func (r *rollout) run(strays []*v1alpha1.PackageVariant) {
+	r.examine()
+	r.noteRelease()
+	r.timeOut()
+	r.noteFailures(strays)
+	r.describe()
+	current := r.currentWave()
+	r.noteProgress(current)
+	if r.paced() {
+		r.describeWaves(current)
+	} else {
+		r.plan.Waiting = first(r.members, func(m *member) bool { return m.leaving() || m.Updated && !m.Ready })
+	}
+	admitted := r.admitted(current)
+	r.noteDelivery(admitted)
+	r.write(admitted)
+}
+
+// describe counts the children, and lists those that are failing, the culprit first.
+func (r *rollout) describe() {
+	p := r.plan
+	p.Counts = count(r.members, int32(len(p.Errors)))
+	for _, m := range r.members {
+		if m.Failing {
+			p.Failing = append(p.Failing, m.Report)
+		} else if m.shipped() && m.checked != passed {
+			p.Awaiting = append(p.Awaiting, m.Report)
+		}
+	}
+	for _, f := range r.history.latest().Failures {
+		if !f.Waived && r.byDestination[f.Downstream] == nil && r.history.latest().State != v1alpha2.ReleaseGood {
+			p.Failing = append(p.Failing, r.reportOf(f))
+		}
+	}
+	if r.culprit != nil {
+		p.Failed, p.RollingBack = true, r.history.latest().RollingBack
+		p.haltOn(r.reportOf(*r.culprit))
+	}
+}
+
+func (p *Plan) haltOn(culprit Report) {
+	if i := slices.Index(p.Failing, culprit); i >= 0 {
+		p.Failing[0], p.Failing[i] = p.Failing[i], p.Failing[0]
+	}
+	p.Halted = true
+}
+
+func (r *rollout) describeWaves(current *wave) {
+	p := r.plan
 	p.Rollout = &v1alpha2.RolloutStatus{}
 	for _, w := range r.waves {
 		p.Rollout.Waves = append(p.Rollout.Waves, w.WaveStatus)
-	}
-	finished := r.finished()
-	if finished || current == nil && len(r.members) > 0 {
-		p.Rollout.FinishedDigest = r.digest
 	}
 	if current == nil {
 		return
@@ -63,62 +114,70 @@ func (r *rollout) schedule() {
 	p.Waiting = cmp.Or(
 		first(unfinished, func(m *member) bool { return m.leaving() || m.Updated && !m.Ready }),
 		first(unfinished, func(m *member) bool { return m.Updated }))
-	rolledBack := first(r.members, func(m *member) bool { return m.Updated && m.rolledBack() })
-	if culprit := cmp.Or(rolledBack, first(unfinished, func(m *member) bool { return m.Updated && m.Failing })); culprit != nil {
-		p.Halted = true
-		i := slices.Index(p.Failing, *culprit)
-		p.Failing[0], p.Failing[i] = p.Failing[i], p.Failing[0]
+	if culprit := first(unfinished, func(m *member) bool { return m.Updated && m.Failing }); culprit != nil && !p.Halted {
+		p.haltOn(*culprit)
 	}
+	if current.empty() && !p.Halted {
+		p.Halted, p.EmptyWave = true, true
+	}
+	if !r.windowOpens.IsZero() && !p.Halted && slices.ContainsFunc(r.members, r.awaitsWindow) {
+		p.Rollout.NextWindowAt = &metav1.Time{Time: r.windowOpens}
+	}
+}
 
-	for _, m := range filter(r.members, (*member).reverts) {
-		p.Writes = append(p.Writes, m.write())
-	}
+// awaitsWindow is true for a child that has yet to publish a change which may only be made inside a window.
+func (r *rollout) awaitsWindow(m *member) bool {
 	switch {
-	case rolledBack != nil: // a person has refused the change
-	case finished:
-		r.admit(filter(r.members, func(m *member) bool { return !m.shipped() && !m.Failing }))
-	case p.Halted: // the change may be the fix of a child that fails without it
-		r.admit(filter(unfinished, func(m *member) bool { return m.Updated || m.Failing }))
-	default:
-		r.admit(unfinished)
+	case r.history.latest().State == v1alpha2.ReleaseGood:
+		return false
+	case m.Updated:
+		return !r.proven(m) && !m.arrivals.Last().Back && !m.shipped()
 	}
+	return !r.goesBack(m)
 }
 
-// currentWave times every wave, and returns the first that holds the later ones, or nil.
-func (r *rollout) currentWave() (current *wave) {
-	failures, allowed := 0, r.scaled(r.compiled.spec.Rollout.MaxFailures, 0)
-	for _, w := range r.waves {
-		failures += len(w.failures())
-		w.excused = failures <= allowed
-		w.clock(r.now)
-		if current != nil {
-			continue
-		}
-		if w.excused {
-			r.plan.Excused = failures
-		}
-		holdsAChange := func(m *member) bool { return m.wave >= int(w.Number) && !m.Updated }
-		if !w.healthy() || slices.ContainsFunc(r.members, holdsAChange) && w.soaks(r.compiled.soak, r.now) {
-			current = w
-		}
+// admitted returns the members that get the newest release now.
+func (r *rollout) admitted(current *wave) []*member {
+	lacking := filter(r.members, func(m *member) bool { return !m.Updated && !m.leaving() })
+	var admitted []*member
+	switch {
+	case len(lacking) == 0 || r.observed.UpstreamGone:
+		return nil
+	case r.culprit != nil:
+		admitted = filter(lacking, r.mayRetry)
+	case !r.paced():
+		return lacking
+	case r.history.latest().State == v1alpha2.ReleaseGood:
+		return r.fillPlaces(filter(r.members, func(m *member) bool { return !m.shipped() && !m.Failing }))
+	case r.plan.Halted: // the change may be the fix of a child that fails without it
+		admitted = r.fillPlaces(filter(current.unfinished(), func(m *member) bool { return m.Updated || m.Failing }))
+	case current != nil:
+		admitted = r.fillPlaces(current.unfinished())
 	}
-	return current
+	if !r.windowOpens.IsZero() {
+		admitted = nil
+	}
+	return append(filter(lacking, r.goesBack), filter(admitted, func(m *member) bool { return !r.goesBack(m) })...)
 }
 
-// finished is true when the set's own change is through, so that all there is to do is to serve new targets.
-func (r *rollout) finished() bool {
-	return r.digest != "" && r.last.FinishedDigest == r.digest && !slices.ContainsFunc(r.members, func(m *member) bool { return m.moved || m.outdated() && !m.withdraws() })
+// mayRetry is true for a child on which the release has failed, and that may recover with what it lacks.
+func (r *rollout) mayRetry(m *member) bool {
+	f := m.failure
+	if f == nil || f.Waived || m.wave > f.Wave {
+		return false
+	}
+	return m.existing == nil || !m.hasFiles() || !m.rolledBack() && !r.history.latest().RollingBack
 }
 
-// admit gives the change to those of the members that lack it, as far as those that have it leave places.
-func (r *rollout) admit(members []*member) {
-	places := max(r.scaled(r.compiled.spec.Rollout.MaxInFlight, int(r.plan.Counts.Desired)), 1)
+// fillPlaces returns those of the members that lack the change, as far as those that have it leave places.
+func (r *rollout) fillPlaces(members []*member) (admitted []*member) {
+	places := max(r.scaled(r.rules.MaxInFlight, len(r.members)), 1)
 	var queue []*member
 	for _, m := range members {
 		switch {
 		case m.Updated && m.takesPlace():
 			places--
-		case !m.Updated && !m.leaving() && !m.reverts():
+		case !m.Updated && !m.leaving() && !r.goesBack(m):
 			queue = append(queue, m)
 		}
 	}
@@ -130,8 +189,9 @@ func (r *rollout) admit(members []*member) {
 			}
 			places--
 		}
-		r.plan.Writes = append(r.plan.Writes, m.write())
+		admitted = append(admitted, m)
 	}
+	return admitted
 }
 
 // rank puts first the children that an earlier change left unfinished,
@@ -146,13 +206,22 @@ func (m *member) rank() int {
 	return 2
 }
 
+func (r *rollout) allowedFailures() int { return r.scaled(r.rules.MaxFailures, 0) }
+
 // scaled turns a count, or a percentage of the set, into a count.
 func (r *rollout) scaled(limit *intstr.IntOrString, unset int) int {
 	if limit == nil {
 		return unset
 	}
-	scaled, _ := intstr.GetScaledValueFromIntOrPercent(limit, int(r.plan.Counts.Desired), false) // Compile has checked it
+	scaled, _ := intstr.GetScaledValueFromIntOrPercent(limit, len(r.members)+len(r.plan.Errors), false) // Compile has checked it
 	return scaled
+}
+
+// wakeAt asks for a plan at a time when it may change with no event.
+func (r *rollout) wakeAt(at time.Time) {
+	if at.After(r.now) && (r.plan.WakeAt.IsZero() || at.Before(r.plan.WakeAt)) {
+		r.plan.WakeAt = at
+	}
 }
 
 func first(members []*member, matches func(*member) bool) *Report {

@@ -20,7 +20,7 @@ import (
 var ringed = []string{"a1 ring=canary,stage=early", "b1 stage=early", "b2 stage=early", "b3 stage=early", "c1", "c2"}
 
 func release(version, maxInFlight string) string {
-	return fmt.Sprintf(`targets: [{repositorySelector: {}, template: {labels: {version: %s}}}],
+	return fmt.Sprintf(`targets: [{repositorySelector: {}, template: {packageContext: {data: {version: %s}}}}],
 		rollout: {waves: [{matchLabels: {ring: canary}}, {matchLabels: {stage: early}}], maxInFlight: %s}`, version, maxInFlight)
 }
 
@@ -112,20 +112,20 @@ func TestWhatHoldsLaterWaves(t *testing.T) {
 }
 
 func TestMovedPackageStaysUntilItsWave(t *testing.T) {
-	f := newFleet(t, release("v1", "null"), "a1 ring=canary", "c1").settle()
+	f := newFleet(t, release("v1", "null"), "a1 ring=canary", "b1 stage=early", "c1").settle()
 	f.set.Spec.Targets[0].Template.Downstream = &v1alpha2.DownstreamTemplate{Package: "moved"}
 	f.step()
 	f.step()
 	assert.Contains(t, f.names(), "set-c1-app")
 	f.publish("set-a1-moved")
-	assert.Equal(t, []string{"set-a1-moved", "set-c1-moved"}, f.settle().names())
+	assert.Equal(t, []string{"set-a1-moved", "set-b1-moved", "set-c1-moved"}, f.settle().names())
 }
 
 func TestRolloutsUnderRandomEvents(t *testing.T) {
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		f, version := newFleet(t, release("v0", "2"), ringed...).settle(), "v0"
-		has := func(name string) bool { return f.children[name].Spec.Labels["version"] == version }
+		has := func(name string) bool { return f.children[name].Spec.PackageContext.Data["version"] == version }
 		for step := range 60 {
 			switch name := f.names()[random.IntN(len(ringed))]; random.IntN(12) {
 			case 0:

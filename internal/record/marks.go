@@ -16,7 +16,7 @@ import (
 // The marks in a Kptfile that describe one revision, and never pass to another.
 var (
 	// Markers are the annotations that say where a revision came from.
-	Markers  = []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, v1alpha1.MergedAnnotation}
+	Markers  = []string{v1alpha1.MarkerAnnotation, v1alpha1.RebasedAnnotation, v1alpha1.MergedAnnotation, v1alpha1.RollbackAnnotation}
 	ownGates = []string{v1alpha1.PendingGate, v1alpha1.MergeConflictGate}
 )
 
@@ -137,4 +137,9 @@ func withoutRenderStatus(text string) (string, error) {
 		}
 		return nil
 	})
+}
+
+// HasPlaceholders reports whether files have a record's stand-in for the value of a Secret.
+func HasPlaceholders(files krm.Files) bool {
+	return slices.ContainsFunc(files.Paths(), func(name string) bool { return strings.Contains(files[name], placeholderPrefix) })
 }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
+	"github.com/pkgvar/pkgvar/internal/revisions/rollback"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/testenv"
 )
@@ -28,9 +30,12 @@ func shipped(s *testenv.Space) {
 	s.Await("pv", v1alpha1.ConditionPublished, metav1.ConditionTrue, "")
 }
 
-// highest returns the files of the package's highest published revision.
+// highest returns the content of the package's highest published revision, with its Kptfile as a digest of its meaning.
 func highest(s *testenv.Space) krm.Files {
-	return s.Files(plan.Survey(s.Variant("pv"), s.Revisions()).Latest.Name)
+	content, err := record.Content(s.Files(rollback.Numbered(s.Revisions())[0].Name))
+	require.NoError(s, err)
+	content[krm.KptfileName] = krm.Digest(krm.Files{krm.KptfileName: content[krm.KptfileName]})
+	return content
 }
 
 func rollBack(s *testenv.Space) result { return pkgvar(s, nil, "rollback", "--variant", "pv", "--yes") }
@@ -61,7 +66,13 @@ func TestRollback(t *testing.T) {
 	t.Run("ends at once after a revert", endsAtOnceAfterARevert)
 	t.Run("spares a child that has not published the change", sparesAChildThatHasNotPublishedTheChange)
 	t.Run("a hotfix does not end a rollback", aHotfixDoesNotEndARollback)
-	t.Run("refuses a copy that its pipeline would change", refusesACopyThatItsPipelineWouldChange)
+	t.Run("runs the pipeline once", runsThePipelineOnce)
+	t.Run("keeps the edits, which are in the fix too", keepsTheEdits)
+	t.Run("holds through a change that alters no file, until a resume", holdsUntilAResume)
+	t.Run("ends when the source is mended", endsWhenTheSourceIsMended)
+	t.Run("goes further back with --to", goesFurtherBack)
+	t.Run("finishes one that was cut short", finishesOneThatWasCutShort)
+	t.Run("takes back a change to one site only there", takesBackOneSitesChange)
 	t.Run("needs a choice and an earlier revision", needsAChoiceAndAnEarlierRevision)
 }
 
@@ -79,6 +90,7 @@ func holdsUntilTheSpecChanges(t *testing.T) {
 	require.Equal(t, 0, done.code, done.err)
 	s.Stalled("pv", v1alpha1.ReasonRolledBack)
 	assert.Equal(t, good, highest(s))
+	assert.Regexp(t, `Stalled  edge/app  from bp.app.v2  runs app/v1\n`, pkgvar(s, nil, "status").out)
 	assert.Equal(t, generation, s.Variant("pv").Generation)
 	assert.Len(t, plan.Survey(s.Variant("pv"), s.Revisions()).Owned, 3, "deletionPolicy covers the copy")
 	assert.Contains(t, rollBack(s).out, "rolled back already", "a second run must not return to the bad release")
@@ -160,13 +172,146 @@ func aHotfixDoesNotEndARollback(t *testing.T) {
 	assert.Len(t, s.Revisions(), 4)
 }
 
-func refusesACopyThatItsPipelineWouldChange(t *testing.T) {
+func runsThePipelineOnce(t *testing.T) {
 	growing := testenv.Starlark("[r['data'].update(size=r['data']['size'] + '+') for r in ctx.resource_list['items'] if r['metadata']['name'] == 'app' and 'data' in r]")
-	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{Pipeline: testenv.Mutators(growing)})
-	refused := rollBack(s)
-	assert.Equal(t, 2, refused.code)
-	assert.Contains(t, refused.err, "changes app.yaml")
-	assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published}, s.Lifecycles())
+	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{Pipeline: testenv.Mutators(growing)})
+	// v1alpha1 renders a draft again when it is proposed, so there the files cannot be known in advance.
+	if got := rollBack(s); got.code == 0 {
+		assert.Equal(t, good, highest(s))
+	} else {
+		assert.Contains(t, got.err, "changes app.yaml")
+		assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published}, s.Lifecycles())
+	}
+}
+
+func appData(s *testenv.Space) map[string]string { return s.Doc("app.yaml").GetDataMap() }
+
+func keepsTheEdits(t *testing.T) {
+	for name, withdrawn := range map[string]bool{"by derivation": false, "when the bad upstream has been deleted": true} {
+		t.Run(name, func(t *testing.T) {
+			s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+			s.Publish("hotfix", krm.Files{"app.yaml": strings.Replace(highest(s)["app.yaml"], "size: s", "size: xl", 1)})
+			if withdrawn {
+				s.SetLifecycle("bp.app.v2", porch.DeletionProposed)
+				require.NoError(t, s.Client.Delete(s.Context(), s.Revision("bp.app.v2")))
+			}
+			got := rollBack(s)
+			require.Equal(t, 0, got.code, got.err)
+			s.Stalled("pv", v1alpha1.ReasonRolledBack)
+			assert.Equal(t, map[string]string{"version": "1", "size": "xl"}, appData(s))
+
+			releaseVersion(s, "3")
+			moveToVersion(s, "3")
+			shipped(s)
+			assert.Equal(t, map[string]string{"version": "3", "size": "xl"}, appData(s))
+			assert.NotContains(t, s.Files(s.Newest().Name)[krm.KptfileName], v1alpha1.RollbackAnnotation)
+		})
+	}
+}
+
+func holdsUntilAResume(t *testing.T) {
+	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+	assert.Contains(t, pkgvar(s, nil, "resume", "--variant", "pv").out, "Nothing to resume")
+	require.Equal(t, 0, rollBack(s).code)
+	s.Release("same", krm.Files{"app.yaml": testenv.App("2", "s")})
+	for _, change := range []func(*v1alpha1.PackageVariantSpec){
+		func(spec *v1alpha1.PackageVariantSpec) { spec.Annotations = map[string]string{"incident": "42"} },
+		func(spec *v1alpha1.PackageVariantSpec) { spec.Injectors = []v1alpha1.Injector{{Name: "unused"}} },
+		func(spec *v1alpha1.PackageVariantSpec) { spec.Upstream.WorkspaceName = "same" },
+	} {
+		s.Change("pv", change)
+		s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	}
+	assert.Equal(t, 1, pkgvar(s, strings.NewReader("n\n"), "resume", "--variant", "pv").code)
+	require.Equal(t, 0, pkgvar(s, nil, "resume", "--variant", "pv", "--yes").code)
+	s.Ready("pv")
+	assert.Equal(t, "2", appData(s)["version"])
+}
+
+func endsWhenTheSourceIsMended(t *testing.T) {
+	t.Parallel()
+	s := env.NewSpace(t)
+	s.Begin(requiredPoint)
+	url := func(s *testenv.Space) string { return s.Doc("point.yaml").GetDataMap()["url"] }
+	s.Source("site", map[string]string{"url": "good"})
+	s.CreateVariant("pv", v1alpha1.PackageVariantSpec{Injectors: []v1alpha1.Injector{{Name: "site"}}})
+	shipped(s)
+	s.Source("site", map[string]string{"url": "bad"})
+	testenv.Expect(s, "bad", url)
+	shipped(s)
+	require.Equal(t, 0, rollBack(s).code)
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	assert.Equal(t, "good", url(s))
+
+	s.Source("site", map[string]string{"url": "mended"})
+	testenv.Expect(s, "mended", url)
+	s.Ready("pv")
+}
+
+func goesFurtherBack(t *testing.T) {
+	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+	releaseVersion(s, "3")
+	moveToVersion(s, "3")
+	shipped(s)
+	require.Equal(t, 0, rollBack(s).code)
+	assert.Equal(t, "2", appData(s)["version"])
+	assert.Regexp(t, `(?s)4 +Current .*app/v2 +edge.app.rollback-1 \(back to edge.app.packagevariant-2\)\n3 +RolledBack .*app/v3.*\n1 +Earlier .*app/v1`,
+		pkgvar(s, nil, "history", "--variant", "pv").out)
+
+	assert.Contains(t, pkgvar(s, nil, "rollback", "--variant", "pv", "--to", "9", "--yes").err, "does not exist")
+	got := pkgvar(s, nil, "rollback", "--variant", "pv", "--to", "1", "--yes")
+	require.Equal(t, 0, got.code, got.err)
+	s.Recheck("pv")
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	assert.Equal(t, good, highest(s), "the spec's release is still held")
+}
+
+func finishesOneThatWasCutShort(t *testing.T) {
+	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+	revisions := s.Revisions()
+	left := rollback.NewDraft(rollback.Numbered(revisions)[1], rollback.Mark("edge.app.packagevariant-1", "a+b"), revisions, 0)
+	s.Create(left)
+	assert.False(t, testenv.Publishable(s.Revision(left.Name)))
+	require.Equal(t, 0, rollBack(s).code)
+	assert.Equal(t, good, highest(s))
+	assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published, porch.Published}, s.Lifecycles())
+}
+
+func takesBackOneSitesChange(t *testing.T) {
+	for name, change := range map[string]func(*testenv.Space){
+		"of the set": func(s *testenv.Space) {
+			s.Kubectl("", "patch", "packagevariantset", "all", "--type=json", "-p", `[{"op":"add","path":"/spec/targets/0/template/packageContext","value":{"data":{"a":"bad"}}}]`)
+		},
+		"of a source": func(s *testenv.Space) { s.Source("site", map[string]string{"a": "bad"}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := beginFleet(t, requiredPoint)
+			s.Source("site", map[string]string{"a": "good"})
+			s.Kubectl("", "patch", "packagevariantset", "all", "--type=json", "-p", `[{"op":"add","path":"/spec/targets/1/template","value":{"injectors":[{"name":"other"}]}}]`)
+			s.Source("other", map[string]string{"a": "good"})
+			north, south := s.At("edge", "north"), s.At("edge", "south")
+			approve := func(north, south int) {
+				s.Eventually(func(s *testenv.Space) {
+					pkgvar(s, nil, "approve", "all", "--yes")
+					require.Len(s, rollback.Numbered(s.At("edge", "north").Revisions()), north)
+					require.Len(s, rollback.Numbered(s.At("edge", "south").Revisions()), south)
+					require.Regexp(s, `^RELEASE.*\n\d +Good`, pkgvar(s, nil, "history", "all").out)
+				})
+			}
+			approve(1, 1)
+			releaseVersion(s, "2")
+			s.Kubectl("", "patch", "packagevariantset", "all", "--type=merge", "-p", `{"spec":{"upstream":{"workspaceName":"v2"}}}`)
+			approve(2, 2)
+			good := highest(north)
+			change(s)
+			approve(3, 2)
+
+			got := pkgvar(s, nil, "rollback", "all", "--yes")
+			assert.Contains(t, got.out, "Rolled back 1 of 1", got.err)
+			assert.Equal(t, good, highest(north))
+			assert.Equal(t, "2", appData(south)["version"])
+		})
+	}
 }
 
 func needsAChoiceAndAnEarlierRevision(t *testing.T) {
@@ -175,7 +320,7 @@ func needsAChoiceAndAnEarlierRevision(t *testing.T) {
 	require.Equal(t, 0, pkgvar(s, nil, "approve", "all", "--yes").code)
 	nothing := pkgvar(s, nil, "rollback", "all", "--yes")
 	assert.Equal(t, 0, nothing.code, nothing.err)
-	assert.Contains(t, nothing.out, "all-edge-north: its package has no earlier revision")
+	assert.Contains(t, nothing.out, "all-edge-north: its package has no earlier release")
 }
 
 func endsAtOnceAfterARevert(t *testing.T) {
@@ -208,11 +353,16 @@ func sparesAChildThatHasNotPublishedTheChange(t *testing.T) {
 			got := pkgvar(s, nil, "rollback", "all", "--yes")
 			assert.Contains(t, got.out, "Rolled back 1 of 1", got.err)
 			assert.Equal(t, "2", north.Doc("app.yaml").GetDataMap()["version"])
-			if rollout != "null" {
-				s.Kubectl("", "wait", "packagevariantset/all", "--for=condition=Stalled")
-				assert.Contains(t, pkgvar(s, nil, "approve", "all", "--yes").out, "all-edge-north has been rolled back")
+			s.Await("all-edge-south", v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonHeld)
+			assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published}, south.Lifecycles(), "the draft of the failed release is withdrawn")
+
+			s.Eventually(func(s *testenv.Space) { assert.Contains(s, pkgvar(s, nil, "resume", "all", "--yes").out, "Resumed release 3") })
+			for _, site := range []*testenv.Space{north, south} {
+				testenv.Expect(site, "3", func(s *testenv.Space) string { return appData(s)["version"] })
 			}
-			assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published, porch.Draft}, south.Lifecycles())
+			assert.Contains(t, pkgvar(s, nil, "rollback", "all", "--to", "7").err, "remembers no release 7")
+			assert.Contains(t, pkgvar(s, nil, "rollback", "all", "--to", "1", "--yes").out, "Rolled back 2 of 2")
+			assert.Contains(t, highest(south)["app.yaml"], `version: "1"`)
 		})
 	}
 }

@@ -40,7 +40,7 @@ targets:
   template: {labels: {team: dns}}
 rollout:
   waves: [{matchLabels: {ring: canary}}]
-  checks: [{apiVersion: v1, kind: ConfigMap, nameExpr: repository.name}]
+  checks: [{apiVersion: v1, kind: ConfigMap, nameExpr: repository.name, healthyExpr: "true"}]
 `), &set.Spec))
 	s.Create(set)
 	s.Ready("all-canary-app")
@@ -51,10 +51,10 @@ func showsWaves(t *testing.T) {
 	s := beginWaves(t)
 	s.At("canary", "app").Ship("all-canary-app")
 	s.Eventually(func(s *testenv.Space) {
-		assert.Regexp(s, `^set NS/all  Reconciling  1/2 ready, 1 published
+		assert.Regexp(s, `^set NS/all  Reconciling  1/2 ready, 1 published  release 1 RollingOut
 │ RollingOut: wave 1 is rolling out: .+
 ├─ wave 1  RollingOut  1/1 updated, 1 published, 0 healthy
-│  └─ variant all-canary-app  Published  canary/app  from bp.app.v1
+│  └─ variant all-canary-app  Published  canary/app  from bp.app.v1  runs app/v1
 │     │ AwaitingHealth: target .+: ConfigMap "canary" does not exist
 │     └─ revision canary.app.packagevariant-1  Published  v1
 └─ wave 2  Waiting  0/1 updated, 0 published, 0 healthy

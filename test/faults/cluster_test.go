@@ -86,10 +86,18 @@ func (o objects) Version(context.Context, string, v1alpha1.ObjectReference) (str
 }
 
 func (o objects) Get(_ context.Context, _ string, ref v1alpha1.ObjectReference) (*unstructured.Unstructured, error) {
+	return answer(o.world, "get source", func() (*unstructured.Unstructured, error) { return o.sourceObject(ref), nil })
+}
+
+func (w *world) sourceObject(ref v1alpha1.ObjectReference) *unstructured.Unstructured {
 	source := &unstructured.Unstructured{}
-	return source, o.perform("get source", func() error {
-		return source.UnmarshalJSON(fmt.Appendf(nil, `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q},"data":{"url":"s%d"}}`, ref.Name, o.source))
-	})
+	require.NoError(w, source.UnmarshalJSON(fmt.Appendf(nil, `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q},"data":{"url":"s%d"}}`, ref.Name, w.source)))
+	return source
+}
+
+// Load serves the set's snapshots.
+func (o objects) Load(_ context.Context, _ string, _ types.UID, digest string) ([]byte, error) {
+	return answer(o.world, "get snapshot", func() ([]byte, error) { return o.snapshots[digest], nil })
 }
 
 func (w *world) addVariant(variant *v1alpha1.PackageVariant) {

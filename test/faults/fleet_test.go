@@ -2,6 +2,7 @@ package faults
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -31,12 +33,14 @@ type fleet struct {
 	*world
 	set      *v1alpha2.PackageVariantSet
 	subjects map[string]*subject
+	history  *fanout.History
 	// contested is true once a rival has existed, whose package the set may have to adopt.
 	contested bool
 }
 
 func runFleet(t *testing.T, seed uint64, on setting) {
 	f := newFleet(t, seed, on)
+	f.reconcileSet()
 	for range fleetSteps {
 		f.step()
 	}
@@ -66,7 +70,6 @@ func newFleet(t *testing.T, seed uint64, on setting) *fleet {
 	f.setTargets(sites...)
 	f.changeTemplate()
 	f.restart()
-	f.reconcileSet()
 	return f
 }
 
@@ -145,23 +148,59 @@ func (f *fleet) toggleRival() {
 }
 
 func (f *fleet) reconcileSet() {
-	compiled, mistakes := fanout.Compile(f.set)
-	require.Empty(f, mistakes)
 	var repositories []metav1.PartialObjectMetadata
 	for _, site := range sites {
-		repository := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: site.Repo, Labels: map[string]string{"site": site.Repo}}}
-		repository.SetGroupVersionKind(fanout.RepositoryKind)
-		repositories = append(repositories, repository)
+		repositories = append(repositories, labelled(fanout.RepositoryKind, site.Repo, map[string]string{"site": site.Repo}))
 	}
-	var observed fanout.Observed
+	plan := f.planSet(repositories, nil)
+	require.Empty(f, plan.Errors)
+	for _, write := range plan.Writes {
+		wanted := write.Variant(f.set)
+		arrival := fanout.ArrivalsOf(wanted).Last()
+		waitsForNoWave := arrival.Back || arrival.Earlier || write.Existing == nil && f.set.Status.Releases[0].State == v1alpha2.ReleaseGood
+		if *wanted.Spec.Downstream == sites[1] && !waitsForNoWave && !f.runs(sites[1], wanted.Spec) {
+			f.checkOnBranch(sites[0], wanted.Spec)
+		}
+	}
+	f.carryOut(plan)
+}
+
+func labelled(kind schema.GroupVersionKind, name string, labels map[string]string) metav1.PartialObjectMetadata {
+	object := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}
+	object.SetGroupVersionKind(kind)
+	return object
+}
+
+// planSet plans for some targets, and stores the history, the snapshots and the status.
+func (f *fleet) planSet(targets []metav1.PartialObjectMetadata, health fanout.HealthSource) fanout.Plan {
+	compiled, mistakes := fanout.Compile(f.set)
+	require.Empty(f, mistakes)
+	in := fanout.Inputs{Upstream: &porchapi.PackageRevision{}, List: testfiles.Lister(namespace, targets)}
+	expansion := compiled.Expand(in)
+	f.snapshots[expansion.Templates().Digest] = expansion.Templates().Data
+	observed := fanout.Observed{
+		History: f.history, Targets: in, Health: health, Now: time.Now(),
+		Snapshot: func(digest string) ([]byte, error) { return f.snapshots[digest], nil },
+		Source: func(ref v1alpha1.ObjectReference) (string, error) {
+			snapshot := fanout.SnapshotOfSource(ref, f.sourceObject(ref))
+			f.snapshots[snapshot.Digest] = snapshot.Data
+			return snapshot.Digest, nil
+		},
+	}
 	for _, name := range f.living() {
 		if name != rivalName {
 			observed.Children = append(observed.Children, f.subjects[name].variant)
 		}
 	}
-	plan := compiled.Expand(fanout.Inputs{Upstream: &porchapi.PackageRevision{}, List: testfiles.Lister(namespace, repositories)}).Plan(f.set, observed)
-	require.Empty(f, plan.Errors)
-	for _, write := range plan.Writes {
+	plan := expansion.Plan(f.set, observed)
+	require.NoError(f, plan.Unserved)
+	f.history, f.set.Status.Rollout, f.set.Status.Releases = plan.History, plan.Rollout, plan.History.Summary()
+	f.note("the set is in wave %d of release %d, which is %s", plan.Wave, f.set.Status.Releases[0].Number, f.set.Status.Releases[0].State)
+	return plan
+}
+
+func (f *fleet) carryOut(plan fanout.Plan) {
+	for _, write := range slices.Concat(plan.Upkeep, plan.Writes) {
 		f.applyChild(write.Variant(f.set))
 	}
 	for _, child := range plan.Deletions.Now {
@@ -171,14 +210,14 @@ func (f *fleet) reconcileSet() {
 }
 
 func (f *fleet) applyChild(wanted *v1alpha1.PackageVariant) {
-	if *wanted.Spec.Downstream == sites[1] && len(f.set.Spec.Targets[0].Repositories) == len(sites) && !f.runs(sites[1], wanted.Spec) {
-		f.checkOnBranch(sites[0], wanted.Spec)
-	}
 	if f.focus(wanted.Name); f.variant == nil {
 		f.addVariant(wanted)
 	}
-	f.editSpec(func(spec *v1alpha1.PackageVariantSpec) { *spec = wanted.Spec })
-	if f.variant.Generation == 1 {
+	if f.variant.Generation == 0 || !reflect.DeepEqual(f.variant.Spec, wanted.Spec) {
+		f.editSpec(func(spec *v1alpha1.PackageVariantSpec) { *spec = wanted.Spec })
+		f.note("  %s has the order %+v", f.name, wanted.Spec.Release)
+	}
+	if f.variant.Annotations = wanted.Annotations; f.variant.Generation == 1 {
 		f.lagging = nil
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
@@ -56,6 +57,7 @@ func (w *world) loseCluster(subjects ...*subject) {
 // loseCluster has the set make its children again.
 func (f *fleet) loseCluster() {
 	f.set.UID += "-restored"
+	f.history, f.set.Status = nil, v1alpha2.PackageVariantSetStatus{}
 	for name, s := range f.subjects {
 		if name != rivalName {
 			s.variant, s.lagging = nil, nil

@@ -70,7 +70,8 @@ type world struct {
 
 	served    *v1alpha1.PackageVariant // what the running pass was given
 	lives     int
-	source    int // the version and the content of the injected ConfigMap
+	source    int               // the version and the content of the injected ConfigMap
+	snapshots map[string][]byte // the set's, by digest
 	counter   int
 	faulty    bool
 	crashed   bool
@@ -104,7 +105,7 @@ func newEmptyWorld(t *testing.T, seed uint64, on setting) *world {
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), faulty: true, published: map[string]bool{}, leftOnBranch: map[v1alpha1.Downstream]bool{}}
 	w.version, w.migrated, w.unrendered = on.version, map[string]bool{}, map[string]string{}
 	w.migratedAtStart, w.registrations = on.onV1Alpha2, map[string]int{}
-	w.inDatabase = on.databaseCache
+	w.inDatabase, w.snapshots = on.databaseCache, map[string][]byte{}
 	render := func(_ context.Context, files krm.Files) (krm.Files, error) {
 		if strings.Contains(files[krm.KptfileName], "image: "+brokenImage) {
 			return nil, errors.New("function failure")
@@ -235,7 +236,7 @@ func (w *world) restartOn(api bothAPIs) {
 	store := w.connect(api)
 	store.OnWait(w.whileTheControllerWaits)
 	w.crashed, w.events, w.objectEvents, w.lagging = false, nil, nil, nil
-	w.control = &variant.Reconciler{Cluster: cluster{w}, Surroundings: surroundings{w}, Objects: objects{w}, Store: store, AllowPublish: true}
+	w.control = &variant.Reconciler{Cluster: cluster{w}, Surroundings: surroundings{w}, Objects: objects{w}, Snapshots: objects{w}, Store: store, AllowPublish: true}
 	w.resync()
 }
 

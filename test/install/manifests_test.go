@@ -83,6 +83,7 @@ func TestRolesGrantExactlyThis(t *testing.T) {
 		"packagevariants/status.config.porch.kpt.dev":    "patch",
 		"packagevariantsets.config.porch.kpt.dev":        "get list watch",
 		"packagevariantsets/status.config.porch.kpt.dev": "patch",
+		"releasesnapshots.config.porch.kpt.dev":          "create delete get list patch",
 		"repositories.config.porch.kpt.dev":              "get list watch",
 		"packagerevisions.porch.kpt.dev":                 "create delete get list patch watch",
 		"packagerevisionresources.porch.kpt.dev":         "get patch",
@@ -120,6 +121,9 @@ func TestRolesForPeopleGrantExactlyThis(t *testing.T) {
 	want["packagerevisions.porch.kpt.dev"] = "create delete get list patch watch"
 	want["packagerevisions/approval.porch.kpt.dev"] = "patch"
 	assert.Equal(t, want, rights(t, only("pkgvar-approver")))
+	want["packagerevisionresources.porch.kpt.dev"] = "get patch"
+	want["packagevariants.config.porch.kpt.dev"], want["packagevariantsets.config.porch.kpt.dev"] = "get list patch watch", "get list patch watch"
+	assert.Equal(t, want, rights(t, only("pkgvar-operator")))
 }
 
 func TestPublishAddsOneRightAndOneFlag(t *testing.T) {

@@ -44,9 +44,9 @@ func TestRolloutHaltsInTheSecondWave(t *testing.T) {
 
 	release(`repository.name == 'b2' ? 'fail("broken")' : 'x = 2'`)
 	s.await(v1alpha2.ReasonRolloutHalted, "wave 2", childIn("b2"), v1alpha1.ReasonRenderFailed)
-	testenv.Expect(s.Space, v1alpha2.Counts{Desired: 12, Updated: 6, Ready: 5, Published: 5, Failing: 1},
-		func(s *testenv.Space) v1alpha2.Counts { return readSet(s).Status.Counts })
 	s.recheck()
+	assert.EqualValues(t, []int32{12, 6, 1}, []int32{s.status().Desired, s.status().Updated, s.status().Failing})
+	assert.Equal(t, v1alpha2.ReleaseFailed, s.status().Releases[0].State)
 	assert.EqualValues(t, 2, s.status().CurrentWave)
 	for name := range strings.FieldsSeq(third) {
 		assert.EqualValues(t, 1, s.Variant(childIn(name)).Generation, name)

@@ -585,6 +585,50 @@ spec:
                   - conditionType
                   type: object
                 type: array
+              release:
+                description: Release is written by a set, to pace its child.
+                properties:
+                  hold:
+                    description: Hold says why the child may have no draft that could
+                      be published.
+                    type: string
+                  publishBefore:
+                    description: PublishBefore is when the set's window closes. The
+                      controller publishes nothing later.
+                    format: date-time
+                    type: string
+                  rollBackTo:
+                    description: RollBackTo is the number of the package's revision
+                      whose release the controller publishes again.
+                    format: int64
+                    type: integer
+                  sources:
+                    description: Sources fix the data of the objects that the child
+                      reads, until its wave takes newer data.
+                    items:
+                      description: PinnedSource is the data that an object had in
+                        a release.
+                      properties:
+                        apiVersion:
+                          description: APIVersion of the object.
+                          type: string
+                        digest:
+                          description: Digest identifies the data. It is empty if
+                            the object was absent.
+                          type: string
+                        kind:
+                          description: Kind of the object.
+                          type: string
+                        name:
+                          description: Name of the object.
+                          type: string
+                      required:
+                      - apiVersion
+                      - kind
+                      - name
+                      type: object
+                    type: array
+                type: object
               resources:
                 description: Resources are templates of resources to add to the package.
                 items:
@@ -1063,23 +1107,26 @@ spec:
                   type: object
                 type: array
               rollback:
-                description: Rollback is what pkgvar rollback last published, until
-                  the variant publishes again.
+                description: Rollback is the package's last rollback, until the variant
+                  publishes again.
                 properties:
                   copied:
                     description: Copied is the name of the earlier revision.
                     type: string
                   ended:
                     description: Ended is true once the variant has moved on, so that
-                      returning to that spec and upstream does not bring the rollback
-                      back.
+                      wanting that again does not bring the rollback back.
                     type: boolean
                   name:
-                    description: Name of the copy.
+                    description: Name of the revision.
                     type: string
+                  revision:
+                    description: Revision is the number of the earlier revision.
+                    format: int64
+                    type: integer
                   wish:
-                    description: Fingerprint identifies the spec and the upstream
-                      for which the variant leaves the package alone.
+                    description: Fingerprint identifies what was taken back. The variant
+                      leaves the package alone while it wants that.
                     type: string
                 required:
                 - copied

@@ -2148,9 +2148,8 @@ spec:
                       type: object
                     type: array
                   finishedDigest:
-                    description: |-
-                      FinishedDigest identifies the upstream and the templates of a rollout that has finished.
-                      While the set has no other change, a new target waits for no wave.
+                    description: 'FinishedDigest is only read: in a set that has no
+                      releases yet, it identifies a rollout that has finished.'
                     type: string
                   nextWindowAt:
                     description: NextWindowAt is when a window next opens, while none

@@ -23,6 +23,8 @@ import (
 type Draft struct {
 	// Name of the revision.
 	Name string
+	// Notice is what the variant says of its last write, or "".
+	Notice string
 
 	variant    *v1alpha1.PackageVariant
 	set        *v1alpha2.PackageVariantSet // nil for a variant that has none
@@ -126,7 +128,7 @@ func (c *Cluster) inspect(ctx context.Context, variant *v1alpha1.PackageVariant,
 	if blockers := slices.Concat(gateBlockers(revision), outdated, reverts); len(blockers) > 0 {
 		return finding{held: &Held{Name: revision.Name, Blockers: blockers}}
 	}
-	draft := &Draft{Name: revision.Name, variant: variant, set: set, key: porch.KeyOf(revision), digest: krm.Digest(files), head: pkg.Head}
+	draft := &Draft{Name: revision.Name, Notice: noticeOf(variant), variant: variant, set: set, key: porch.KeyOf(revision), digest: krm.Digest(files), head: pkg.Head}
 	if pkg.Latest != nil {
 		draft.base, draft.baseNumber = pkg.Latest.Name, pkg.Latest.Spec.Revision
 	}
@@ -164,7 +166,7 @@ func (c *Cluster) Publish(ctx context.Context, drafts []Draft, report func(Draft
 
 // publish has the store judge the gates and the branch, as it does for the controller.
 func (c *Cluster) publish(ctx context.Context, draft Draft, stale *staleCheck) error {
-	revisions, err := c.withPushes(ctx, draft.variant)
+	revisions, err := c.porch.WithPushes(ctx, porch.AsCommand(draft.variant))
 	if err != nil {
 		return err
 	}

@@ -82,18 +82,31 @@ func readyBlockers(variant *v1alpha1.PackageVariant) []Blocker {
 	return blockers
 }
 
-func setBlockers(set *v1alpha2.PackageVariantSet) []Blocker {
-	var blockers []Blocker
+// noticeOf returns what a variant's last write kept, dropped or masked, or "".
+func noticeOf(variant *v1alpha1.PackageVariant) string {
+	if notice := meta.FindStatusCondition(variant.Status.Conditions, v1alpha1.ConditionNotice); notice != nil && notice.Status == metav1.ConditionTrue {
+		return notice.Message
+	}
+	return ""
+}
+
+func failureBlockers(set *v1alpha2.PackageVariantSet) (blockers []Blocker) {
 	for _, failure := range set.Status.Failures {
 		blockers = append(blockers, Blocker{failure.Reason, failure.Name + ": " + failure.Message})
 	}
+	return blockers
+}
+
+func setBlockers(set *v1alpha2.PackageVariantSet) []Blocker {
+	blockers := failureBlockers(set)
 	if held := set.Status.HeldDeletions; held != nil {
 		blockers = append(blockers, Blocker{v1alpha2.ReasonDeletionHeld, fmt.Sprintf("%d held; to delete them, run: %s", held.Count, held.Command)})
 	}
 	return blockers
 }
 
-func revisionBlockers(revision *porchapi.PackageRevision) []Blocker {
+// revisionBlockers takes what else holds a draft whose gates are met.
+func revisionBlockers(revision *porchapi.PackageRevision, holds []Blocker) []Blocker {
 	switch gates := gateBlockers(revision); {
 	case revision.Spec.Lifecycle == porchapi.DeletionProposed:
 		return []Blocker{{reasonDeletionProposed, "its deletion waits for approval"}}
@@ -101,6 +114,8 @@ func revisionBlockers(revision *porchapi.PackageRevision) []Blocker {
 		return nil
 	case len(gates) > 0:
 		return gates
+	case len(holds) > 0:
+		return holds
 	}
 	return []Blocker{{reasonAwaitingApproval, "every gate is True"}}
 }

@@ -8,7 +8,6 @@ import (
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/engine"
-	"github.com/pkgvar/pkgvar/internal/porch"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -40,20 +39,6 @@ func (c *Cluster) revertBlockers(ctx context.Context, variant *v1alpha1.PackageV
 		return blockers, nil, nil
 	}
 	return blockers, request.Published.Files, nil
-}
-
-// withPushes returns the live revisions of a variant's package, after a look for a push to its branch that Porch does not show.
-func (c *Cluster) withPushes(ctx context.Context, variant *v1alpha1.PackageVariant) ([]porchapi.PackageRevision, error) {
-	command := *variant
-	command.UID = "" // so that its scratch draft is not the controller's
-	revisions, err := c.porch.Revisions(ctx, &command, porch.DownstreamKey(variant))
-	if err != nil {
-		return nil, err
-	}
-	if news, err := c.porch.LookForPush(ctx, &command, revisions); err != nil || !news {
-		return revisions, err
-	}
-	return c.porch.Revisions(ctx, &command, porch.DownstreamKey(variant))
 }
 
 // checkNothingSkipped looks at which revision came before the one just published, unless its number tells.

@@ -39,6 +39,9 @@ func (s *staleCheck) blockers(ctx context.Context, variant *v1alpha1.PackageVari
 		}
 		return own, nil
 	}
+	if order := variant.Spec.Release; order != nil && order.Hold != "" && set != nil {
+		return []Blocker{{v1alpha1.ReasonHeld, order.Hold}}, nil
+	}
 	if upstream, checked := variant.Spec.Upstream, variant.Status.Upstream; upstream != nil && upstream.Track != "" && checked != nil {
 		resolved, err := s.resolve(ctx, variant.Namespace, *upstream)
 		if err != nil {
@@ -60,8 +63,8 @@ func (s *staleCheck) setBlockers(ctx context.Context, variant *v1alpha1.PackageV
 		return []Blocker{{reasonDeleting, "the deletion of the set " + set.Name + " has begun"}}, nil
 	case set.Spec.Suspend:
 		return []Blocker{{v1alpha1.ReasonSuspended, "the set " + set.Name + " is suspended"}}, nil
-	case isHaltedByRollback(set):
-		return []Blocker{{v1alpha1.ReasonRolledBack, set.Status.Failures[0].Name + " has been rolled back from this change; fix or revert the set " + set.Name}}, nil
+	case fanout.ArrivalsOf(variant).Last().Earlier:
+		return nil, nil // It is meant to have what its wave runs.
 	}
 	expansion, err := s.expansions.Get(generation{set.UID, set.Generation}, func() (*fanout.Expansion, error) { return s.expand(ctx, set) })
 	switch {
@@ -74,13 +77,6 @@ func (s *staleCheck) setBlockers(ctx context.Context, variant *v1alpha1.PackageV
 		return []Blocker{{reasonStale, "the set " + set.Name + " now wants something else of " + variant.Name + ", and has not passed that on yet"}}, nil
 	}
 	return nil, nil
-}
-
-// isHaltedByRollback reads the first of a set's failures, which is the one that halts it.
-func isHaltedByRollback(set *v1alpha2.PackageVariantSet) bool {
-	ready, failures := meta.FindStatusCondition(set.Status.Conditions, v1alpha1.ConditionReady), set.Status.Failures
-	return ready != nil && ready.ObservedGeneration == set.Generation && ready.Reason == v1alpha2.ReasonRolloutHalted &&
-		len(failures) > 0 && failures[0].Reason == v1alpha1.ReasonRolledBack
 }
 
 // isUpToDate reports whether the controller found that a set has exactly the children that it wants.
@@ -139,4 +135,26 @@ func (s *staleCheck) confirm(ctx context.Context, reviewed *v1alpha1.PackageVari
 		return fmt.Errorf("it is held since its diff was shown: %s", blockers[0])
 	}
 	return err
+}
+
+// holds returns why approve would hold a variant's draft whose gates are met.
+func (s *staleCheck) holds(ctx context.Context, variant *v1alpha1.PackageVariant, set *v1alpha2.PackageVariantSet, revisions []porchapi.PackageRevision) []Blocker {
+	open := plan.Survey(variant, revisions).Open
+	if open == nil || len(plan.UnmetGates(open)) > 0 {
+		return nil
+	}
+	if state, own := stateOf(variant, variant.Spec.Suspend, variant.Status.Conditions); state != Ready {
+		return []Blocker{{own[0].Reason, "it is held until its variant is Ready"}}
+	}
+	blockers, err := s.blockers(ctx, variant, set)
+	if len(blockers) == 0 && err == nil {
+		var draft *porchapi.PackageRevisionResources
+		if draft, err = s.porch.Read(ctx, variant.Namespace, open.Name); err == nil {
+			blockers, _, err = s.revertBlockers(ctx, variant, revisions, draft.Spec.Resources)
+		}
+	}
+	if err != nil {
+		return []Blocker{{reasonNotChecked, "whether it can be approved is not known: " + err.Error()}}
+	}
+	return blockers
 }

@@ -33,6 +33,10 @@ type Set struct {
 	v1alpha2.Counts
 	Upstream *v1alpha1.ResolvedUpstream `json:"upstream,omitempty"`
 	Blockers []Blocker                  `json:"blockers,omitempty"`
+	// Release is the newest.
+	Release *v1alpha2.Release `json:"release,omitempty"`
+	// UnmatchedOverrides are the items of spec.overrides that match no target.
+	UnmatchedOverrides []string `json:"unmatchedOverrides,omitempty"`
 	// Waves are those of a set that has a rollout.
 	Waves    []Wave    `json:"waves,omitempty"`
 	Variants []Variant `json:"variants"`
@@ -48,6 +52,10 @@ type Variant struct {
 	Wave     int       `json:"wave,omitempty"`
 	State    State     `json:"state"`
 	Blockers []Blocker `json:"blockers,omitempty"`
+	// Runs is the git ref of the upstream that the highest published revision comes from. Upstream is what the variant wants.
+	Runs string `json:"runs,omitempty"`
+	// Notice is what its last write kept, dropped or masked.
+	Notice string `json:"notice,omitempty"`
 	// Revisions are the package's highest published one, then the variant's draft or proposal.
 	Revisions []Revision `json:"revisions"`
 }
@@ -73,11 +81,18 @@ func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, erro
 		return Status{}, err
 	}
 	status := Status{Sets: []Set{}, Variants: []Variant{}}
-	revisions, failures := make([][]porchapi.PackageRevision, len(variants)), make([]error, len(variants))
+	revisions, holds, failures := make([][]porchapi.PackageRevision, len(variants)), make([][]Blocker, len(variants)), make([]error, len(variants))
+	stale := &staleCheck{Cluster: c}
+	read := func(index revisionIndex) error {
+		return forEach(ctx, len(variants), func(i int) {
+			revisions[i], failures[i] = c.revisionsOf(ctx, &variants[i], index)
+			holds[i] = stale.holds(ctx, &variants[i], parentOf(&variants[i], sets), revisions[i])
+		})
+	}
 	index, err := c.listRevisions(ctx, selection.Namespace)
 	if err != nil {
 		status.Errors = append(status.Errors, err.Error())
-	} else if err := forEach(ctx, len(variants), func(i int) { revisions[i], failures[i] = c.revisionsOf(ctx, &variants[i], index) }); err != nil {
+	} else if err := read(index); err != nil {
 		return Status{}, err
 	}
 
@@ -92,7 +107,7 @@ func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, erro
 		status.Sets = append(status.Sets, describeSet(&sets[i], selection.Wave))
 	}
 	for i := range variants {
-		variant := describeVariant(&variants[i], revisions[i])
+		variant := describeVariant(&variants[i], revisions[i], holds[i])
 		if failures[i] != nil {
 			status.Errors = append(status.Errors, failures[i].Error())
 		}
@@ -115,13 +130,18 @@ func (c *Cluster) Status(ctx context.Context, selection Selection) (Status, erro
 
 func describeSet(set *v1alpha2.PackageVariantSet, onlyWave int) Set {
 	state, blockers := stateOf(set, set.Spec.Suspend, set.Status.Conditions)
+	var newest *v1alpha2.Release
+	if len(set.Status.Releases) > 0 {
+		newest = &set.Status.Releases[0]
+	}
 	return Set{
+		Release: newest, UnmatchedOverrides: set.Status.UnmatchedOverrides,
 		Namespace: set.Namespace, Name: set.Name, State: state, Counts: set.Status.Counts, Upstream: set.Status.Upstream,
 		Blockers: append(blockers, setBlockers(set)...), Waves: describeWaves(set, onlyWave), Variants: []Variant{},
 	}
 }
 
-func describeVariant(variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision) Variant {
+func describeVariant(variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision, holds []Blocker) Variant {
 	described := Variant{Namespace: variant.Namespace, Name: variant.Name, Upstream: variant.Status.Upstream, Downstream: variant.Spec.Downstream, Revisions: []Revision{}}
 	described.State, described.Blockers = stateOf(variant, variant.Spec.Suspend, variant.Status.Conditions)
 	if described.State == Ready {
@@ -131,16 +151,19 @@ func describeVariant(variant *v1alpha1.PackageVariant, revisions []porchapi.Pack
 		described.Blockers = readyBlockers(variant)
 	}
 	pkg := plan.Survey(variant, revisions)
+	if described.Notice = noticeOf(variant); pkg.Latest != nil {
+		described.Runs = upstreamOf(pkg.Latest)
+	}
 	for _, revision := range []*porchapi.PackageRevision{pkg.Latest, pkg.Open} {
 		if revision != nil {
-			described.Revisions = append(described.Revisions, describeRevision(revision))
+			described.Revisions = append(described.Revisions, describeRevision(revision, holds))
 		}
 	}
 	return described
 }
 
-func describeRevision(revision *porchapi.PackageRevision) Revision {
-	described := Revision{Name: revision.Name, Lifecycle: revision.Spec.Lifecycle, Revision: revision.Spec.Revision, Blockers: revisionBlockers(revision)}
+func describeRevision(revision *porchapi.PackageRevision, holds []Blocker) Revision {
+	described := Revision{Name: revision.Name, Lifecycle: revision.Spec.Lifecycle, Revision: revision.Spec.Revision, Blockers: revisionBlockers(revision, holds)}
 	if metadata := revision.Spec.PackageMetadata; metadata != nil {
 		described.ImportedVersion = metadata.Annotations[kptfile.ImportedVersionAnnotation]
 	}

@@ -53,7 +53,7 @@ func waveState(set *v1alpha2.PackageVariantSet, wave v1alpha2.WaveStatus) State 
 	switch {
 	case wave.SoakEndsAt != nil:
 		return Soaking
-	case current == 0 || wave.Number < current || wave.Healthy == wave.Desired:
+	case current == 0 || wave.Number < current || wave.Healthy == wave.Desired && wave.Number > current:
 		return Done
 	case wave.Number > current:
 		return Waiting
@@ -70,7 +70,7 @@ func healthBlockers(set *v1alpha2.PackageVariantSet, child string) []Blocker {
 	}
 	var blockers []Blocker
 	for _, found := range slices.Concat(set.Status.Failures, set.Status.Rollout.Awaiting) {
-		if found.Name == child && (found.Reason == v1alpha2.ReasonUnhealthy || found.Reason == v1alpha2.ReasonAwaitingHealth) {
+		if found.Name == child && (found.Reason == v1alpha2.ReasonUnhealthy || found.Reason == v1alpha2.ReasonTimedOut || found.Reason == v1alpha2.ReasonAwaitingHealth) {
 			blockers = append(blockers, Blocker{found.Reason, found.Message})
 		}
 	}

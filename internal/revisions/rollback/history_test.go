@@ -30,21 +30,21 @@ func published(names ...string) (revisions []porch.PackageRevision) {
 func TestTheWayBack(t *testing.T) {
 	for _, c := range []struct{ reason, history, previous, last string }{
 		{"a first revision has none", "v1", "", ""},
-		{"whoever made it", "v1 hotfix v2", "hotfix", ""},
-		{"never to what was taken back", "v1 v2 v3 r<v2", "v1", "r"},
-		{"nothing is older than the copied one", "v1 v2 r<v1", "", "r"},
+		{"a release ends with its last edit", "v1 hotfix v2", "hotfix", ""},
+		{"an edit is no release", "v1 v2 hotfix", "v1", ""},
+		{"never to what was taken back", "v1 v2 v3 r<v2", "v2", "r"},
 		{"the copied one is gone", "v2 v3 r<v1", "", "r"},
-		{"a hotfix keeps the rollback", "v1 v2 r<v1 hotfix", "r", "r"},
+		{"a hotfix keeps the rollback", "v1 v2 r<v1 hotfix", "v1", "r"},
 		{"the variant's release ends it", "v1 v2 r<v1 v3", "r", ""},
-		{"a copy of a copy", "v0 v1 v2 r<v1 v3 s<r", "v0", "s"},
+		{"a copy of a copy", "v0 v1 v2 r<v1 v3 s<r", "r", "s"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
 			var previous, last string
 			revisions := published(strings.Fields(c.history)...)
-			if found := rollback.Previous(&v1alpha1.PackageVariant{}, revisions); found != nil {
-				previous = found.Name
+			if found := rollback.Earlier(&v1alpha1.PackageVariant{}, revisions); len(found) > 0 {
+				previous = found[0].Name
 			}
-			if found := rollback.Last(&v1alpha1.PackageVariant{}, revisions); found != nil {
+			if found := rollback.Last(&v1alpha1.PackageVariant{}, revisions, ""); found != nil {
 				last = found.Name
 			}
 			assert.Equal(t, []string{c.previous, c.last}, []string{previous, last})
@@ -54,6 +54,11 @@ func TestTheWayBack(t *testing.T) {
 
 func TestStatusKnowsARollbackThatLostItsAnnotation(t *testing.T) {
 	variant := &v1alpha1.PackageVariant{}
-	variant.Status.Rollback = rollback.Last(variant, published("v1", "v2", "r<v1"))
-	assert.Equal(t, &v1alpha1.Rollback{Name: "r", Copied: "v1", Fingerprint: "fingerprint"}, rollback.Last(variant, published("v1", "v2", "r")))
+	variant.Status.Rollback = rollback.Last(variant, published("v1", "v2", "r<v1"), "")
+	assert.Equal(t, &v1alpha1.Rollback{Name: "r", Copied: "v1", Revision: 1, Fingerprint: "fingerprint"}, rollback.Last(variant, published("v1", "v2", "r"), ""))
+}
+
+func TestTheKptfileKnowsARollbackThatTheClusterHasLost(t *testing.T) {
+	found := rollback.Last(&v1alpha1.PackageVariant{}, published("v1", "v2", "r", "hotfix"), "r/v1/fingerprint")
+	assert.Equal(t, &v1alpha1.Rollback{Name: "r", Copied: "v1", Revision: 1, Fingerprint: "fingerprint"}, found)
 }

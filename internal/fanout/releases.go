@@ -1,0 +1,141 @@
+package fanout
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
+	"github.com/pkgvar/pkgvar/api/v1alpha2"
+)
+
+// noteRelease starts a release when the set wants something new, and keeps the newest one's description current.
+func (r *rollout) noteRelease() {
+	h := r.history
+	if len(h.Releases) == 0 {
+		var highest int64
+		for _, m := range r.members {
+			highest = max(highest, m.arrivals.Last().Release)
+		}
+		h.begin(release{}, highest, r.now)
+		h.Resumed = r.set.Annotations[v1alpha1.ResumeAnnotation]
+		if r.last.FinishedDigest == r.digest && !slices.ContainsFunc(r.members, (*member).outdated) {
+			h.latest().State = v1alpha2.ReleaseGood
+		}
+		h.latest().ChangesFiles = true
+	} else if last := h.latest(); r.wantsNewRelease(last) {
+		r.closeRelease(last)
+		h.begin(inheriting(last), last.Number, r.now)
+		r.plan.Begins = true
+	}
+	latest := h.latest()
+	latest.Digest, latest.Templates, latest.Sources = r.digest, r.templates.Digest, sharedSources(r.members)
+	latest.Upstream, latest.Commit = r.resolved.Name, r.resolved.Commit()
+	if r.branch != "" {
+		latest.BranchCommit = cmp.Or(latest.BranchCommit, r.commitOf(r.branch, 0))
+		latest.Commit = latest.BranchCommit
+	}
+	latest.ChangesFiles = latest.ChangesFiles || slices.ContainsFunc(r.members, func(m *member) bool { return m.moved || m.outdated() && !m.hasFiles() })
+	latest.NoRollback = latest.NoRollback || slices.ContainsFunc(r.members, r.goesBack)
+}
+
+// wantsNewRelease is false for a change to a child that the last release has yet to reach, which then takes that too.
+func (r *rollout) wantsNewRelease(last *release) bool {
+	return last.Digest != r.digest || slices.ContainsFunc(r.members, func(m *member) bool {
+		return (m.outdated() || m.moved) && last.State == v1alpha2.ReleaseGood || m.outdated() && last.hasChanged(m)
+	})
+}
+
+// closeRelease gives a release that is still rolling out its last state, since the children may have finished it since the last plan.
+func (r *rollout) closeRelease(last *release) {
+	if last.State != v1alpha2.ReleaseRollingOut {
+		return
+	}
+	given := filter(r.members, func(m *member) bool { return m.existing != nil && !m.leaving() })
+	faulty := filter(given, func(m *member) bool { return last.hasChanged(m) && m.faulty() })
+	healthy := filter(given, func(m *member) bool { return m.hasPublishedItsSpec() && !m.Failing && m.checked == passed })
+	delivered := last.Delivered > 0 && last.Delivered == len(filter(given, last.hasChanged))
+	switch {
+	case len(faulty) > r.allowedFailures() && r.paced() || slices.ContainsFunc(faulty, (*member).rolledBack):
+		last.State, last.Message = v1alpha2.ReleaseFailed, describeFailure(faulty[0].Name, faulty[0].Reason)
+	// With no rollout nothing waits for the last child, so some never publish.
+	case len(healthy) > 0 && (delivered && len(healthy) == len(given) || !r.paced() && len(faulty) == 0):
+		last.State = v1alpha2.ReleaseGood
+	default:
+		last.State = v1alpha2.ReleaseSuperseded
+	}
+}
+
+func (r *release) hasChanged(m *member) bool { return m.arrivals.Last().Release == r.Number }
+
+// noteDelivery is for closeRelease, which may come before any plan has seen these writes.
+func (r *rollout) noteDelivery(admitted []*member) {
+	latest, updated := r.history.latest(), filter(r.members, func(m *member) bool { return m.Updated })
+	if latest.State != v1alpha2.ReleaseRollingOut || len(updated)+len(admitted) < len(r.members) {
+		latest.Delivered = 0
+	} else {
+		latest.Delivered = len(filter(updated, latest.hasChanged)) + len(admitted)
+	}
+}
+
+// noteProgress records how far the newest release is, given the first wave that it has not passed, or nil.
+func (r *rollout) noteProgress(current *wave) {
+	switch latest := r.history.latest(); {
+	case latest.State != v1alpha2.ReleaseRollingOut:
+	case current != nil:
+		latest.Waves = max(latest.Waves, int(current.Number)-1)
+	case len(r.members) > 0:
+		latest.State = v1alpha2.ReleaseGood
+	}
+}
+
+// proven is true for a child that no release has changed since the last good one.
+func (r *rollout) proven(m *member) bool {
+	good := r.history.lastGood()
+	return good > 0 && m.arrivals.Last().Release <= good
+}
+
+// goesBack is true when the set wants what a child ran before releases that have not all finished well. That needs no wave.
+func (r *rollout) goesBack(m *member) bool {
+	if !m.outdated() {
+		return false
+	}
+	good, wanted := r.history.lastGood(), ""
+	for i, arrival := range m.arrivals {
+		if arrival.Release <= good {
+			break
+		}
+		if wanted == "" {
+			wanted = m.wanted.Digest()
+		}
+		if arrival.Spec == wanted && !r.history.hasFailed(m.arrivals[i+1:].Last().Release) {
+			return true
+		}
+	}
+	return false
+}
+
+// commitOf returns the commit at which the children took a branch, by preference those of one wave, or "".
+func (r *rollout) commitOf(branch string, wave int) (commit string) {
+	if r.branchCommits[branch] == nil {
+		r.branchCommits[branch] = map[int]string{}
+		for _, m := range slices.Backward(r.members) {
+			if taken := m.branchCommit(branch); taken != "" {
+				r.branchCommits[branch][m.wave], r.branchCommits[branch][anyWave] = taken, taken
+			}
+		}
+	}
+	return cmp.Or(r.branchCommits[branch][wave], r.branchCommits[branch][anyWave])
+}
+
+const anyWave = -1
+
+func (m *member) branchCommit(branch string) string {
+	switch {
+	case m.existing == nil || m.existing.Spec.Upstream == nil:
+	case m.arrivals.Last().Branch == branch:
+		return m.existing.Spec.Upstream.Commit
+	case m.existing.Status.Upstream != nil && m.existing.Status.Upstream.Name == branch:
+		return m.existing.Status.Upstream.Commit
+	}
+	return ""
+}
