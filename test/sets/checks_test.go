@@ -13,6 +13,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/cli"
+	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/test/testenv"
@@ -73,9 +74,15 @@ func TestASickSiteHaltsTheRolloutUntilARollbackAndAFix(t *testing.T) {
 	}
 	rollOut("1")
 	rollOut("2") // Every site now has a revision that a rollback could take it to.
+	// A rollback has marks of its own in its Kptfile.
+	content := func(site string) krm.Files {
+		files, err := record.Content(s.Files(s.At(site, "app").Newest().Name))
+		require.NoError(t, err)
+		return files
+	}
 	earlier := map[string]krm.Files{}
 	for site := range strings.FieldsSeq(all) {
-		earlier[site] = s.Files(s.At(site, "app").Newest().Name)
+		earlier[site] = content(site)
 	}
 	expectThirdUntouched := func() {
 		s.recheck()
@@ -99,7 +106,7 @@ func TestASickSiteHaltsTheRolloutUntilARollbackAndAFix(t *testing.T) {
 	s.pkgvar("rollback", "set", "--yes")
 	for site := range strings.FieldsSeq(first + " " + second) {
 		s.NotReady(childIn(site), v1alpha1.ReasonRolledBack)
-		assert.Equal(t, earlier[site], s.Files(s.At(site, "app").Newest().Name), site)
+		assert.Equal(t, earlier[site], content(site), site)
 	}
 	s.run(first+" "+second, "2", "well")
 	s.await(v1alpha2.ReasonRolloutHalted, v1alpha1.ReasonRolledBack)
