@@ -74,6 +74,8 @@ func TestCat(t *testing.T) {
 		"plain/a.yaml": "\uFEFF" + strings.ReplaceAll(configMap, "\n", "\r\n"), "plain/values.yaml": "a: b\n",
 		"overlay/kustomization.yaml": "namePrefix: x-\nresources: [a.yaml]\n", "overlay/a.yaml": configMap, "overlay/unlisted.yaml": configMap,
 		"sops/a.yaml": configMap, "sops/s.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nsops:\n  mac: ENC[AES256_GCM,data:x]\n",
+		"env/kustomization.yaml": "secretGenerator: [{name: s, envs: [s.env]}]\n", "env/s.env": "sops_mac=ENC[AES256_GCM,data:x]\n",
+		"file/kustomization.yaml": "secretGenerator: [{name: s, files: [s.ini]}]\n", "file/s.ini": "[sops]\nmac = ENC[AES256_GCM,data:" + strings.Repeat("x", 99) + "]\n",
 		"broken/a.yaml": configMap, "broken/b.yaml": configMap + "data: [\n",
 		"twice/a.yaml": configMap, "twice/b.yaml": configMap, "empty/README.md": "",
 	})
@@ -84,8 +86,12 @@ func TestCat(t *testing.T) {
 		return run(t, "", append([]string{"cat"}, names...)...)
 	}
 	assert.Equal(t, result{ExitOK, configMap + "---\n" + strings.Replace(configMap, "name: a", "name: x-a", 1), ""}, cat("plain", "overlay"))
-	assert.Equal(t, result{ExitOK, configMap, "warning: " + filepath.Join(dir, "sops") + ": left out Secret \"s\", which SOPS has encrypted\n"}, cat("sops"))
-	for name, want := range map[string]string{"broken": "b.yaml:", "twice": "already registered", "empty": "no resource to apply", "gone": "gone", "plain/a.yaml": "not directory"} {
+	assert.Equal(t, result{ExitOK, configMap, "warning: " + filepath.Join(dir, "sops") + ": left out Secret \"s\", which SOPS has encrypted\n"},
+		run(t, "", "cat", "--skip-encrypted", filepath.Join(dir, "sops")))
+	for name, want := range map[string]string{
+		"broken": "b.yaml:", "twice": "already registered", "empty": "no resource to apply", "gone": "gone", "plain/a.yaml": "not directory",
+		"sops": `encrypted Secret "s"`, "env": `encrypted Secret "s-`, "file": `encrypted Secret "s-`,
+	} {
 		got := cat("plain", name)
 		assert.Equal(t, result{ExitError, "", got.err}, got, "half a stream would be applied")
 		assert.Contains(t, got.err, want)

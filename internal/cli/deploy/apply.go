@@ -2,6 +2,7 @@
 package deploy
 
 import (
+	"encoding/base64"
 	"errors"
 	"io/fs"
 	"os"
@@ -70,12 +71,27 @@ func (a *Applied) add(r *resource.Resource) error {
 		yamlnode.Put(r.YNode(), nil, "metadata", "annotations", key)
 	}
 	text, err := r.AsYAML()
-	if kpt.IsEncrypted(string(text)) {
+	if kpt.IsEncrypted(string(text)) || isGeneratedFromEncrypted(r) {
 		a.Encrypted = append(a.Encrypted, describe(r.YNode(), r.GetNamespace(), r.GetName()))
 	} else {
 		a.Documents = append(a.Documents, string(text))
 	}
 	return err
+}
+
+// isGeneratedFromEncrypted reports whether a secretGenerator has read a file that the agent would have decrypted first.
+func isGeneratedFromEncrypted(r *resource.Resource) bool {
+	if r.GetKind() != "Secret" {
+		return false
+	}
+	for key, value := range r.GetDataMap() {
+		// What is no base64 is for the cluster to refuse.
+		text, _ := base64.StdEncoding.DecodeString(value)
+		if kpt.IsEncrypted(string(text)) || kpt.IsEncrypted(key+"="+string(text)) {
+			return true
+		}
+	}
+	return false
 }
 
 // generated returns a kustomization for a folder that has none.
