@@ -49,6 +49,17 @@ func TestValidateFindsAMalformedPatchInAConfigMap(t *testing.T) {
 	}
 }
 
+func TestValidateFindsAMalformedTemplateInAConfigMap(t *testing.T) {
+	t.Chdir(testfiles.Dir(t, krm.Files{
+		"fleet/a.yaml": siteVariant + "  resources: [{name: a, configMapRef: {name: p, key: bad}}, {name: b, configMapRef: {name: p, key: good}}]\n",
+		"fleet/p.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: p}\ndata:\n  bad: 'kind: Pod'\n" +
+			"  good: '{apiVersion: v1, kind: Pod, metadata: {name: \"{{ team }}\"}}'\n",
+	}))
+	got := run(t, "", "validate", "-f", "fleet")
+	assert.Equal(t, ExitError, got.code)
+	assert.Regexp(t, `^fleet/p.yaml:5: data\[bad\]: line 1: .*\n1 mistake in`, got.out)
+}
+
 func TestValidateAcceptsAGoodFleet(t *testing.T) {
 	got := run(t, listedSites+"---\n"+siteVariant, "validate", "-f", "-", "-o", "json")
 

@@ -54,12 +54,18 @@ func validateResources(at *field.Path, entries []v1alpha1.ResourceTemplate) fiel
 		if entry.Template != "" && entry.ConfigMapRef != nil {
 			errs = append(errs, field.Forbidden(at.Child("configMapRef"), "give either template or configMapRef, not both"))
 		}
-		if _, err := template.Parse(entry.Template); err != nil {
+		if err := CheckTemplate(entry.Template); err != nil {
 			errs = append(errs, field.Invalid(at.Child("template"), field.OmitValueType{}, err.Error()))
 		}
 		errs = append(errs, validateKeyReference(at.Child("configMapRef"), entry.ConfigMapRef)...)
 	}
 	return errs
+}
+
+// CheckTemplate says, with the line, why a text is no template of resources.
+func CheckTemplate(text string) error {
+	_, err := template.Parse(text)
+	return err
 }
 
 func validateLayers(at *field.Path, layers []v1alpha1.LabelLayer) field.ErrorList {

@@ -96,14 +96,23 @@ func (s sources) Get(ref v1alpha1.ObjectReference) (*yaml.RNode, error) {
 // checkSources adds to a variant's mistakes those in the ConfigMaps that it reads.
 func (in *Inputs) checkSources(variant *Variant) {
 	in.checkInjected(variant)
+	for _, entry := range variant.Spec.Resources {
+		in.checkKey(variant, entry.ConfigMapRef, mutate.CheckTemplate)
+	}
 	for _, patch := range variant.Spec.Patches {
-		if patch.ConfigMapRef == nil {
-			continue
-		}
-		for _, doc := range in.definitions(objectKey{apiVersion: "v1", kind: "ConfigMap", name: patch.ConfigMapRef.Name}, variant.Namespace) {
-			key := patch.ConfigMapRef.Key
-			if err := mutate.CheckPatch(yamlnode.Text(doc.node, "data", key), patch.Target); err != nil {
-				variant.Mistakes = append(variant.Mistakes, Mistake{Position{doc.File, yamlnode.Lookup(doc.node, "data", key).Line}, fmt.Sprintf("data[%s]", key), err.Error()})
+		in.checkKey(variant, patch.ConfigMapRef, func(text string) error { return mutate.CheckPatch(text, patch.Target) })
+	}
+}
+
+// checkKey adds to a variant's mistakes what check finds in a ConfigMap's key. ref may be nil.
+func (in *Inputs) checkKey(variant *Variant, ref *v1alpha1.ConfigMapKeyReference, check func(text string) error) {
+	if ref == nil {
+		return
+	}
+	for _, doc := range in.definitions(objectKey{apiVersion: "v1", kind: "ConfigMap", name: ref.Name}, variant.Namespace) {
+		if value := yamlnode.Lookup(doc.node, "data", ref.Key); value != nil {
+			if err := check(yamlnode.Text(value)); err != nil {
+				variant.Mistakes = append(variant.Mistakes, Mistake{Position{doc.File, value.Line}, fmt.Sprintf("data[%s]", ref.Key), err.Error()})
 			}
 		}
 	}
