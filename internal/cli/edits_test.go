@@ -52,6 +52,18 @@ func TestEditsHidesASecretsValues(t *testing.T) {
 	}
 }
 
+func TestEditsShowsThatAHiddenLineChanged(t *testing.T) {
+	e := buildExample(t)
+	testfiles.Write(t, e.dir, krm.Files{
+		"repos/catalog/web/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: key\nstringData:\n  token: upstream-token\n",
+		"repos/catalog/web/app.conf":    "user=me\ntoken=upstream-token\n",
+	})
+	require.Equal(t, ExitOK, e.run("build").code)
+	e.edit("repos/lima/web/secret.yaml", "upstream-token", "site-token")
+	e.edit("repos/lima/web/app.conf", "upstream-token", "site-token")
+	assert.Contains(t, e.run("edits").out, "app.conf: changed in 1 package: lima/web\n  - (hidden)\n  + (hidden)\n")
+}
+
 func TestEditsFailsAPackageThatDoesNotParse(t *testing.T) {
 	const secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: key\nstringData:\n  token: "
 	for _, c := range []struct{ reason, file, text string }{

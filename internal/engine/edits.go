@@ -174,6 +174,9 @@ func describe(change merge.Difference, texts secrets.Texts) Edit {
 	}
 	before, after := texts.HideIn(change.Before), texts.HideIn(change.After)
 	edit.Clean, edit.Local = show(before, after), show(after, before)
+	if edit.Clean+edit.Local == "" && before != change.Before && yamlnode.Equal(before, after) {
+		edit.Clean, edit.Local = secrets.Hidden, secrets.Hidden // The texts differ only in what is hidden.
+	}
 	return edit
 }
 
