@@ -18,3 +18,6 @@ const (
 	// ListedByAnnotation is on one that the package had.
 	ListedByAnnotation = "config.porch.kpt.dev/listed-by"
 )
+
+// LeftOutAnnotation has a line for each file that a package's kustomization did not list when a variant took it over.
+const LeftOutAnnotation = "config.porch.kpt.dev/left-out"

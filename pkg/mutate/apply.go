@@ -56,6 +56,9 @@ type mutation struct {
 	firstIDs map[*resource]resid.ResId
 	// inPlace is true if the files may be the result of an earlier run.
 	inPlace bool
+	// rehearsing is true for a trial of the next run in place, which collects in spent what no longer applies.
+	rehearsing bool
+	spent      []string
 	// variant and sources are set only for Apply, whose steps fill in applied from them.
 	variant *v1alpha1.PackageVariant
 	sources Sources

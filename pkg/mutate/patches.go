@@ -12,6 +12,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/patch"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/template"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
@@ -146,6 +147,9 @@ func (m *mutation) overlay() error {
 	if err == nil && len(again.Changes) > 0 {
 		err = fmt.Errorf("spec.patches undo another of the variant's changes (%s); change that one instead", again.Changes[0])
 	}
+	if err == nil {
+		m.files, err = kustomization.WithoutGone(input, m.files)
+	}
 	return err
 }
 
@@ -154,16 +158,12 @@ func (m *mutation) checkSettled() error {
 	if m.applied.Overlay.IsZero() {
 		return nil
 	}
-	next := &mutation{applied: m.applied, inPlace: true}
-	next.applied.Overlay.Patches = slices.Clone(m.applied.Overlay.Patches)
-	for i := range next.applied.Overlay.Patches {
-		next.applied.Overlay.Patches[i].Optional = true
-	}
+	next := &mutation{applied: m.applied, inPlace: true, rehearsing: true}
 	// A run that fails writes nothing.
 	if again, err := next.run(m.files, next.overlay); err == nil && len(again.Changes) > 0 {
 		return fmt.Errorf("every run in place would change the package again (%s); use pkgvar build, which patches the upstream once", again.Changes[0])
 	}
-	return nil
+	return m.noteSpent(next.spent)
 }
 
 // patchable leaves out what kpt and the variant's other fields keep.
@@ -197,17 +197,20 @@ func (m *mutation) patchMatches(p Patch, part *yaml.Node, name string, change fu
 		return !selector.Matches(r.node, m.firstIDs[r])
 	})
 	if len(matches) == 0 && !p.Optional {
-		return fmt.Errorf("no resource matches %s; correct the patch or set optional (files that SOPS has encrypted are left out)", selector)
+		err := fmt.Errorf("no resource matches %s; correct the patch or set optional (files that SOPS has encrypted are left out)", selector)
+		return m.unlessSpent(err, p.YAML, selector.String())
 	}
 	for _, r := range matches {
 		patched, err := change(r)
 		if err == nil {
 			err = m.checkIdentity(r, patched)
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %s: %w", r.path, r, err)
+		if err == nil {
+			err = m.become(r, patched, name)
+		} else {
+			err = m.unlessSpent(fmt.Errorf("%s: %s: %w", r.path, r, err), p.YAML, krm.DigestNode(r.node))
 		}
-		if err := m.become(r, patched, name); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -262,7 +265,7 @@ func (m *mutation) setImage(image v1alpha1.Image) error {
 		}
 	}
 	if !matched {
-		return errors.New("no container uses this image; correct the name or set optional")
+		return m.unlessSpent(errors.New("no container uses this image; correct the name or set optional"), fmt.Sprint(image))
 	}
 	return nil
 }

@@ -116,6 +116,37 @@ func TestAPatchOrImageThatCannotHoldIsRefused(t *testing.T) {
 	}
 }
 
+func TestAPatchThatDoesNotApplyToItsResultCanRunTwiceInPlace(t *testing.T) {
+	files := pkg("p.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: p, labels: {a: b}}\nspec: {containers: [{name: c, image: i}]}\n")
+	for _, spec := range []string{
+		`patches: [{patch: "{apiVersion: v1, kind: Pod, metadata: {name: p}, $patch: delete}"}]`,
+		`patches: [{target: {name: p}, patch: "[{op: remove, path: /metadata/labels}]"}]`,
+		`patches: [{target: {name: p}, patch: "[{op: replace, path: /metadata/name, value: q}]"}]`,
+		`patches: [{target: {labelSelector: a=b}, patch: "metadata: {labels: {a: c} }"}]`,
+		`images: [{name: i, newName: j}, {name: j, newName: k}]`,
+	} {
+		first, err := mutate.Apply(files, variant(t, spec), nil)
+		require.NoError(t, err, spec)
+		require.NotEmpty(t, first.Changes, spec)
+		second, err := mutate.Apply(first.Files, variant(t, spec), nil)
+		require.NoError(t, err, spec)
+		assert.Empty(t, second.Changes, spec)
+
+		_, err = mutate.Apply(first.Files, variant(t, `patches: [{patch: "{apiVersion: v1, kind: Pod, metadata: {name: slip}, $patch: delete}"}]`), nil)
+		require.ErrorContains(t, err, "no resource matches", spec)
+	}
+}
+
+func TestAFileThatAPatchDeletesLeavesTheKustomizationThatListsIt(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\n"
+	files := pkg("kustomization.yaml", "resources: [base, p.yaml]\n", "p.yaml", strings.Replace(pod, "name: p", "name: q", 1),
+		"base/kustomization.yaml", "resources:\r\n- ./p.yaml\r\n- https://example.com/a.yaml\r\n", "base/p.yaml", pod)
+	got := apply(t, files, variant(t, `patches: [{target: {name: p}, patch: "$patch: delete"}]`)).Files
+	assert.NotContains(t, got, "base/p.yaml")
+	assert.Equal(t, "resources:\r\n- https://example.com/a.yaml\r\n", got["base/kustomization.yaml"])
+	assert.Equal(t, files["kustomization.yaml"], got["kustomization.yaml"])
+}
+
 func TestValidateFindsMalformedPatchesAndImages(t *testing.T) {
 	for spec, want := range map[string]string{
 		`patches: [{}]`:                                  "spec.patches[0].patch: Required",

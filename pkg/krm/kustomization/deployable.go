@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
@@ -111,6 +112,9 @@ func layoutOf(files krm.Files) layout {
 func (l layout) noteUses(dir string, root *yaml.Node) {
 	if yamlnode.Text(root, "kind") == types.ComponentKind {
 		l.used[dir] = true
+	}
+	for name := range strings.Lines(yamlnode.Text(root, "metadata", "annotations", v1alpha1.LeftOutAnnotation)) {
+		l.used[path.Join(dir, strings.TrimSpace(name))] = true
 	}
 	for _, field := range yamlnode.Entries(root) {
 		if !yamlnode.IsList(field.Value) && field.Key.Value != "openapi" || dir == "." && field.Key.Value == resourcesField {

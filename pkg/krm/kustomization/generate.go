@@ -3,6 +3,7 @@ package kustomization
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -38,10 +39,27 @@ func Generate(files krm.Files, variant string) (_ krm.Files, changes []string, _
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := k.file.Set(0, []string{"metadata", "annotations", mark}, yamledit.String(variant)); err != nil {
+	annotate := func(key, value string) error {
+		return k.file.Set(0, []string{"metadata", "annotations", key}, yamledit.String(value))
+	}
+	if err = annotate(mark, variant); err == nil && own != "" {
+		if names := k.leftOut(files); len(names) > 0 {
+			err = annotate(v1alpha1.LeftOutAnnotation, strings.Join(names, "\n"))
+		}
+	}
+	if err != nil {
 		return nil, nil, krm.InFile(name, err)
 	}
 	return k.into(files), []string{name + ": " + change}, nil
+}
+
+// leftOut returns the files that the kustomization's author does not deploy: an example, or a patch that is switched off, looks like any resource.
+func (k kept) leftOut(files krm.Files) []string {
+	listed := map[string]bool{}
+	for _, entry := range k.entries() {
+		listed[pathOf(entry)] = true
+	}
+	return DeployableAmong(files, func(name string) bool { return IsManifest(name) && !listed[name] && !isInTemplatedDir(name) })
 }
 
 // Withdraw returns files without the kustomization that Generate made for a variant, unless somebody has added to it.

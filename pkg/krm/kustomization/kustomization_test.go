@@ -96,6 +96,22 @@ resources:
 	assert.Equal(t, theirs, withdrawn)
 }
 
+func TestWhatUpstreamLeftOutStaysOutUntilSomebodyListsIt(t *testing.T) {
+	files := krm.Files{
+		name: "resources:\n- ./a.yaml\n#patches: [{path: patches/off.yaml}]\n", "a.yaml": resource,
+		"patches/off.yaml": resource, "example.yaml": resource, "templated/extra/a.yaml": templated,
+	}
+	generated, _, err := kustomization.Generate(files, "v")
+	require.NoError(t, err)
+	generated["made.yaml"] = resource
+	_, changes, err := kustomization.Listed(generated, generated)
+	require.NoError(t, err)
+	assert.Equal(t, []string{name + ": listed made.yaml", name + ": listed templated/extra/a.yaml"}, changes)
+
+	generated[name] = strings.Replace(generated[name], "- ./a.yaml\n", "- ./a.yaml\n- example.yaml\n", 1)
+	assert.Contains(t, kustomization.Unlisted(generated)[name], "- example.yaml\n", "the entry is an edit")
+}
+
 func TestAFileThatIsNoKustomizationIsRefusedOrLeftAlone(t *testing.T) {
 	for text, want := range map[string]string{
 		"resources: [\n":      "kustomization.yaml:",

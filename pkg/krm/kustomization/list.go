@@ -181,6 +181,31 @@ func Listed(files, rendered krm.Files) (_ krm.Files, changes []string, _ error) 
 	return files, changes, err
 }
 
+// WithoutGone returns files without the entries, in any kustomization, of files that only before has. kustomize refuses such an entry.
+func WithoutGone(before, files krm.Files) (_ krm.Files, err error) {
+	for _, name := range files.Paths() {
+		if !IsKustomization(name) {
+			continue
+		}
+		k, unreadable := open(files, name)
+		if unreadable != nil {
+			continue
+		}
+		entries := slices.DeleteFunc(k.entries(), func(entry *yaml.Node) bool {
+			listed := path.Join(path.Dir(name), pathOf(entry))
+			_, was := before[listed]
+			_, is := files[listed]
+			return was && !is
+		})
+		if len(entries) < len(k.entries()) {
+			if files, err = k.with(files, entries); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}
+
 // SameEntries reports whether the kustomizations of two packages list the same, in any order.
 func SameEntries(a, b krm.Files) bool {
 	sorted := func(files krm.Files) (names []string) {
