@@ -18,7 +18,7 @@ func main() {
 	// The Kubernetes client logs through klog, and its errors are reported anyway.
 	klog.SetLogger(logr.Discard())
 	collectGarbageLazily()
-	yamledit.Remember(4 << 20)
+	yamledit.Remember(80 << 20)
 	// A closed pipe is then an error like any other, and cuts no build short.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// The first signal lets a command finish its write; a second one ends the process.

@@ -135,6 +135,16 @@ func meaningAndComments(text string) string {
 }
 
 // same reports whether two packages differ in no value, comment or file.
-func same(a, b krm.Files) bool { return maps.Equal(a, b) || len(merge.Differences(a, b)) == 0 }
+func same(a, b krm.Files) bool {
+	if a[krm.KptfileName] != b[krm.KptfileName] {
+		// The two sides of an upgrade need no closer look.
+		first, firstErr := kptfile.Of(a)
+		second, secondErr := kptfile.Of(b)
+		if firstErr == nil && secondErr == nil && first.Lock != nil && second.Lock != nil && first.Lock.Commit != second.Lock.Commit {
+			return false
+		}
+	}
+	return maps.Equal(a, b) || len(merge.Differences(a, b)) == 0
+}
 
 func sameLock(a, b *kptfile.Lock) bool { return a == b || (a != nil && b != nil && a.Same(*b)) }

@@ -30,7 +30,7 @@ func checkKptfile(role string, files krm.Files) error {
 	if _, err := kptfile.Parse(text); err != nil {
 		return fmt.Errorf("the %s package: %w", role, krm.InFile(krm.KptfileName, err))
 	}
-	if file, ok := document.Parse(krm.KptfileName, text); !ok || len(file.Documents) != 1 {
+	if !document.IsOne(krm.KptfileName, text) {
 		return fmt.Errorf("the %s package: the Kptfile must be one YAML document with plain, unique keys", role)
 	}
 	return nil

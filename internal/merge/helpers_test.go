@@ -23,7 +23,7 @@ import (
 
 // The property tests read the same few texts for every seed, and keep next to nothing.
 func TestMain(m *testing.M) {
-	yamledit.Remember(1 << 20)
+	yamledit.Remember(16 << 20)
 	debug.SetGCPercent(400)
 	m.Run()
 }

@@ -85,7 +85,7 @@ func matchOnly(chosen func(name string) bool, base, upstream, local krm.Files, o
 // matchChanged is match, less the files that nobody has changed. Those matter only to a name that both sides may have claimed.
 func matchChanged(base, upstream, local krm.Files, options options) *set {
 	s := matchOnly(func(name string) bool {
-		return name == krm.KptfileName || !sameFile(base, upstream, name) || !sameFile(base, local, name)
+		return !sameFile(base, upstream, name) || !sameFile(base, local, name)
 	}, base, upstream, local, options)
 	claimsName := func(of side) bool {
 		return slices.ContainsFunc(s.Resources, func(r *resource) bool {

@@ -49,6 +49,10 @@ func Upgrade(r Request) (Result, error) {
 	var set *set
 	var renamed []string
 	if cmp.Or(r.Strategy, v1alpha1.ResourceMerge) == v1alpha1.ResourceMerge {
+		if text := r.Upstream[krm.KptfileName]; r.Base[krm.KptfileName] == r.Local[krm.KptfileName] {
+			r.Base, r.Local = r.Base.Clone(), r.Local.Clone()
+			r.Base[krm.KptfileName], r.Local[krm.KptfileName] = text, text
+		}
 		set = matchChanged(r.Base, r.Upstream, r.Local, options{LocalWins: r.LocalWins})
 		renamed = set.followRenames()
 	} else {
@@ -61,10 +65,12 @@ func Upgrade(r Request) (Result, error) {
 			alignName(resource, "data", kpt.ContextPathKey)
 		}
 	}
-	root := rootKptfile(set)
-	alignName(root, "metadata", "name")
-	for _, path := range lockFields {
-		root.Base.Take(root.Local, path...)
+	if set.chosen(krm.KptfileName) {
+		root := rootKptfile(set)
+		alignName(root, "metadata", "name")
+		for _, path := range lockFields {
+			root.Base.Take(root.Local, path...)
+		}
 	}
 	discarded, err := applyStrategy(set, cmp.Or(r.Strategy, v1alpha1.ResourceMerge))
 	if err != nil {

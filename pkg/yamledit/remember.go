@@ -23,10 +23,9 @@ type largeText struct {
 
 var remembered atomic.Pointer[memory]
 
-// Remember makes the process keep the parsed form of the texts that it last read, up to maxBytes of
-// text and the last one that is larger. They take about fifteen times their size. It is for a program
-// that reads one upstream for many variants: a copy of the nodes costs a twentieth of a parse.
-// No result changes. Zero turns it off.
+// Remember makes the process keep the parsed form of the texts that it last read, in about maxBytes of
+// memory, and that of the last one that needs more. It is for a program that reads one upstream for
+// many variants: a copy of the nodes costs a twentieth of a parse. No result changes. Zero turns it off.
 func Remember(maxBytes int) {
 	if maxBytes == 0 {
 		remembered.Store(nil)
@@ -38,8 +37,11 @@ func Remember(maxBytes int) {
 	)})
 }
 
-// cost is a text's length, or more for one of tiny values, whose nodes take a hundred times its size.
-func cost(text string, p parsed) int { return max(len(text), 8*p.nodes) }
+// cost estimates the bytes that a text and its nodes take.
+func cost(text string, p parsed) int {
+	const nodeBytes = 170
+	return 2*len(text) + nodeBytes*p.nodes
+}
 
 func (m *memory) get(text string) (parsed, bool) {
 	if m == nil {

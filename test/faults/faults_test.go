@@ -25,7 +25,7 @@ const (
 
 // Most of a seed's time would go to parsing the same few texts, and to collecting them from a tiny heap.
 func TestMain(m *testing.M) {
-	yamledit.Remember(1 << 20)
+	yamledit.Remember(16 << 20)
 	debug.SetGCPercent(400)
 	m.Run()
 }

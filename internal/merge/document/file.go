@@ -71,10 +71,23 @@ func Parse(name, text string) (*File, bool) {
 	return file, len(file.Documents) >= count
 }
 
+// IsOne reports whether Parse would find one document in a file that is known to be YAML.
+func IsOne(name, text string) bool {
+	if !mayHideSomething(text) && !strings.Contains(text, "---") && !kpt.IsEncrypted(text) {
+		return !isFiller(text)
+	}
+	file, ok := Parse(name, text)
+	return ok && len(file.Documents) == 1
+}
+
+func mayHideSomething(text string) bool {
+	return slices.ContainsFunc([]string{"&", "\r", "\u0085", "\u2028", "\u2029", "\n..."}, func(mark string) bool { return strings.Contains(text, mark) })
+}
+
 // leastDocuments parses a whole text if its parts could hide something: runaway aliases, more values than the limit,
 // or a document that would go missing, since YAML has line breaks that split does not see. Versions of a file share most parts.
 func leastDocuments(text string) (count int, ok bool) {
-	if len(text) <= yamledit.MaxEntries && !slices.ContainsFunc([]string{"&", "\r", "\u0085", "\u2028", "\u2029", "\n..."}, func(mark string) bool { return strings.Contains(text, mark) }) {
+	if len(text) <= yamledit.MaxEntries && !mayHideSomething(text) {
 		return 0, true
 	}
 	whole, err := yamledit.Open(text)

@@ -61,6 +61,9 @@ func Patch(before, after, target string) string {
 }
 
 func merge(base, upstream, local string, touchingClashes bool, resolve func(Clash) string) string {
+	if base == upstream {
+		return local
+	}
 	baseLines := slices.Collect(strings.Lines(base))
 	up, loc := newSide(baseLines, upstream), newSide(baseLines, local)
 	var out strings.Builder
