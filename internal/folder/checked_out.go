@@ -130,18 +130,7 @@ func (r *Repos) CheckVisible(dir string, current, next, upstream *Package) error
 			names = append(names, name)
 		}
 	}
-	check := func(ignoredBy func(string) (string, error)) error {
-		for _, name := range names {
-			rule, err := ignoredBy(path.Join(tree.dir, name))
-			if rule != "" {
-				err = fmt.Errorf("git ignores %s/%s by the rule at %s, so the next checkout would take it for a deletion; change the rule", dir, name, rule)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	check := tree.refuseIgnored(dir, names)
 	if !newRules {
 		return check(tree.checkout.IgnoredBy)
 	}
@@ -151,6 +140,22 @@ func (r *Repos) CheckVisible(dir string, current, next, upstream *Package) error
 		}
 	}
 	return tree.checkout.WithRules(tree.dir, rulesOf(next), names, check)
+}
+
+// refuseIgnored returns a check that git ignores none of these files of the package, which people know as dir.
+func (c checkedOut) refuseIgnored(dir string, names []string) func(ignoredBy func(string) (string, error)) error {
+	return func(ignoredBy func(string) (string, error)) error {
+		for _, name := range names {
+			rule, err := ignoredBy(path.Join(c.dir, name))
+			if rule != "" {
+				err = fmt.Errorf("git ignores %s/%s by the rule at %s, so the next checkout would take it for a deletion; change the rule", dir, name, rule)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 // rulesOf returns a package's own rules for what git ignores.

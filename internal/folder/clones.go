@@ -79,23 +79,26 @@ func (r *Repos) refsOf(folder string) (place, *git.Refs, error) {
 	return at, refs, nil
 }
 
-func (r *Repos) findEnclosing() (place, error) {
-	repos, err := filepath.Abs(r.root.Name())
+func (r *Repos) findEnclosing() (place, error) { return placeAround(&r.git, r.root.Name()) }
+
+// placeAround returns where a folder is in the nearest checkout that holds it.
+func placeAround(reader *git.Reader, dir string) (place, error) {
+	dir, err := filepath.Abs(dir)
 	if err == nil {
-		repos, err = filepath.EvalSymlinks(repos)
+		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
 		return place{}, err
 	}
-	top := repos
+	top := dir
 	for !fileExists(filepath.Join(top, gitDir)) {
 		if top == filepath.Dir(top) {
 			return place{}, nil
 		}
 		top = filepath.Dir(top)
 	}
-	prefix, err := filepath.Rel(top, repos)
-	return place{r.git.Checkout(top), filepath.ToSlash(prefix)}, err
+	prefix, err := filepath.Rel(top, dir)
+	return place{reader.Checkout(top), filepath.ToSlash(prefix)}, err
 }
 
 func fileExists(name string) bool {

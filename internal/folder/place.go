@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/git"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 )
 
 // ErrOccupied is for a folder that holds files and no package.
@@ -70,7 +72,29 @@ func WritePlace(dir string, current, next *Package) (err error) {
 	if err := current.checkUnchanged(now); err != nil {
 		return err
 	}
+	if err := checkResourcesVisible(dir, current, next); err != nil {
+		return err
+	}
 	return updateInPlace(opened.root, current, next)
+}
+
+// checkResourcesVisible refuses a new resource that git would ignore, since every variant would go without it in silence.
+func checkResourcesVisible(dir string, current, next *Package) error {
+	var reader git.Reader
+	defer reader.Close()
+	at, err := placeAround(&reader, dir)
+	tree := checkedOut{at.checkout, at.prefix}
+	if err != nil || tree.ignores() == nil {
+		return err
+	}
+	check := tree.refuseIgnored(dir, slices.DeleteFunc(next.Files.Paths(), func(name string) bool {
+		_, isOld := current.Files[name]
+		return isOld || !kustomization.IsManifest(name) || !strings.Contains(next.Files[name], "apiVersion")
+	}))
+	if !changesRules(current, next) {
+		return check(at.checkout.IgnoredBy)
+	}
+	return at.checkout.WithRules(at.prefix, rulesOf(next), next.Files.Paths(), check)
 }
 
 func isMissing(name string) bool {

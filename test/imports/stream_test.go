@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -48,6 +49,19 @@ func TestNamesStayInsideTheFolderAndApart(t *testing.T) {
 	for name := range content(t) {
 		assert.Regexp(t, `^clusterrole_[a-z0-9._-]+$`, name)
 	}
+}
+
+func TestAResourceThatGitWouldIgnoreIsRefused(t *testing.T) {
+	begin(t)
+	require.NoError(t, exec.CommandContext(t.Context(), "git", "init", "--quiet").Run())
+	testfiles.Write(t, ".", krm.Files{".gitignore": "*account*\n"})
+	const want = "git ignores " + app + "/serviceaccount_web.yaml by the rule at .gitignore:1"
+	assert.Contains(t, leavesAlone(t, cli.ExitError, account, "--from", "-"), want)
+
+	importsStream(t, deployment("1"))
+	testfiles.Write(t, app, krm.Files{"my-account.yaml": strings.Replace(account, "web", "mine", 1)})
+	importsStream(t, deployment("2"))
+	assert.Contains(t, leavesAlone(t, cli.ExitError, account, "--from", "-"), want)
 }
 
 func TestABadStreamChangesNothing(t *testing.T) {
