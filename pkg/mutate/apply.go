@@ -54,6 +54,8 @@ type mutation struct {
 	counts   []v1alpha1.ResourceCount
 	// firstIDs are the identities that resources had before any patch.
 	firstIDs map[*resource]resid.ResId
+	// listOf has the List of each resource that is an item of one.
+	listOf map[*resource]*resource
 	// inPlace is true if the files may be the result of an earlier run.
 	inPlace bool
 	// rehearsing is true for a trial of the next run in place, which collects in spent what no longer applies.

@@ -127,6 +127,7 @@ func (m *mutation) overlay() error {
 	}
 	input, earlier := m.files.Clone(), len(m.changes)
 	m.firstIDs = map[*resource]resid.ResId{}
+	m.addJSONAndItems()
 	for i, p := range m.applied.Overlay.Patches {
 		if err := m.patch(p, fmt.Sprintf("spec.patches[%d]", i)); err != nil {
 			return fmt.Errorf("spec.patches[%d]: %w", i, err)
@@ -168,7 +169,9 @@ func (m *mutation) checkSettled() error {
 
 // patchable leaves out what kpt and the variant's other fields keep.
 func (m *mutation) patchable() []*resource {
-	return slices.DeleteFunc(slices.Clone(m.resources), func(r *resource) bool { return r.isContext() || r.kind() == krm.KptfileName })
+	return slices.DeleteFunc(slices.Clone(m.resources), func(r *resource) bool {
+		return r.isContext() || r.kind() == krm.KptfileName || r.isList() && m.listOf[r] == nil
+	})
 }
 
 func (m *mutation) patch(p Patch, name string) error {
@@ -280,10 +283,10 @@ func (m *mutation) become(r *resource, patched *yaml.Node, by string) error {
 		return nil
 	case patched == nil:
 		m.note(r.path, "removed %s by %s", r, by)
-		return m.remove(r)
+	default:
+		m.note(r.path, "changed %s by %s", r, by)
 	}
-	m.note(r.path, "changed %s by %s", r, by)
-	return m.edit(r, func(f *yamledit.File) error { return f.Rewrite(r.index, patched) })
+	return m.rewrite(r, patched)
 }
 
 // keepBookkeeping restores the annotations of kpt and pkgvar, which a patch drops when it sets the whole map.

@@ -1,6 +1,7 @@
 package mutate_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -145,6 +146,24 @@ func TestAFileThatAPatchDeletesLeavesTheKustomizationThatListsIt(t *testing.T) {
 	assert.NotContains(t, got, "base/p.yaml")
 	assert.Equal(t, "resources:\r\n- https://example.com/a.yaml\r\n", got["base/kustomization.yaml"])
 	assert.Equal(t, files["kustomization.yaml"], got["kustomization.yaml"])
+}
+
+func TestPatchesAndImagesReachJSONAndTheItemsOfAList(t *testing.T) {
+	const (
+		pod  = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "j"}, "spec": {"priority": 1, "containers": [{"name": "c", "image": "a/i"}]}}` + "\n"
+		gone = "- {apiVersion: v1, kind: Pod, metadata: {name: gone}}\n"
+		item = "- apiVersion: v1\n  kind: Pod\n  metadata: {name: %s}\n  spec:\n    priority: 1 # low\n    containers: [{name: c, image: a/i}]\n"
+	)
+	list := "apiVersion: v1\nkind: PodList\nitems:\n" + gone + fmt.Sprintf(item, "p") + fmt.Sprintf(item, "q")
+	files := pkg("j.json", pod, "list.yaml", list, "crlf.yaml", strings.ReplaceAll(list, "\n", "\r\n"), "ignored.json", pod, ".krmignore", "ignored.json\n")
+	got := apply(t, files, variant(t, `{images: [{name: a/*, newName: b/*}],
+		patches: [{target: {name: gone}, patch: "$patch: delete"}, {target: {}, patch: "spec: {priority: 2}"}]}`)).Files
+
+	patched := strings.NewReplacer(gone, "", ": 1", ": 2", "a/i", "b/i").Replace
+	assert.Equal(t, patched(pod), got["j.json"])
+	assert.Equal(t, patched(list), got["list.yaml"])
+	assert.Equal(t, strings.ReplaceAll(patched(list), "\n", "\r\n"), got["crlf.yaml"])
+	assert.Equal(t, pod, got["ignored.json"])
 }
 
 func TestValidateFindsMalformedPatchesAndImages(t *testing.T) {
