@@ -31,7 +31,7 @@ quick: ## Run the tests that need no server
 
 # One package at a time, because several start a kube-apiserver of their own.
 test: ## Run all tests; fetches kube-apiserver, etcd and helm if need be
-	assets=$$(hack/kube-assets.sh); helm=$$(hack/helm.sh); PATH=$$PATH:$$helm KUBEBUILDER_ASSETS=$$assets go test -p 1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
+	assets=$$(hack/tools.sh kube); helm=$$(hack/tools.sh helm); PATH=$$PATH:$$helm KUBEBUILDER_ASSETS=$$assets go test -p 1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
 
 test-race: ## Run the concurrent packages' tests, and the controller, with the race detector; needs a C compiler
 	$(MAKE) --no-print-directory test CGO_ENABLED=1 TESTFLAGS='-race $(TESTFLAGS)' PACKAGES='$(RACE_PACKAGES)'
@@ -43,10 +43,10 @@ faults: ## Run the fault test on FAULT_SEEDS seeds
 	FAULT_SEEDS=$(FAULT_SEEDS) go test -count 1 -timeout 0 ./test/faults
 
 containers: ## Test container functions and the controller's image; needs podman
-	assets=$$(hack/kube-assets.sh); KUBEBUILDER_ASSETS=$$assets PKGVAR_TEST_CONTAINERS=1 go test -count 1 -timeout 30m $(TESTFLAGS) ./test/containers
+	assets=$$(hack/tools.sh kube); KUBEBUILDER_ASSETS=$$assets PKGVAR_TEST_CONTAINERS=1 go test -count 1 -timeout 30m $(TESTFLAGS) ./test/containers
 
 bench: ## Measure the CLI and the controller on large fleets
-	assets=$$(hack/kube-assets.sh); KUBEBUILDER_ASSETS=$$assets go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./test/bench
+	assets=$$(hack/tools.sh kube); KUBEBUILDER_ASSETS=$$assets go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./test/bench
 
 # golangci-lint caches findings by content but with absolute paths. A cache filled at another path
 # reports that checkout's files, and misses their nolint comments once it is gone.
