@@ -20,44 +20,48 @@ linters:
       rules:
         # Imports run only down the list in docs/architecture.md. Each rule keeps one layer from all that lie below it.
         below-controllers:
-          files: ["**/internal/cli/**", "**/internal/controller/**", "**/internal/porch/**", "**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/cli/**", "**/internal/controller/**", "**/internal/porch/**", "**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/controllers, desc: no import runs upward}
         below-cli:
-          files: ["**/internal/controller/**", "**/internal/porch/**", "**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/controller/**", "**/internal/porch/**", "**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/cli, desc: no import runs upward}
         below-controller:
-          files: ["**/internal/porch/**", "**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/porch/**", "**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/controller, desc: no import runs upward}
         below-porch:
-          files: ["**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/folder/**", "**/internal/git/**", "**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/porch, desc: no import runs upward}
         below-folder:
-          files: ["**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/folder, desc: no import runs upward}
             - {pkg: github.com/pkgvar/pkgvar/internal/git, desc: no import runs upward}
         below-engine:
-          files: ["**/internal/revisions/**", "**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/engine, desc: no import runs upward}
         below-revisions:
-          files: ["**/internal/fanout/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/revisions, desc: no import runs upward}
         below-fanout:
-          files: ["**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/fanout, desc: no import runs upward}
+        below-health:
+          files: ["**/internal/record/**", "**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          deny:
+            - {pkg: github.com/pkgvar/pkgvar/internal/health, desc: no import runs upward}
         below-record:
-          files: ["**/internal/merge/**", "**/internal/render/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/merge/**", "**/internal/render/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/record, desc: no import runs upward}
         below-merge:
-          files: ["**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
+          files: ["**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/internal/secrets/**", "!$test"]
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/merge, desc: no import runs upward}
             - {pkg: github.com/pkgvar/pkgvar/internal/render, desc: no import runs upward}
@@ -89,7 +93,7 @@ linters:
           deny:
             - {pkg: github.com/pkgvar/pkgvar/internal/merge, desc: ask internal/engine}
         core:
-          files: ["**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/pkg/mutate/**", "**/pkg/kptfile/**", "**/pkg/krm/**", "**/pkg/yamledit/**", "!$test"]
+          files: ["**/internal/engine/**", "**/internal/revisions/**", "**/internal/fanout/**", "**/internal/health/**", "**/internal/record/**", "**/internal/merge/**", "**/internal/secrets/**", "**/internal/archive/**", "**/internal/cycle/**", "**/internal/escape/**", "**/internal/once/**", "**/pkg/mutate/**", "**/pkg/kptfile/**", "**/pkg/krm/**", "**/pkg/yamledit/**", "!$test"]
           deny:
             - {pkg: os, desc: the core does no I/O}
             - {pkg: net$, desc: the core does no I/O}

@@ -20,7 +20,8 @@ x-kubernetes-validations:
   rule: self != '(no value)'
 `
 
-// requireLabelValues rewrites a CRD. No marker can do this, since it would have to be on the values of Kubernetes' own type.
+// requireLabelValues makes a CRD refuse a selector's label that has no value.
+// No marker can do this, since it would have to be on the values of Kubernetes' own type.
 func requireLabelValues(crdFile string) error {
 	text, err := os.ReadFile(crdFile)
 	if err != nil {

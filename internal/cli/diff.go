@@ -8,23 +8,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/cli/fleet"
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
-	"github.com/pkgvar/pkgvar/internal/folder"
 )
-
-// previewFlags are the flags of the commands that read packages in folders or in a cluster, and write nothing.
-type previewFlags struct {
-	*fleetFlags
-	cluster bool
-	kube    clusterFlags
-	format  *outputFormat
-}
-
-func addPreviewFlags(cmd *cobra.Command, fleet *fleetFlags, moreFormats ...string) *previewFlags {
-	formats := append([]string{"text", "json", "markdown"}, moreFormats...)
-	f := &previewFlags{fleetFlags: fleet, kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, formats...)}
-	cmd.Flags().BoolVar(&f.cluster, "cluster", false, "read the packages of a live Porch")
-	return f
-}
 
 func reviewCommands(streams Streams) group {
 	return group{"Review", []*cobra.Command{newDiffCommand(streams), newExplainCommand(streams)}}
@@ -53,15 +37,6 @@ Exit codes: 0 for no difference, 1 for a difference, 2 for an error, 3 if --stri
 	flags := addPreviewFlags(cmd, addFleetFlags(cmd))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runDiff(cmd.Context(), flags, streams) }
 	return cmd
-}
-
-// addRenamedClusterFlags adds kubectl's flags, with its --cluster as --kube-cluster.
-func addRenamedClusterFlags(cmd *cobra.Command) clusterFlags {
-	holder := &cobra.Command{}
-	kube := addClusterFlags(holder)
-	holder.Flags().Lookup("cluster").Name = "kube-cluster"
-	cmd.Flags().AddFlagSet(holder.Flags())
-	return kube
 }
 
 func runDiff(ctx context.Context, f *previewFlags, streams Streams) error {
@@ -96,24 +71,4 @@ func runDiff(ctx context.Context, f *previewFlags, streams Streams) error {
 		report.writeText(streams.Out)
 	}
 	return progress.outcome(err, differs)
-}
-
-func (f *previewFlags) compute(ctx context.Context, streams Streams, adjust func(fleet.Options) fleet.Options, report func(fleet.Result, int)) error {
-	if f.cluster == (f.repos != "") {
-		return errors.New("give either --repos DIR or --cluster")
-	}
-	inputs, options, err := f.load(streams)
-	if err != nil {
-		return err
-	}
-	options = adjust(options)
-	options.Report = report
-	if !f.cluster {
-		return fleet.Build(ctx, inputs, f.repos, folder.ReadOnly, options)
-	}
-	config, namespace, err := f.kube.restConfig()
-	if err != nil {
-		return err
-	}
-	return fleet.Preview(ctx, inputs, config, namespace, options)
 }

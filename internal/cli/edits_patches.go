@@ -63,7 +63,7 @@ func groupFragments(results []fleet.Result) ([]patchGroup, error) {
 	return groups, nil
 }
 
-// writePatches prints a YAML document for each group. Its comment has every package, since those are where it is to go.
+// writePatches prints a YAML document for each group. Its comment names all of the group's packages, so that the user knows where to add it.
 func writePatches(w io.Writer, results []fleet.Result) error {
 	groups, err := groupFragments(results)
 	if err != nil {

@@ -13,11 +13,10 @@ import (
 
 type explainCommand struct {
 	Streams
-	input   *inputFlags
-	render  *renderFlags
-	kube    clusterFlags
-	format  *outputFormat
-	cluster bool
+	*storeFlags
+	input  *inputFlags
+	render *renderFlags
+	format *outputFormat
 }
 
 func newExplainCommand(streams Streams) *cobra.Command {
@@ -42,9 +41,8 @@ Exit codes: 0 if every step is known, 1 if one is not, 2 for an error.`,
 	}
 	c := &explainCommand{
 		Streams: streams, input: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd),
-		kube: addRenamedClusterFlags(cmd), format: addOutputFlag(cmd, "text", "json"),
+		storeFlags: addStoreFlags(cmd, readClusterUsage), format: addOutputFlag(cmd, "text", "json"),
 	}
-	cmd.Flags().BoolVar(&c.cluster, "cluster", false, "read the packages of a live Porch")
 	delete(cmd.Flags().Lookup("filename").Annotations, cobra.BashCompOneRequiredFlag) // A package has its own record.
 	cobra.CheckErr(cmd.Flags().MarkHidden("no-render"))
 	cmd.Args = func(_ *cobra.Command, args []string) error {
@@ -64,8 +62,8 @@ func (c *explainCommand) run(ctx context.Context, args []string) error {
 		return err
 	case renderer == nil:
 		return errors.New("--no-render: only a render tells what the functions set")
-	case c.cluster == (c.input.repos != ""):
-		return errors.New("give either --repos DIR or --cluster")
+	case !c.namesOneStore(c.input.repos):
+		return errChooseStore
 	}
 	e, err := c.ask(ctx, fleet.Inquiry{Target: strings.TrimSuffix(args[0], "/"), Question: engine.Question{Resource: args[1], Field: args[2]}, Renderer: renderer})
 	if err != nil {

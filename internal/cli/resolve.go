@@ -25,11 +25,12 @@ var sides = []string{string(engine.TakeLocal), string(engine.TakeUpstream), stri
 
 type resolveCommand struct {
 	Streams
-	flags        *fleetFlags
-	selection    *selectionFlags
-	cluster, yes bool
-	take         string
-	only         conflictFilter
+	*storeFlags
+	flags     *fleetFlags
+	selection *selectionFlags
+	yes       bool
+	take      string
+	only      conflictFilter
 }
 
 // resolveRun goes over the chosen packages once. With no decisions it only reads.
@@ -56,13 +57,13 @@ you decline, 2 for an error.`,
   pkgvar resolve --cluster -n fleet --variant web-lima --take upstream`,
 	}
 	c := &resolveCommand{Streams: streams, flags: &fleetFlags{inputFlags: addInputFlags(cmd, reposUsage), render: addRenderFlags(cmd)}}
-	c.selection = &selectionFlags{clusterFlags: addRenamedClusterFlags(cmd), cmd: cmd}
+	c.storeFlags = addStoreFlags(cmd, "settle the drafts of a live Porch")
+	c.selection = &selectionFlags{clusterFlags: c.kube, cmd: cmd}
 	c.flags.addRecursive(cmd)
 	c.flags.choice.addTo(cmd)
 	flags := cmd.Flags()
 	// A cluster has its own variants.
 	delete(flags.Lookup("filename").Annotations, cobra.BashCompOneRequiredFlag)
-	flags.BoolVar(&c.cluster, "cluster", false, "settle the drafts of a live Porch")
 	flags.StringVar(&c.take, "take", "", "the `SIDE` that settles the conflicts: "+strings.Join(sides, ", "))
 	flags.StringVar(&c.only.file, "file", "", "only the conflicts in the file or folder at this `PATH` in the package")
 	flags.StringVar(&c.only.resource, "resource", "", "only the conflicts in this `RESOURCE`: NAME, KIND or KIND/NAME")
@@ -75,8 +76,8 @@ you decline, 2 for an error.`,
 
 func (c *resolveCommand) run(ctx context.Context) error {
 	switch {
-	case c.cluster == (c.flags.repos != ""):
-		return errors.New("give either --repos DIR or --cluster")
+	case !c.namesOneStore(c.flags.repos):
+		return errChooseStore
 	case !c.cluster && len(c.flags.paths) == 0:
 		return errors.New("--repos needs the variants: give -f FILE")
 	case c.take != "" && !slices.Contains(sides, c.take):

@@ -24,12 +24,12 @@ func addSelectionFlags(cmd *cobra.Command) *selectionFlags {
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	f.choice.addTo(cmd)
-	cmd.SetFlagErrorFunc(explainFolderFlags)
+	cmd.SetFlagErrorFunc(refuseFolderFlags)
 	return f
 }
 
-// explainFolderFlags answers somebody who has taken a cluster's command for one of those on folders.
-func explainFolderFlags(cmd *cobra.Command, err error) error {
+// refuseFolderFlags answers somebody who has taken a cluster's command for one of those on folders.
+func refuseFolderFlags(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && slices.Contains([]string{"f", "filename", "repos"}, unknown.GetSpecifiedName()) {
 		return fmt.Errorf("%s needs a cluster with Porch, and reads no files; in folders, pkgvar diff shows what is pending, "+
 			"and git approves and reverts what pkgvar build writes", cmd.CommandPath())

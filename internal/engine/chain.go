@@ -94,7 +94,8 @@ func (r *replay) baseOf(link *Link, isOwnDependent bool) (*Link, error) {
 	return link.Base(*r.pkg.kptfile.Lock, r.lastTaken(r.pkg).Digest)
 }
 
-// open also reports whether the link's record is lost, because its package has been built again since.
+// open reads a link for its replay. lostRecord is true if the link has no record
+// and its package has been built again since, so that the present record does not describe it.
 func (c *chain) open(link *Link, layer Layer) (r *replay, lostRecord bool, err error) {
 	repo, name, _ := strings.Cut(link.Path, "/")
 	variant := cmp.Or(link.Variant, &v1alpha1.PackageVariant{Spec: v1alpha1.PackageVariantSpec{Downstream: &v1alpha1.Downstream{Repo: repo, Package: name}}})

@@ -26,13 +26,13 @@ type cloned struct {
 	asPorch bool
 }
 
-// anyName is the package name of the clone that all plain names share. No upstream can hold it by design or by chance.
+// anyName stands for the package's name in the clone that all plain names share. It is random, so that no upstream contains it.
 var anyName = "package-" + rand.Text()
 
 // plainName matches a name that YAML writes the same way wherever it stands, unless it looks like a number or a boolean.
 var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9./-]*$`)
 
-// get clones an upstream once for all the names that can simply take the place of another.
+// get returns the clone of an upstream. Plain names share one clone, in which anyName is then replaced.
 func (c *Clones) get(upstream krm.Files, options clone.Options) (cloned, error) {
 	load := func(options clone.Options) (cloned, error) {
 		return c.byOptions.Get(options, func() (cloned, error) { return cloneWithContexts(upstream, options) })

@@ -34,7 +34,7 @@ const (
 	ByKustomization CauseKind = "kustomization"
 	ByEdit          CauseKind = "edit"
 	ByFunction      CauseKind = "function"
-	// ByUnknown has, for a name, what it may have been.
+	// ByUnknown is a cause that could not be found. Its Name says what it may have been.
 	ByUnknown CauseKind = "unknown"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 )
 
-// Content and versions lack the entries that pkgvar keeps in a kustomization, so those are never edits and never conflict.
+// The engine compares and merges packages without the entries that pkgvar keeps in a kustomization, so those are never edits and never conflict.
 // They follow from the rendered package, and are put in last.
 
 // withEntries returns the files to write to a store that renders them.
@@ -51,7 +51,7 @@ func (s *stored) staleEntries() []string {
 	return changes
 }
 
-// noteStaleEntries makes a change of an attempt that would mend the package's kustomization.
+// noteStaleEntries turns an attempt that changes nothing into a change, if a write would mend the package's kustomization.
 func (d *derivation) noteStaleEntries(pkg *stored, a *attempt) error {
 	if !a.unchanged {
 		return nil
@@ -60,7 +60,7 @@ func (d *derivation) noteStaleEntries(pkg *stored, a *attempt) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	// What a function generates only when Porch runs it again, no write would list.
+	// Skip a write that would list the same entries: some files appear only when Porch runs the pipeline again.
 	if !d.InFolder {
 		files, err := d.withGenerated(a.version)
 		if err == nil {

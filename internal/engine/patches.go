@@ -14,9 +14,10 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
-// Patches and images, the overlay, are applied to the clean package only. Of any other files the engine just asks what they resolve to.
+// The overlay is a variant's patches and images. It is applied only to the clean package.
+// For any other files the engine just fills in its variables, to record it.
 
-// applyUnpatched makes the variant's changes apart from the overlay, which it only adds to what the result says is applied.
+// applyUnpatched makes the variant's changes apart from the overlay. The result's Applied has the overlay all the same.
 func (d *derivation) applyUnpatched(files krm.Files) (mutate.Result, error) {
 	variant := *d.Variant
 	variant.Spec.Patches, variant.Spec.Images = nil, nil
@@ -82,7 +83,8 @@ func (d *derivation) overlayNotes(current *stored, a *attempt) (notes, overwritt
 	return notes, overwritten, err
 }
 
-// lostPatches is lostInRender for what patches have changed. A version that does not render tells of nothing.
+// lostPatches returns the patched values that the pipeline overwrites, and those that it only changes.
+// It returns none for a version that does not render.
 func (d *derivation) lostPatches(unpatched, patched version) (lost, changed []merge.Difference, _ error) {
 	if d.Renderer == nil || !hasMutators(patched.source) {
 		return nil, nil, nil
@@ -111,7 +113,7 @@ func (s *Step) OverwrittenNotes() (notes []string) {
 	return notes
 }
 
-// masked returns the changes of an upgrade that the overlay keeps out of the package. A base that cannot be read tells of none.
+// masked returns the changes of an upgrade that the overlay keeps out of the package. It returns none if the base cannot be read.
 func (d *derivation) masked(current *stored, a *attempt, unpatched version) []merge.Difference {
 	if current == nil || a.action != Upgrade {
 		return nil

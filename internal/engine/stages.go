@@ -46,7 +46,7 @@ func (r *replay) add(kind CauseKind, name string, files krm.Files) {
 
 func (r *replay) last() krm.Files { return r.stages[len(r.stages)-1].files }
 
-// giveUp leaves what the stages so far do not account for to any of suspects, and says why.
+// giveUp ends the replay with a stage of unknown cause. suspects says what that may have been, and why becomes a note.
 func (r *replay) giveUp(suspects, why string) {
 	r.add(ByUnknown, suspects, r.pkg.content)
 	r.note(r.layer.Package + ": " + why)
@@ -90,7 +90,7 @@ func (r *replay) run(base *upstream, hasVariant bool) error {
 	return nil
 }
 
-// addApplied applies ever more of the variant's changes, in the order of mutate.Applied.To.
+// addApplied adds a stage for each of the variant's changes, in the order of mutate.Applied.To.
 func (r *replay) addApplied(cloned krm.Files, clean version) {
 	all, part := clean.applied, mutate.Applied{Variant: clean.applied.Variant, Objects: clean.applied.Objects}
 	var names []string
@@ -169,7 +169,7 @@ func (r *replay) addRender(clean version, base *upstream) error {
 	return nil
 }
 
-// findEdits also returns what may have caused a value that neither they nor the functions give.
+// findEdits returns the package's edits. rest says what may have caused a value that neither they nor the functions give.
 func (r *replay) findEdits(clean version, base *upstream) (_ split, rest string, _ error) {
 	const otherResult = "a function that gave another result when the package was written"
 	none := split{source: clean.source}
@@ -190,7 +190,7 @@ func (r *replay) findEdits(clean version, base *upstream) (_ split, rest string,
 		next, err = r.render(version{found.source, clean.applied})
 	}
 	if err == nil && rendered != nil && !same(next, r.pkg.content) && same(rendered, withFilesOf(rendered, r.pkg.content, isInput(clean.source))) {
-		// The functions read what they did, so no function has seen these edits yet.
+		// The functions' inputs are unchanged and their output is not what is stored, so the edits came after the last render.
 		found = split{source: clean.source, edited: r.pkg.content}
 	}
 	return found, "an earlier build, or an edit that no build has rendered yet", err

@@ -70,7 +70,7 @@ func (d *derivation) open(pkg *Package) (*stored, error) {
 func (d *derivation) setContent(s *stored, content krm.Files) {
 	s.digest = d.digest(content, s.kptfile.Annotations[v1alpha1.ConflictsAnnotation] != "")
 	// The digest that was last seen has the credentials. The content must not, or they would count as an edit.
-	content, _ = withoutCredentials(content)
+	content, _ = kptfile.WithoutCredentials(content)
 	s.content = content
 	s.live = sync.OnceValues(func() (mutate.Result, error) {
 		if s.untouched() && s.record.Applied != nil {

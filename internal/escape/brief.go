@@ -33,9 +33,17 @@ func Clip(text string, skip, limit int) string {
 
 // Summarize joins the first few texts and counts the rest.
 func Summarize(texts []string, separator string) string {
-	summary := strings.Join(texts[:min(len(texts), maxListed)], separator)
-	if len(texts) > maxListed {
-		summary += fmt.Sprintf("%sand %d more", separator, len(texts)-maxListed)
+	return SummarizeFunc(texts, maxListed, separator, func(text string) string { return text })
+}
+
+// SummarizeFunc describes the first items, up to a limit, and counts the rest.
+func SummarizeFunc[T any](items []T, limit int, separator string, describe func(T) string) string {
+	var parts []string
+	for _, item := range items[:min(len(items), limit)] {
+		parts = append(parts, describe(item))
 	}
-	return summary
+	if rest := len(items) - len(parts); rest > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", rest))
+	}
+	return strings.Join(parts, separator)
 }

@@ -130,11 +130,11 @@ func (r *Repos) keepBase(repository, home, name string, compress func() (string,
 	if isKept {
 		return nil
 	}
-	archive, err := compress()
+	packed, err := compress()
 	if err != nil {
 		return err
 	}
-	return r.writeOwnFile(repository, name, archive)
+	return r.writeOwnFile(repository, name, packed)
 }
 
 // writeOwnFile stages the file in a repository, where a later run clears up after a kill.
@@ -236,7 +236,7 @@ func (r *Repos) removeUnusedBases(home string, users []string) error {
 	return err
 }
 
-// digestsIn goes by text, so that a Kptfile which is broken just now keeps its base.
+// digestsIn returns the digests that the repositories' Kptfiles name. It searches their text, so that a broken Kptfile keeps its base.
 func (r *Repos) digestsIn(repositories []string) (used map[string]bool, err error) {
 	used = map[string]bool{}
 	for _, repository := range repositories {

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/archive"
 	"github.com/pkgvar/pkgvar/internal/git"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// SharedCommit returns the tip of the branch if every whole clone of the checkout that holds both packages has it, and else "".
+// SharedCommit returns the tip of a branch that every whole clone has. It is "" unless one checkout holds both
+// the package at dir and the one that needs it, at user.
 // A commit that is not pushed, or is on another branch, may yet be amended or squashed. And the history of
 // another checkout is no place for what a package needs: it may be rewritten, or not be there.
 func (r *Repos) SharedCommit(dir, user, branch string) string {
@@ -53,7 +54,7 @@ func (r *Repos) ReadCommitted(dir, commit string) (*Package, error) {
 	return readCommitted(tree.checkout, commit, tree.dir)
 }
 
-// FindInHistory returns the newest of the packages that have been at a path in git that is wanted, or nil.
+// FindInHistory returns the newest wanted package that git's history has at a path, or nil.
 func (r *Repos) FindInHistory(dir string, isWanted func(*Package) bool) *Package {
 	tree, _ := r.inWorkTree(dir)
 	if tree.checkout == nil {
@@ -100,8 +101,8 @@ func (r *Repos) findFormerBase(home, digest string) *Package {
 			if digestOfBase(entry.Name) != digest {
 				continue
 			}
-			archive, _ := tree.checkout.Blob(entry.Hash, 4*krm.MaxPackageBytes)
-			if pkg, err := readArchive(strings.NewReader(archive), entry.Name); err == nil {
+			packed, _ := tree.checkout.Blob(entry.Hash, archive.MaxBytes)
+			if pkg, err := readArchive(strings.NewReader(packed), entry.Name); err == nil {
 				return pkg
 			}
 		}

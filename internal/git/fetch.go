@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
@@ -84,8 +83,8 @@ func asError(notes []string) error {
 	return errors.New(strings.Join(notes, "\n  "))
 }
 
-// signedIn returns a client that gives a remote's URL the credentials in an address. They are so
-// never stored in the clone, and a new token takes the place of one that is.
+// signedIn returns a client that uses the credentials of address whenever it reaches url. That way they
+// are never stored in the clone, and a new token wins over one that is.
 func (g Client) signedIn(url, address string) Client {
 	public, _ := kptfile.CutCredentials(address)
 	if url == address || public == address || !(kptfile.Lock{Repo: url}).SameSource(kptfile.Lock{Repo: address}) {
@@ -171,69 +170,6 @@ func (g Client) remoteOf(ctx context.Context, dir, address string) (remote, url 
 	return "", "", err
 }
 
-// checkHead names a bare commit that is checked out. A build takes it for the branch, and somebody chose it, so it stays.
-func (g Client) checkHead(ctx context.Context, dir string) (notes []string) {
-	if _, err := g.run(ctx, dir, "symbolic-ref", "--quiet", "HEAD"); err == nil {
-		return nil
-	}
-	if tips, _ := g.run(ctx, dir, "for-each-ref", "--points-at=HEAD", "refs/remotes"); tips != "" {
-		return nil
-	}
-	return []string{"the commit that is checked out is no branch's tip, so a fresh clone may build something else"}
-}
-
-// advanceBranches moves the local branches, which a build prefers. It never discards a person's commit or edit.
-func (g Client) advanceBranches(ctx context.Context, dir, remote string, branches []string) (notes []string, err error) {
-	for _, branch := range branches {
-		note, failure := g.advance(ctx, dir, branch, "refs/remotes/"+remote+"/"+branch)
-		if failure != nil {
-			err = errors.Join(err, fmt.Errorf("branch %s: %w", branch, failure))
-		} else if note != "" {
-			notes = append(notes, "the branch "+branch+" "+note)
-		}
-	}
-	return notes, err
-}
-
-func (g Client) advance(ctx context.Context, dir, branch, fetched string) (note string, err error) {
-	ask := func(args ...string) string {
-		out, _ := g.run(ctx, dir, args...) // A failure means that there is no such thing.
-		return out
-	}
-	local := "refs/heads/" + branch
-	tip, wanted := ask("show-ref", "--verify", "--hash", local), ask("show-ref", "--verify", "--hash", fetched)
-	isCheckedOut := ask("symbolic-ref", "--quiet", "HEAD") == local
-	switch shared := ask("merge-base", local, fetched); {
-	case wanted == "":
-		return "", errors.New("the repository has no such branch")
-	case tip == wanted, tip == "" && !isCheckedOut:
-		return "", nil
-	case shared != tip && ask("merge-base", "--fork-point", fetched, local) == tip:
-		// The repository once had the tip, so no commit is a person's own.
-		return fmt.Sprintf("was rewritten; it was %.12s", tip), g.rewind(ctx, dir, branch, tip, wanted, isCheckedOut)
-	case shared == wanted:
-		return "is ahead of the repository's, so a fresh clone may build something else", nil
-	case isCheckedOut:
-		_, err = g.run(ctx, dir, "merge", "--ff-only", "--quiet", fetched)
-	default:
-		_, err = g.run(ctx, dir, "fetch", ".", fetched+":"+local)
-	}
-	return "", err
-}
-
-// rewind takes a branch off commits that the repository took back. Git refuses if an edit would be lost.
-func (g Client) rewind(ctx context.Context, dir, branch, tip, wanted string, isCheckedOut bool) error {
-	if _, err := g.run(ctx, dir, "update-ref", formerRefs+tip, tip); err != nil {
-		return err
-	}
-	args := []string{"branch", "--force", "--", branch, wanted}
-	if isCheckedOut {
-		args = []string{"checkout", "--quiet", "--no-overwrite-ignore", "-B" + branch, wanted}
-	}
-	_, err := g.run(ctx, dir, args...)
-	return err
-}
-
 // transfer runs a command that uses the network.
 func (g Client) transfer(ctx context.Context, dir, verb string, args ...string) error {
 	if g.Progress == nil {
@@ -256,18 +192,5 @@ func (g Client) run(ctx context.Context, dir string, args ...string) (string, er
 func (g Client) command(ctx context.Context, dir string, args []string) *exec.Cmd {
 	cmd := command(ctx, dir, args)
 	cmd.Env = append(cmd.Env, g.env...)
-	return cmd
-}
-
-func command(ctx context.Context, dir string, args []string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = dir
-	// Inside a git hook these name the hook's repository, and would win over the folder.
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
-	})
-	// An interrupt lets git remove its lock files.
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
 	return cmd
 }

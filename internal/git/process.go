@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
@@ -75,7 +77,7 @@ func (p *process) ask(question string, read func(*bufio.Reader) error) error {
 	defer p.mutex.Unlock()
 	if p.cmd == nil {
 		if err := p.start(); err != nil {
-			return explain(p.args[0], err, "")
+			return commandError(p.args[0], err, "")
 		}
 	}
 	_, err := io.WriteString(p.in, question)
@@ -89,7 +91,7 @@ func (p *process) ask(question string, read func(*bufio.Reader) error) error {
 	if errors.Is(err, ErrTooLarge) {
 		return err
 	}
-	return explain(p.args[0], err, p.stderr.String())
+	return commandError(p.args[0], err, p.stderr.String())
 }
 
 func (p *process) start() (err error) {
@@ -139,13 +141,13 @@ func output(cmd *exec.Cmd, verb string) (string, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", explain(verb, err, stderr.String())
+		return "", commandError(verb, err, stderr.String())
 	}
 	return string(out), nil
 }
 
-// explain prefers git's own words to an exit code.
-func explain(verb string, err error, said string) error {
+// commandError prefers git's own words to an exit code.
+func commandError(verb string, err error, said string) error {
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("a git repository is read with git, so install it: %w", err)
 	}
@@ -153,4 +155,17 @@ func explain(verb string, err error, said string) error {
 		err = errors.New(kptfile.HideCredentials(said))
 	}
 	return fmt.Errorf("git %s: %w", verb, err)
+}
+
+func command(ctx context.Context, dir string, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = dir
+	// Inside a git hook these name the hook's repository, and would win over the folder.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
+	// An interrupt lets git remove its lock files.
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
+	return cmd
 }

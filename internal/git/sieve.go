@@ -24,7 +24,8 @@ type sieve struct {
 	folders atomic.Pointer[once.Map[string, []looseRule]]
 }
 
-// looseRule has a pattern for each part of a rule. A path that the rule ignores has a part for each, in some order.
+// looseRule is an ignore rule as a pattern for each of its path segments.
+// The rule can ignore a path only if each pattern matches some segment of it.
 type looseRule []string
 
 // sharedRules is what the sieves of all checkouts have in common.
@@ -40,7 +41,8 @@ type userRules struct {
 	areKnown bool
 }
 
-// intricate is whatever in a pattern is more than text and stars. Git matches it by the byte, and Go by the character.
+// intricate matches the parts of a pattern that are neither ASCII text nor stars.
+// They become wildcards, since git matches them by the byte and Go by the character.
 var intricate = regexp.MustCompile(`\[.*\]|\\.?|[\[?]|[^\x00-\x7f]`)
 
 func (s *sharedRules) parse(text string) []looseRule {
@@ -121,5 +123,5 @@ func (s *sieve) rulesIn(dir string) []looseRule {
 	return rules
 }
 
-// forget has the IgnoreFiles read again.
+// forget drops the rules that were read from IgnoreFiles, so that they are read again.
 func (s *sieve) forget() { s.folders.Store(&once.Map[string, []looseRule]{}) }

@@ -16,7 +16,7 @@ const (
 	fetchedTagRefs = "refs/pkgvar/tags/"
 	// asideTagRefs has the clone's tags that the repository lacked or had elsewhere at that fetch. Builds pass over them.
 	asideTagRefs = "refs/pkgvar/aside/"
-	// formerRefs keeps what the repository took back, since it may be a package's base.
+	// formerRefs keeps the commits that the repository's tags and branches no longer reach, since one may be a package's base.
 	formerRefs = "refs/pkgvar/former/"
 )
 

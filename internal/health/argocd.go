@@ -63,7 +63,7 @@ func (a *application) whereabouts() whereabouts {
 	return found
 }
 
-// concerns reports whether a failure is about the change. One that came before Argo CD had resolved the branch has only a time.
+// concerns reports whether a failure is about the change. A failure that names no commit counts unless it is older than the change.
 func concerns(change Change, commits []string, at metav1.Time) bool {
 	return change.isIn(commits) || len(commits) == 0 && !predates(at, change.Time)
 }

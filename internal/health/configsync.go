@@ -99,7 +99,7 @@ func (c configSync) whereabouts() whereabouts {
 func (c configSync) Judge(change Change) Verdict {
 	status := c.Status
 	if stalled := status.Conditions.get("Stalled"); stalled.isTrue() {
-		return Verdict{Failed, "is Stalled" + stalled.explanation()}
+		return Verdict{Failed, "is Stalled" + stalled.cause()}
 	}
 	var busy string
 	for _, step := range []syncStep{status.Source, status.Rendering, status.Sync} {

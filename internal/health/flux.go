@@ -82,21 +82,21 @@ func (k *kustomization) Judge(change Change) Verdict {
 	run, ran := k.lastRun()
 	switch {
 	case stalled.isTrue():
-		return Verdict{Failed, "is Stalled" + stalled.explanation()}
+		return Verdict{Failed, "is Stalled" + stalled.cause()}
 	case len(attempted) == 0 && change.isIn(commitsIn(status.LastAppliedOriginRevision)):
 		return Verdict{NoNews, "is at work on a later artifact"}
 	case !change.isIn(attempted):
 		waiting := notReached(attempted)
 		if ready.Status == metav1.ConditionFalse {
-			waiting.Why += ", and is not Ready" + ready.explanation()
+			waiting.Why += ", and is not Ready" + ready.cause()
 		}
 		return waiting
 	case ready.Status == metav1.ConditionFalse && !slices.Contains(fluxInterruptions, ready.Reason):
-		return Verdict{Failed, "is not Ready" + ready.explanation()}
+		return Verdict{Failed, "is not Ready" + ready.cause()}
 	case !ready.isTrue() && ran && run.LastReconciledStatus != fluxSucceeded:
 		return Verdict{Failed, "has not recovered from " + run.LastReconciledStatus}
 	case ready.Status == metav1.ConditionFalse:
-		return Verdict{NoNews, "is held up" + ready.explanation()}
+		return Verdict{NoNews, "is held up" + ready.cause()}
 	case !ready.isTrue() || status.LastAppliedRevision != status.LastAttemptedRevision || status.ObservedGeneration != k.Metadata.Generation:
 		return Verdict{NoNews, "is reconciling"}
 	}

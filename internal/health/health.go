@@ -23,7 +23,7 @@ const (
 	Failed
 )
 
-// Verdict is a state and its cause, which reads on from the object's name.
+// Verdict is a state and its cause. Why completes a sentence that starts with the object's name, such as "is Degraded".
 type Verdict struct {
 	State State
 	Why   string
@@ -77,7 +77,7 @@ type condition struct {
 
 func (c condition) isTrue() bool { return c.Status == metav1.ConditionTrue }
 
-func (c condition) explanation() string { return detail(c.Reason) + detail(c.Message) }
+func (c condition) cause() string { return detail(c.Reason) + detail(c.Message) }
 
 type conditions []condition
 

@@ -25,7 +25,7 @@ func (s *set) reportLostComments(merged mergedDocuments, out *outcome) {
 		}
 		for _, comment := range lostComments(resource{Base: base, Upstream: r.Upstream, Local: r.Local}, merged[r], out) {
 			shown := strconv.Quote(texts().Hide(comment))
-			if r.Local.GroupKind() == "|Secret" || containsSecret(r.Local.Root()) {
+			if isOrHoldsSecret(r.Local) {
 				shown = secrets.Hidden
 			}
 			out.Kept = append(out.Kept, r.Local.Path+": "+r.Local.String()+": a local comment is dropped, because upstream removed its place: "+shown)

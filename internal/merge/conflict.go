@@ -103,6 +103,10 @@ func differingYAMLLines(v nodes) []excerpt {
 	return excerpts
 }
 
+func isOrHoldsSecret(doc *document.Document) bool {
+	return doc.GroupKind() == "|Secret" || containsSecret(doc.Root())
+}
+
 // containsSecret reports whether a Secret is nested in n.
 func containsSecret(n *yaml.Node) bool {
 	found := false

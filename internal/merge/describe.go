@@ -48,17 +48,13 @@ func (c Conflict) described(texts secrets.Texts) Conflict {
 		}
 		return yamlnode.OneLine(texts.HideIn(value))
 	}
-	var parts []string
-	for _, e := range c.excerpts[:min(len(c.excerpts), maxExcerpts)] {
+	excerpts := escape.SummarizeFunc(c.excerpts, maxExcerpts, "; ", func(e excerpt) string {
 		text := contrast(show(e.Upstream), show(e.Local), c.Rebase)
 		if e.Line > 0 {
 			text = fmt.Sprintf("line %d: %s", e.Line, text)
 		}
-		parts = append(parts, text)
-	}
-	if more := len(c.excerpts) - maxExcerpts; more > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", more))
-	}
+		return text
+	})
 	place := c.File
 	if c.Document != nil {
 		place = strings.TrimSuffix(place+": "+c.Document.String()+": "+c.Path.String(), ": ")
@@ -66,7 +62,7 @@ func (c Conflict) described(texts secrets.Texts) Conflict {
 	if c.problem != "" {
 		place += ": " + c.problem
 	}
-	c.Text = escape.Line(escape.Clip(place, 0, maxPlaceRunes) + ": " + cmp.Or(strings.Join(parts, "; "), contrast(show(c.Upstream), show(c.Local), c.Rebase)))
+	c.Text = escape.Line(escape.Clip(place, 0, maxPlaceRunes) + ": " + cmp.Or(excerpts, contrast(show(c.Upstream), show(c.Local), c.Rebase)))
 	c.Secret = hidden || texts.HideIn(c.Local) != c.Local || texts.HideIn(c.Base) != c.Base
 	return c
 }

@@ -92,7 +92,7 @@ func resourceDifferences(r *resource) []Difference {
 		r.Local.TakeIdentity(r.Base)
 	}
 	// An annotation can hold a Secret's values too, as kubectl's last-applied-configuration does.
-	d := differ{valueMerger: valueMerger{local: doc}, inSecret: doc.GroupKind() == "|Secret" || containsSecret(doc.Root())}
+	d := differ{valueMerger: valueMerger{local: doc}, inSecret: isOrHoldsSecret(doc)}
 	d.compare(nil, r.Base.Root(), r.Local.Root())
 	if r.Base == nil || r.Local == nil {
 		return d.found

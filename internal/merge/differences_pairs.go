@@ -25,7 +25,7 @@ func Changed(before, after krm.Files) (pairs []Pair) {
 			r.Local.TakeIdentity(r.Base)
 		}
 		if !yamlnode.StrictEqual(r.Base.Root(), r.Local.Root()) {
-			pairs = append(pairs, Pair{r.Base, r.Local, r.Base.GroupKind() == "|Secret" || containsSecret(r.Base.Root()) || containsSecret(r.Local.Root())})
+			pairs = append(pairs, Pair{r.Base, r.Local, isOrHoldsSecret(r.Base) || containsSecret(r.Local.Root())})
 		}
 	}
 	return pairs

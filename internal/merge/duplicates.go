@@ -85,7 +85,7 @@ func splitBySide(group []*resource, named *document.Document) (theirs, ours []*r
 func (s *set) separateJSONResources(merged mergedDocuments, out *outcome) error {
 	taken := map[string]bool{}
 	for _, r := range s.Resources {
-		if doc := merged[r]; doc != nil && r.Upstream != nil && doc.Path == r.Upstream.Path && document.IsJSON(doc.Path) {
+		if doc := merged[r]; doc != nil && r.Upstream != nil && doc.Path == r.Upstream.Path && kpt.IsJSON(doc.Path) {
 			taken[doc.Path] = true
 		}
 	}

@@ -57,7 +57,7 @@ func Lineages(versions []krm.Files) []*Lineage {
 					l = named(doc.CurrentID(), i)
 				}
 				l.File, l.Document, l.Documents[i], l.values[i] = doc.Path, doc, doc, withoutBookkeeping(doc)
-				l.Secret = l.Secret || doc.GroupKind() == "|Secret" || containsSecret(doc.Root())
+				l.Secret = l.Secret || isOrHoldsSecret(doc)
 				next[s.local.placeOf(doc)], byName[doc.CurrentID()] = l, l
 			}
 		}

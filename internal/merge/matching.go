@@ -5,6 +5,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
 
 type (
@@ -79,7 +80,7 @@ func (m matcher) scope(d *document.Document) string { return m.places[d].scope }
 
 // jsonFile pairs the resources of one kind that the versions have in a JSON file.
 func (m matcher) jsonFile(d *document.Document) string {
-	if !document.IsJSON(d.Path) {
+	if !kpt.IsJSON(d.Path) {
 		return ""
 	}
 	return d.Path + "\x00" + d.GroupKind()

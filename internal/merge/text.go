@@ -119,14 +119,14 @@ func (s *set) mergeLines(t *Text, out *outcome) *string {
 	}
 	var syntaxes []syntax
 	switch {
-	case document.IsJSON(t.Path):
+	case kpt.IsJSON(t.Path):
 		syntaxes = []syntax{isJSON}
 	case kpt.IsYAML(t.Path):
 		syntaxes = []syntax{isYAML}
 	}
 	versions := row[string]{*t.Base, *t.Upstream, *t.Local}
 	merged, clashes, ok := mergeByLines(versions, s.options.LocalWins, syntaxes...)
-	if document.IsJSON(t.Path) && (!ok || len(clashes) > 0) {
+	if kpt.IsJSON(t.Path) && (!ok || len(clashes) > 0) {
 		if text, clean := mergeJSONFields(t.Path, versions); clean {
 			return &text
 		}

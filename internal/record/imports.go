@@ -5,14 +5,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"path"
 	"strings"
 
-	"github.com/pkgvar/pkgvar/internal/merge/document"
+	"github.com/pkgvar/pkgvar/internal/archive"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
@@ -103,7 +102,7 @@ func ImportedRelease(files, next krm.Files) (krm.Files, error) {
 }
 
 func mayHoldSecret(name, text string) bool {
-	return (kpt.IsYAML(name) || document.IsJSON(name)) && strings.Contains(text, "Secret") && !kpt.IsEncrypted(text)
+	return (kpt.IsYAML(name) || kpt.IsJSON(name)) && strings.Contains(text, "Secret") && !kpt.IsEncrypted(text)
 }
 
 // WriteTo returns files with this import in place of the one that the stored package has.
@@ -131,21 +130,10 @@ func (i Import) WriteTo(files, stored krm.Files) (krm.Files, error) {
 	return written, nil
 }
 
-// pack returns a gzipped tar in base64, since Porch changes only packages of text.
+// pack returns an archive in base64, since Porch changes only packages of text.
 func pack(files krm.Files) (string, error) {
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(zip)
-	for _, name := range files.Paths() {
-		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}); err != nil {
-			return "", err
-		}
-		if _, err := io.WriteString(archive, files[name]); err != nil {
-			return "", err
-		}
-	}
-	err := errors.Join(archive.Close(), zip.Close())
-	return base64.StdEncoding.EncodeToString(packed.Bytes()) + "\n", err
+	packed, err := archive.Pack(files, nil)
+	return base64.StdEncoding.EncodeToString([]byte(packed)) + "\n", err
 }
 
 func unpack(text string) (krm.Files, error) {
@@ -153,24 +141,19 @@ func unpack(text string) (krm.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Reading to the end checks gzip's sum. The limit leaves room for tar's headers.
-	data, err := io.ReadAll(io.LimitReader(zip, 4*krm.MaxPackageBytes))
+	// Reading to the end checks gzip's sum.
+	data, err := io.ReadAll(io.LimitReader(zip, archive.MaxBytes))
 	if err != nil {
 		return nil, err
 	}
-	files, archive := krm.Files{}, tar.NewReader(bytes.NewReader(data))
-	for {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return files, krm.CheckLimits(files)
-		}
-		if err != nil {
-			return nil, err
-		}
-		content, err := io.ReadAll(io.LimitReader(archive, krm.MaxFileBytes+1))
-		if err != nil {
-			return nil, err
-		}
-		files[header.Name] = string(content)
+	files := krm.Files{}
+	err = archive.Walk(bytes.NewReader(data), func(header *tar.Header, content io.Reader) error {
+		file, err := io.ReadAll(io.LimitReader(content, krm.MaxFileBytes+1))
+		files[header.Name] = string(file)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
+	return files, krm.CheckLimits(files)
 }

@@ -27,7 +27,7 @@ func TestASourceHasNoLiteralOfASecretGenerator(t *testing.T) {
 		files["kustomization.yaml"] = source
 		parsed, err := kptfile.Of(files)
 		require.NoError(t, err)
-		read, err := Read(files, parsed, func() []mutate.Templated { return nil })
+		read, err := Read(files, parsed, func() mutate.Applied { return mutate.Applied{} })
 		require.NoError(t, err)
 		assert.Equal(t, r.Sources, read.Sources, "the package gives the value back")
 	}

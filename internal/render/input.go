@@ -102,9 +102,7 @@ func (in *input) needsRender() bool {
 	return false
 }
 
-func mayContainResources(name string) bool { return kpt.IsYAML(name) || isJSON(name) }
-
-func isJSON(name string) bool { return path.Ext(name) == ".json" }
+func mayContainResources(name string) bool { return kpt.IsYAML(name) || kpt.IsJSON(name) }
 
 // readResources gives each package its items, in the order of a walk through its folders.
 func (in *input) readResources() error {
@@ -122,9 +120,9 @@ func (in *input) readResources() error {
 			text, err = yamledit.Open(in.files[name])
 		}
 		switch {
-		case err != nil && isJSON(name) && krm.HidesJSONResource(in.files, name):
+		case err != nil && kpt.IsJSON(name) && krm.HidesJSONResource(in.files, name):
 			err = krm.InFile(name, err)
-		case err != nil && isJSON(name):
+		case err != nil && kpt.IsJSON(name):
 			err = nil // The engine refuses to write a broken resource, but renders one in a package's past.
 		case err != nil:
 			err = brokenResource()

@@ -16,6 +16,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/internal/render/internal/function"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
@@ -97,7 +98,7 @@ func (in *input) writeFile(name string, items []*function.Item) (string, error) 
 		return in.files[name], nil
 	}
 	original := in.texts[name]
-	if original == nil && isJSON(name) && len(items) == 1 {
+	if original == nil && kpt.IsJSON(name) && len(items) == 1 {
 		return asJSON(items[0].Node)
 	}
 	if original == nil {
@@ -131,7 +132,7 @@ func (in *input) writeFile(name string, items []*function.Item) (string, error) 
 // appendItem brings along the text of a resource that was moved or copied.
 func (in *input) appendItem(file *yamledit.File, item *function.Item) error {
 	source := in.texts[item.Origin.File]
-	if source == nil || isJSON(item.Origin.File) != isJSON(item.Path) {
+	if source == nil || kpt.IsJSON(item.Origin.File) != kpt.IsJSON(item.Path) {
 		return file.AppendDocument(item.Node)
 	}
 	edited := source.Extract(item.Origin.Document)

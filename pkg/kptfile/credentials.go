@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
@@ -50,8 +51,19 @@ func (l Lock) WithoutCredentials() Lock {
 	return l
 }
 
-// RemoveCredentials takes the credentials out of the addresses in upstream and upstreamLock, where Porch and kpt write them.
-func RemoveCredentials(text string) (string, error) {
+// WithoutCredentials returns a package whose root Kptfile has no credentials in upstream and upstreamLock, where Porch,
+// kpt and earlier releases write them, and whether it had any. It does not change files.
+func WithoutCredentials(files krm.Files) (_ krm.Files, hadAny bool) {
+	text, err := removeCredentials(files[krm.KptfileName])
+	if err != nil || text == files[krm.KptfileName] {
+		return files, false // Whoever parses a broken Kptfile reports it.
+	}
+	files = files.Clone()
+	files[krm.KptfileName] = text
+	return files, true
+}
+
+func removeCredentials(text string) (string, error) {
 	if !strings.Contains(text, "@") {
 		return text, nil
 	}

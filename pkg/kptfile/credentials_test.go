@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 func TestALockHasNoCredentials(t *testing.T) {
@@ -29,7 +30,7 @@ func TestALockHasNoCredentials(t *testing.T) {
 	}
 }
 
-func TestRemoveCredentials(t *testing.T) {
+func TestWithoutCredentials(t *testing.T) {
 	with := func(address string) string {
 		return "kind: Kptfile\r\nupstream:\r\n  git:\r\n    repo: " + address + " # mine\r\nupstreamLock:\r\n  git:\r\n    repo: " + address + "\r\n"
 	}
@@ -40,9 +41,11 @@ func TestRemoveCredentials(t *testing.T) {
 		"https://acme@git.example.com/acme/_git/cat":  "https://acme@git.example.com/acme/_git/cat",
 		"ssh://git@git.example.com/cat":               "ssh://git@git.example.com/cat",
 	} {
-		text, err := kptfile.RemoveCredentials(with(address))
-		require.NoError(t, err)
-		assert.Equal(t, with(want), text)
+		given := krm.Files{krm.KptfileName: with(address)}
+		files, hadAny := kptfile.WithoutCredentials(given)
+		assert.Equal(t, krm.Files{krm.KptfileName: with(want)}, files)
+		assert.Equal(t, address != want, hadAny)
+		assert.Equal(t, with(address), given[krm.KptfileName])
 	}
 }
 

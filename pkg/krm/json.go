@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"regexp"
 	"strings"
 
@@ -23,7 +22,7 @@ func CheckJSON(files Files) error {
 	var first string
 	var mistake error
 	for name, data := range files {
-		if path.Ext(name) != ".json" || first != "" && name > first {
+		if !kpt.IsJSON(name) || first != "" && name > first {
 			continue
 		}
 		text := charset.Decode(data)
@@ -62,7 +61,8 @@ func jsonMistake(text string) (line int, err error) {
 	return 1 + strings.Count(text[:read], "\n"), err
 }
 
-// isMeantAsYAML excuses what kpt reads as its author meant it, such as a trailing comma. YAML takes [80 443] too, but for one string.
+// isMeantAsYAML reports whether bad JSON is YAML that means what its author wanted, as with a trailing comma.
+// A missing comma does not count: YAML reads [80 443] as one string.
 func isMeantAsYAML(text string, mistake error) bool {
 	_, err := yamledit.Parse(text)
 	return err == nil && !strings.HasSuffix(mistake.Error(), "after array element")

@@ -2,10 +2,10 @@ package mutate
 
 import (
 	"fmt"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
@@ -25,17 +25,11 @@ func (r *resource) annotation(key string) string {
 	return yamlnode.Text(r.node, "metadata", "annotations", key)
 }
 
-func (r *resource) groupVersion() (group, version string) {
-	if group, version, ok := strings.Cut(r.apiVersion(), "/"); ok {
-		return group, version
-	}
-	return "", r.apiVersion()
-}
+func (r *resource) groupVersion() (group, version string) { return kpt.GroupVersion(r.node) }
 
 // isCore reports whether r has the given kind of the core API group.
 func (r *resource) isCore(kind string) bool {
-	group, _ := r.groupVersion()
-	return group == "" && r.kind() == kind
+	return kpt.Group(r.node) == "" && r.kind() == kind
 }
 
 // String names the resource in messages.

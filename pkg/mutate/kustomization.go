@@ -4,7 +4,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 )
 
-// These steps come last, because they change files behind the editor's back.
+// These steps come last, because they change files without going through the editor.
 
 // keepKustomization gives the package the kustomization that spec.kustomizationPolicy asks for, and no other of the variant's.
 func (m *mutation) keepKustomization() error {

@@ -11,11 +11,11 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
 )
 
-// marks are the words of which a resource has one if any change but a patch or an image can concern it.
+// marks are the words that a file must contain for the variant to change it, other than by a patch or an image.
 var marks = []string{v1alpha1.InjectionAnnotation, v1alpha1.TemplateAnnotation, kpt.ContextName, "Namespace"}
 
-// OnlyMarked empties the resource files that only patches and images can concern. A caller that knows
-// them to be sound, and asks only what a variant would change, is spared their parse.
+// OnlyMarked empties the YAML files that have none of the marks, so that they are not parsed. It is for
+// a caller that knows them to be valid, and asks only what a variant would change.
 func OnlyMarked(files krm.Files) krm.Files {
 	marked := files.Clone()
 	for name, text := range files {

@@ -11,7 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
-// Fragment is a patch for one change to a resource. Those of one resource hold in any order and grouping.
+// Fragment is a patch for one change to a resource. A resource's fragments give the same result in any order and grouping.
 type Fragment = patch.Fragment
 
 // Fragments returns the patches that turn a resource of files into after, which is nil if it was deleted.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 )
 
 // checkClashes refuses a product that is, or that the pipeline has made, a twin of another resource.
@@ -41,8 +43,7 @@ type placed struct {
 }
 
 func identityOf(r *resource) groupKindName {
-	group, _ := r.groupVersion()
-	return groupKindName{group, r.kind(), r.name()}
+	return groupKindName{kpt.Group(r.node), r.kind(), r.name()}
 }
 
 func (ids identities) add(r *resource, where string) {

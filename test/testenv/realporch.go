@@ -111,12 +111,12 @@ func (p *realPorch) setDown(down bool) error {
 		return err
 	}
 	started := p.running
-	p.env.onStop(func() error { return p.explainExit(started) })
+	p.env.onStop(func() error { return p.describeExit(started) })
 	return nil
 }
 
-// explainExit reports a Porch that ended unasked, which fails every later test without saying why.
-func (p *realPorch) explainExit(started *process) error {
+// describeExit reports a Porch that ended unasked, which fails every later test without saying why.
+func (p *realPorch) describeExit(started *process) error {
 	if started != p.running || started.Running() {
 		return nil
 	}

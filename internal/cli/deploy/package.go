@@ -21,9 +21,10 @@ import (
 
 // A build reads kustomizations and does not run them: that would double its time, and could fetch remote bases.
 
-// Package is what a site's other packages must get along with.
+// Package is what CheckSite needs to know of a package.
 type Package struct {
-	// objects are those that an agent reads. Of a package with no kustomization only the context is looked for, which costs nothing.
+	// objects are those that an agent reads. If the package has no kustomization, they are
+	// only its package context, which is found without parsing any file.
 	objects []object
 	// unlisted is true if the package has no kustomization, and notResources then names YAML files that are no resources.
 	unlisted     bool
@@ -67,7 +68,7 @@ func Check(files, upstream krm.Files, images []v1alpha1.Image) (_ Package, warni
 func withoutKustomization(files krm.Files) Package {
 	p := Package{unlisted: true}
 	if _, found := files[kpt.ContextFile]; found {
-		p.objects = []object{{identity{group: "v1", kind: "ConfigMap", name: kpt.ContextName}, fmt.Sprintf("ConfigMap %q", kpt.ContextName), kpt.ContextFile}}
+		p.objects = []object{{identity{kind: "ConfigMap", name: kpt.ContextName}, fmt.Sprintf("ConfigMap %q", kpt.ContextName), kpt.ContextFile}}
 	}
 	for name, text := range files {
 		if !strings.Contains(text, "apiVersion") && kpt.IsYAML(name) && kustomization.IsManifest(name) && !isBelowKustomization(files, name) {
@@ -148,7 +149,7 @@ func (w *walk) file(name string, layers []layer) {
 			}
 			continue
 		}
-		id := identity{kustomization.Group(root), yamlnode.Text(root, "kind"), namespaceOf(root), yamlnode.Text(root, "metadata", "name")}
+		id := identity{kpt.Group(root), yamlnode.Text(root, "kind"), namespaceOf(root), yamlnode.Text(root, "metadata", "name")}
 		if id.name == "" {
 			continue // a List
 		}

@@ -16,7 +16,7 @@ import (
 
 // A folder has no earlier revisions. Archives beside the bases stand in for them, and stay for as long as a Kptfile names them.
 
-// recall fills in the request for a package that is in its folder.
+// recall adds to the request the package that is in its folder, and its archived earlier state if the engine needs that.
 func (d *disk) recall(j *job, t *target) error {
 	t.request.Current = d.packageOf(j.folder(), t.current, t.built)
 	t.request.Current.Draft = true
@@ -48,7 +48,8 @@ func (d *disk) packageOf(repo string, stored *folder.Package, b *built) *engine.
 	return pkg
 }
 
-// archive names in a changed package's record the archives that it needs, and returns by digest the new ones that git lacks.
+// archive notes in a changed package's record which archives it needs.
+// It returns those that must be written because git lacks their content, by digest.
 func (d *disk) archive(j *job, t *target, wanted *derived) map[string]*folder.Package {
 	archives, r, known := map[string]*folder.Package{}, wanted.Record, cmp.Or(t.built, &built{})
 	if wanted.Action == engine.Stay || t.current == nil {
@@ -123,7 +124,8 @@ func (d *disk) sharedCommitOf(j *job, digest string) string {
 }
 
 // gitHasBase reports whether the history of a package's own checkout has the upstream of a lock, so that it needs no archive.
-// For a package that stays as it is any commit will do, or a CI job with no branches would add what the first build left out.
+// If the package is unchanged, the checked-out commit counts too. A CI clone with no
+// branches would otherwise add an archive that the first build did not need.
 func (d *disk) gitHasBase(j *job, lock kptfile.Lock, isUnchanged bool) bool {
 	repo, err := d.repository(j.variant.Namespace, j.variant.Spec.Upstream.Repo)
 	if err != nil {
@@ -133,19 +135,20 @@ func (d *disk) gitHasBase(j *job, lock kptfile.Lock, isUnchanged bool) bool {
 	isAt := func(commit string) bool {
 		has, _ := j.upstream.commits.Get(lockIn{j.upstreamRef(), kptfile.Lock{Ref: commit, Commit: lock.Commit}}, func() (bool, error) {
 			pkg, err := d.repos.ReadCommitted(dir, commit)
-			return err == nil && upstreamDigest(pkg) == lock.Commit, nil
+			return err == nil && isLockedBy(pkg, lock), nil
 		})
 		return has
 	}
 	return isAt(d.repos.SharedCommit(dir, j.path, repo.Branch)) || isUnchanged && isAt(d.repos.HeadCommit(dir, j.path))
 }
 
-// lockedPath returns where a repository has the package of a lock with a digest. No lock leads out of its folder.
+// lockedPath returns the path of the package that a lock points to. It is always inside the repository's folder.
 func lockedPath(repo *folder.Repository, lock kptfile.Lock) string {
 	return path.Join(repo.Folder, path.Join("/", lock.Directory))
 }
 
-// readArchived returns an archived package. One with no file is looked for in git's history: as itself, and then as a file.
+// readArchived returns an archived package. If the archive is missing, it looks in git's history
+// for the package itself, by calling committed, and then for the archive.
 func (d *disk) readArchived(repo, digest string, committed func() *folder.Package) (*folder.Package, error) {
 	pkg, err := d.repos.ReadBase(repo, digest)
 	if err == nil {
@@ -170,7 +173,7 @@ func (d *disk) committedBase(j *job, lock kptfile.Lock) *folder.Package {
 			if i > 0 && !origin.SameAddress(repo.URL, lock.Repo) {
 				continue
 			}
-			if found := d.repos.FindInHistory(lockedPath(repo, lock), func(pkg *folder.Package) bool { return upstreamDigest(pkg) == lock.Commit }); found != nil {
+			if found := d.repos.FindInHistory(lockedPath(repo, lock), func(pkg *folder.Package) bool { return isLockedBy(pkg, lock) }); found != nil {
 				return found, nil
 			}
 		}
@@ -179,23 +182,19 @@ func (d *disk) committedBase(j *job, lock kptfile.Lock) *folder.Package {
 	return base
 }
 
-// upstreamDigest returns the digest that a lock has for a package.
-func upstreamDigest(pkg *folder.Package) string {
-	content, err := withoutRecord(pkg)
-	if err != nil {
-		return ""
+// isLockedBy reports whether a package, which may be nil, is the upstream that a lock names by its digest.
+func isLockedBy(pkg *folder.Package, lock kptfile.Lock) bool {
+	if pkg == nil {
+		return false
 	}
-	return content.Digest()
+	content, err := withoutRecord(pkg)
+	return err == nil && content.Digest() == lock.Commit
 }
 
-// withoutCredentials returns a package as an archive may have it.
+// withoutCredentials returns a package as an archive may have it: pkg itself, if it has no credentials.
 func withoutCredentials(pkg *folder.Package) *folder.Package {
-	stored := pkg.Files[krm.KptfileName]
-	text, err := kptfile.RemoveCredentials(stored)
-	if err != nil || text == stored {
-		return pkg // The engine reports a broken Kptfile.
+	if files, hadAny := kptfile.WithoutCredentials(pkg.Files); hadAny {
+		return &folder.Package{Files: files, Modes: pkg.Modes}
 	}
-	files := pkg.Files.Clone()
-	files[krm.KptfileName] = text
-	return &folder.Package{Files: files, Modes: pkg.Modes}
+	return pkg
 }

@@ -19,7 +19,7 @@ type Choice struct {
 	Wave int
 	// Variants are each a name, or "namespace/name".
 	Variants []string
-	// Set, unless it is nil, is named likewise. The empty name stands for all that no set of the input has.
+	// Set, unless it is nil, is a name or "namespace/name" too. The empty name chooses the variants that belong to no set of the input.
 	Set *string
 	// Labels may be nil.
 	Labels labels.Selector
@@ -38,7 +38,7 @@ func (c Choice) names(id string) bool {
 	return slices.ContainsFunc(c.Variants, func(name string) bool { return isCalled(id, name) })
 }
 
-// hasOneOf reports whether Set has a variant that belongs to these sets of the input.
+// hasOneOf reports whether Set chooses a variant that belongs to these sets of the input.
 func (c Choice) hasOneOf(sets []string) bool {
 	return c.Set == nil || *c.Set == "" && len(sets) == 0 || slices.ContainsFunc(sets, func(id string) bool { return isCalled(id, *c.Set) })
 }

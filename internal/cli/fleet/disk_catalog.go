@@ -10,7 +10,6 @@ import (
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/folder"
 	"github.com/pkgvar/pkgvar/internal/revisions/origin"
-	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 )
 
@@ -27,7 +26,7 @@ func (d *disk) withHeadAsWritten(at packageRef, revisions []porch.PackageRevisio
 	if err != nil {
 		return revisions
 	}
-	tags := slices.DeleteFunc(revisions, func(r porch.PackageRevision) bool { return plan.IsBranchHead(&r) })
+	tags := slices.DeleteFunc(revisions, isBranchHead)
 	return append([]porch.PackageRevision{repo.Head(at.Package)}, tags...)
 }
 

@@ -104,7 +104,7 @@ func (f folderLinks) link(ctx context.Context, namespace, path string, files krm
 		j := jobAt(namespace, path, link.Variant)
 		base, err := f.readBase(ctx, j, lock)
 		basePath, standing := f.standingAt(ctx, j, lock)
-		if err != nil && hasDigest(standing, lock.Commit) {
+		if err != nil && isLockedBy(standing, lock) {
 			base, err = standing, nil
 		}
 		if err != nil {
@@ -121,7 +121,7 @@ func (f folderLinks) link(ctx context.Context, namespace, path string, files krm
 
 // standingAt returns the path of the package that a lock points into, and that package as it is now, or nil.
 func (f folderLinks) standingAt(ctx context.Context, j *job, lock kptfile.Lock) (string, *folder.Package) {
-	// Whatever fails here only leaves a layer without its record, which the engine reports.
+	// Errors are ignored: they only leave a layer without its record, and the engine reports that.
 	if revisions, _ := f.revisionsAt(ctx, j, lock); len(revisions) > 0 {
 		if path, err := f.locate(ctx, packageRef{Namespace: j.variant.Namespace, Repo: revisions[0].Spec.Repository, Package: revisions[0].Spec.PackageName}); err == nil {
 			pkg, _ := f.repos.ReadUpstream(path)
@@ -132,19 +132,11 @@ func (f folderLinks) standingAt(ctx context.Context, j *job, lock kptfile.Lock) 
 	directory := strings.Trim(lock.Directory, "/")
 	for _, name := range f.names {
 		if path := name + "/" + directory; path != j.path && folder.IsDigest(lock.Commit) {
-			if pkg, _ := f.repos.ReadUpstream(path); hasDigest(pkg, lock.Commit) {
+			if pkg, _ := f.repos.ReadUpstream(path); isLockedBy(pkg, lock) {
 				return path, pkg
 			}
 		}
 	}
 	address, _ := kptfile.CutCredentials(lock.Repo)
 	return address + "/" + directory, nil
-}
-
-func hasDigest(pkg *folder.Package, digest string) bool {
-	if pkg == nil {
-		return false
-	}
-	stripped, err := withoutRecord(pkg)
-	return err == nil && stripped.Digest() == digest
 }

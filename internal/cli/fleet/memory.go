@@ -12,7 +12,8 @@ import (
 // budget is shared by all runs, as the heap is.
 var budget = sync.OnceValue(func() *memory.Budget { return memory.NewBudget(memory.Usable()) })
 
-// takeMemory first waits for the job's upstream, which may be the output of a job that needs that memory.
+// takeMemory reserves the memory to derive a job's package. It loads the upstream first,
+// since that may be the output of another job, which needs memory to finish.
 func takeMemory(ctx context.Context, j *job, t *target) (release func(), err error) {
 	from, _ := j.upstream.load() // The derivation reports its error.
 	var versions []krm.Files

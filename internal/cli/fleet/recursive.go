@@ -12,6 +12,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/folder"
@@ -92,11 +93,17 @@ func (h *rehearsal) staleAmong(jobs []*job) (stale []*job) {
 	return stale
 }
 
-// recipeOf covers what decides a job's package, apart from the objects that it reads and the job before it.
+// recipeOf encodes all that decides a job's package, apart from the objects that it reads and the job before it.
 func (h *rehearsal) recipeOf(j *job) string {
-	recipe := []any{manifests.ID(j.variant), j.variant.Spec, j.suspended(), j.leftOut, fmt.Sprint(j.err), j.after != nil}
+	recipe := struct {
+		Variant, Failure          string
+		Spec                      v1alpha1.PackageVariantSpec
+		Suspended, LeftOut, Waits bool
+		Upstream                  *porch.PackageRevision
+		Downstream                *porch.Repository
+	}{Variant: manifests.ID(j.variant), Failure: fmt.Sprint(j.err), Spec: j.variant.Spec, Suspended: j.suspended(), LeftOut: j.leftOut, Waits: j.after != nil}
 	if j.upstream != nil {
-		recipe = append(recipe, j.upstream.revision, h.inputs.Repository(j.variant.Namespace, j.variant.Spec.Downstream.Repo))
+		recipe.Upstream, recipe.Downstream = j.upstream.revision, h.inputs.Repository(j.variant.Namespace, j.variant.Spec.Downstream.Repo)
 	}
 	text, _ := json.Marshal(recipe) // its types cannot fail to encode
 	return string(text)

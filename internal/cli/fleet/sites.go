@@ -41,7 +41,7 @@ func (d *disk) siteNotices(dir string, jobs []*job) (notices []string) {
 		if !changed[site] {
 			continue
 		}
-		// One reason is enough to look into, where two packages may share a hundred resources.
+		// Only the first reason is shown, since two packages may share a hundred resources.
 		if warnings := deploy.CheckSite(os.DirFS(filepath.Join(dir, site)), d.deployedBy(jobs)); len(warnings) > 0 {
 			warning := warnings[0] + andMore(len(warnings)-1)
 			sitesWith[warning] = append(sitesWith[warning], site)

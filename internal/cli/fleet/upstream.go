@@ -202,13 +202,15 @@ func (r *resolver) list(ctx context.Context, at packageRef, producer *job) listi
 
 func isNumbered(revision porch.PackageRevision) bool { return revision.Spec.Revision > 0 }
 
+func isBranchHead(revision porch.PackageRevision) bool { return plan.IsBranchHead(&revision) }
+
 // withFirstRevision lets a variant's output stand for the first revision of a package that has
 // none yet, so that a chain which was written for the controller builds too.
 func withFirstRevision(at packageRef, revisions []porch.PackageRevision) []porch.PackageRevision {
 	first := unpublishedHead(at)
 	if i := slices.IndexFunc(revisions, isFiles); i >= 0 {
 		first = revisions[i]
-	} else if !slices.ContainsFunc(revisions, func(r porch.PackageRevision) bool { return plan.IsBranchHead(&r) }) {
+	} else if !slices.ContainsFunc(revisions, isBranchHead) {
 		revisions = append(revisions, first)
 	}
 	first.Spec.Revision, first.Spec.WorkspaceName = 1, firstWorkspace

@@ -20,7 +20,7 @@ func (missingUpstream) Unwrap() error { return plan.ErrUpstreamNotFound }
 // missingInFolder says what the folder of a repository lacks, given the revisions that it has.
 func missingInFolder(spec v1alpha1.Upstream, revisions []porch.PackageRevision) error {
 	dir, branch := spec.Package, ""
-	if at := slices.IndexFunc(revisions, func(r porch.PackageRevision) bool { return plan.IsBranchHead(&r) }); at >= 0 {
+	if at := slices.IndexFunc(revisions, isBranchHead); at >= 0 {
 		dir, branch = cmp.Or(plan.SelfLock(&revisions[at]).Directory, dir), revisions[at].Spec.WorkspaceName
 	}
 	lacks, advice := "package "+dir, "a package is a folder with a Kptfile, and pkgvar import makes one"

@@ -105,7 +105,8 @@ func (r *release) readTree(top, commit, dir string) error {
 	return err
 }
 
-// kustomize builds a folder of a checkout, with no plugins. The library cannot be interrupted, so it is left to run.
+// kustomize builds a folder of a checkout, with no plugins.
+// The library cannot be interrupted, so after a timeout it goes on in the background.
 func kustomize(ctx context.Context, top, dir string) (krm.Files, error) {
 	type built struct {
 		text []byte

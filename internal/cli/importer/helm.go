@@ -48,7 +48,7 @@ func (h helm) release(ctx context.Context, values []string, lookForNewer bool) (
 	if err != nil {
 		return nil, err
 	}
-	// In another second, so that a value which follows the clock shows too.
+	// The second render starts in the next second, so that a value taken from the clock differs too.
 	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	again, err := h.render(ctx, args)
 	if err != nil {
@@ -164,7 +164,7 @@ func templateAt(output string, line int) string {
 func (h helm) run(ctx context.Context, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "helm", args...)
-	// Elsewhere helm might take a folder of the chart's name for the chart.
+	// In the user's working directory, helm might take a folder that has the chart's name for the chart.
 	cmd.Dir, cmd.Stderr, cmd.WaitDelay = h.scratch, &stderr, time.Second
 	out, err := cmd.Output()
 	switch said := strings.TrimSpace(stderr.String()); {

@@ -37,7 +37,7 @@ type Request struct {
 	Check  bool
 	Limits Limits
 	Stdin  io.Reader
-	// Progress hears of the start of a download, and then of its size.
+	// Progress is called with 0 when a download starts, and then with its size so far.
 	Progress func(source string, bytes int64)
 }
 
@@ -47,7 +47,7 @@ type Result struct {
 	Previous, Version string
 	// Changed is false if the package has this release already. Held is true if conflicts kept it from being written.
 	Changed, Held bool
-	// Newer has the flag that takes a later release than the fixed one, if Request.Check found any.
+	// Newer is set if Request.Check found a later release. It is the flag that imports it, such as "--ref v1.3.0".
 	Newer            string
 	Conflicts, Notes []string
 }
@@ -122,7 +122,7 @@ func (r Request) open() (imported, error) {
 		return imported{}, err
 	}
 	// A variant's package inherits the annotation.
-	annotation := parsed.Annotations[SourceAnnotation]
+	annotation := parsed.Annotations[sourceAnnotation]
 	if annotation == "" || parsed.Lock != nil || parsed.Annotations[v1alpha1.RecordAnnotation] != "" {
 		return imported{}, errNotImported
 	}

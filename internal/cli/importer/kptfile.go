@@ -2,7 +2,6 @@ package importer
 
 import (
 	"errors"
-	"path"
 	"slices"
 
 	"github.com/pkgvar/pkgvar/internal/record"
@@ -22,7 +21,7 @@ metadata:
 
 // withoutSource takes out what only import writes, which is no part of a merge.
 var withoutSource = []kptfile.Change{
-	func(text string) (string, error) { return kptfile.RemoveAnnotation(text, SourceAnnotation) },
+	func(text string) (string, error) { return kptfile.RemoveAnnotation(text, sourceAnnotation) },
 	func(text string) (string, error) {
 		return kptfile.RemoveAnnotation(text, kptfile.ImportedVersionAnnotation)
 	},
@@ -47,7 +46,7 @@ func asPackage(files krm.Files, name string) (krm.Files, error) {
 // holdsResources counts JSON and encrypted files too, which an agent applies and no function reads.
 func holdsResources(files krm.Files) bool {
 	return slices.ContainsFunc(files.Paths(), func(name string) bool {
-		if !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
+		if !kpt.HasManifestExtension(name) {
 			return false
 		}
 		roots, _ := yamledit.Parse(files[name])
@@ -80,7 +79,7 @@ func setSource(files, stored krm.Files, source, version string) error {
 		}
 	}
 	return kptfile.EditIn(files,
-		func(text string) (string, error) { return kptfile.SetAnnotation(text, SourceAnnotation, source) },
+		func(text string) (string, error) { return kptfile.SetAnnotation(text, sourceAnnotation, source) },
 		func(text string) (string, error) {
 			return kptfile.SetAnnotation(text, kptfile.ImportedVersionAnnotation, version)
 		})

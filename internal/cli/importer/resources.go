@@ -37,10 +37,7 @@ func (r resource) kind() string      { return yamlnode.Text(r.root, "kind") }
 func (r resource) name() string      { return yamlnode.Text(r.root, "metadata", "name") }
 func (r resource) namespace() string { return yamlnode.Text(r.root, "metadata", "namespace") }
 
-func (r resource) group() string {
-	apiVersion := yamlnode.Text(r.root, "apiVersion")
-	return apiVersion[:max(strings.Index(apiVersion, "/"), 0)]
-}
+func (r resource) group() string { return kpt.Group(r.root) }
 
 func (r resource) id() string {
 	return strings.Join([]string{r.group(), r.kind(), r.namespace(), r.name()}, "|")
@@ -69,7 +66,8 @@ func split(stream string) (resources []resource, err error) {
 	return resources, nil
 }
 
-// resourcesIn writes a resource anew if it has no text, or is JSON, which gives no readable diff.
+// resourcesIn returns the resource in a document, or the items of a List.
+// Those items and JSON are written anew as block YAML, which gives a readable diff.
 func resourcesIn(root *yaml.Node, text string) (resources []resource, err error) {
 	r, items := resource{root, text}, yamlnode.Lookup(root, "items")
 	switch {

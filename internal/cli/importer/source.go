@@ -9,17 +9,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
-// SourceAnnotation holds the Source of an imported package, as JSON.
-const SourceAnnotation = "config.porch.kpt.dev/import"
+// sourceAnnotation holds the Source of an imported package, as JSON.
+const sourceAnnotation = "config.porch.kpt.dev/import"
 
 const (
 	standardInput = "-"
 	// hiddenQuery stands for the query of an address, which may be a signature or a token.
-	hiddenQuery = "?(hidden)"
+	hiddenQuery = "?" + secrets.Hidden
 )
 
 // Source says where releases come from. It has one of Git, Helm and From, and each field is the flag of its name.
@@ -43,7 +44,7 @@ type Source struct {
 	From string `json:"from,omitempty"`
 }
 
-// flagsOf has the flags of each kind of source, which is named like the first.
+// flagsOf lists the flags of each kind of source. A kind is named after its first flag.
 var flagsOf = map[string][]string{
 	"git":  {"git", "ref", "path", "kustomize"},
 	"helm": {"helm", "repo", "version", "values", "namespace", "release-name", "kube-version", "api-versions", "plain-http"},
@@ -156,7 +157,7 @@ func sourceOf(text, dir string) (s Source, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&s); err != nil {
-		return s, fmt.Errorf("%s: the annotation %s is damaged (%w); restore it from git", krm.KptfileName, SourceAnnotation, err)
+		return s, fmt.Errorf("%s: the annotation %s is damaged (%w); restore it from git", krm.KptfileName, sourceAnnotation, err)
 	}
 	if _, address := s.kind(); strings.HasPrefix(*address, "./") || strings.HasPrefix(*address, "../") {
 		*address = filepath.Join(realPath(dir), *address)
@@ -175,16 +176,17 @@ func (s Source) public() Source {
 	return s
 }
 
-func cutSecrets(address string) (public string, secrets []string) {
+// cutSecrets returns an address without its credentials and its query, and the parts that it took out.
+func cutSecrets(address string) (public string, parts []string) {
 	public, secret := kptfile.CutCredentials(address)
 	if secret != "" {
 		_, password, _ := strings.Cut(secret, ":")
-		secrets = append(secrets, secret, password)
+		parts = append(parts, secret, password)
 	}
 	if start, query, found := strings.Cut(public, "?"); found && isURL(public) {
-		public, secrets = start+hiddenQuery, append(secrets, query)
+		public, parts = start+hiddenQuery, append(parts, query)
 	}
-	return public, secrets
+	return public, parts
 }
 
 // hideSecrets returns an error without the source's credentials, which git, helm and Go may repeat.
@@ -192,11 +194,11 @@ func (s Source) hideSecrets(err error) error {
 	_, address := s.kind()
 	text := err.Error()
 	for _, given := range []string{*address, s.Repo} {
-		public, secrets := cutSecrets(given)
+		public, parts := cutSecrets(given)
 		text = strings.ReplaceAll(text, given, public)
-		for _, secret := range secrets {
+		for _, secret := range parts {
 			if secret != "" {
-				text = strings.NewReplacer(secret+"@", "(hidden)@", secret+":***@", "(hidden)@", "?"+secret, hiddenQuery).Replace(text)
+				text = strings.NewReplacer(secret+"@", secrets.Hidden+"@", secret+":***@", secrets.Hidden+"@", "?"+secret, hiddenQuery).Replace(text)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 var versionInPath = regexp.MustCompile(`\bv?\d+\.\d+\.\d+(-(alpha|beta|rc)[.\d]*\d)?`)
 
-// fromStream names its version by what the path says, or else by its content.
+// fromStream makes a release of a YAML or JSON stream. Its version is the one in its path, or else a digest of its content.
 func fromStream(name, text string) (*release, error) {
 	resources, err := split(text)
 	if err != nil {
@@ -57,7 +57,7 @@ func fromURL(ctx context.Context, address, scratch string) (*release, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the server answers %s", response.Status)
 	}
-	// The copy is what the limit and the progress measure.
+	// The limit and the progress go by the size of the scratch folder, so the download is copied there.
 	copied, err := os.Create(filepath.Join(scratch, "download"))
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
@@ -17,7 +18,7 @@ func (in *Inputs) WithDeployed(packages map[string]krm.Files) *Inputs {
 	all := newInputs()
 	for _, dir := range slices.Sorted(maps.Keys(packages)) {
 		for _, name := range packages[dir].Paths() {
-			if slices.Contains(manifestExtensions, strings.ToLower(path.Ext(name))) && !strings.Contains("/"+name, "/.") {
+			if kpt.HasManifestExtension(strings.ToLower(name)) && !strings.Contains("/"+name, "/.") {
 				all.addDeployed(path.Join(dir, name), packages[dir][name])
 			}
 		}

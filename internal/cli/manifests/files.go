@@ -6,19 +6,17 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pkgvar/pkgvar/internal/cli/memory"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/charset"
 )
 
 const stdinName = "<stdin>"
-
-var manifestExtensions = []string{".yaml", ".yml", ".json"}
 
 // reader finds the files that -f names and hands each to inputs, once.
 type reader struct {
@@ -59,7 +57,7 @@ func (r *reader) readFolder(dir string) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case !entry.IsDir() && slices.Contains(manifestExtensions, strings.ToLower(path.Ext(name))):
+		case !entry.IsDir() && kpt.HasManifestExtension(strings.ToLower(name)):
 			r.readFile(shown, func() (io.ReadCloser, error) { return openRegular(root, name) })
 		case entry.Type()&fs.ModeSymlink != 0:
 			// Passed over in silence, its variants would look deleted to --prune.

@@ -22,7 +22,7 @@ func (d document) locate(errs field.ErrorList, known Mistakes) Mistakes {
 	var mistakes Mistakes
 	for _, err := range errs {
 		if !slices.ContainsFunc(known, func(m Mistake) bool { return within(err.Field, m.Field) }) {
-			mistakes = append(mistakes, Mistake{Position{d.File, lineOf(d.node, err.Field)}, err.Field, explain(err)})
+			mistakes = append(mistakes, Mistake{Position{d.File, lineOf(d.node, err.Field)}, err.Field, withSuggestion(err)})
 		}
 	}
 	return mistakes
@@ -33,7 +33,8 @@ func within(path, parent string) bool {
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
-func explain(err *field.Error) string {
+// withSuggestion returns the message of an error, and for a misspelt value the one that may have been meant.
+func withSuggestion(err *field.Error) string {
 	message := err.ErrorBody()
 	if err.Type != field.ErrorTypeNotSupported {
 		return message

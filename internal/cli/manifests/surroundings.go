@@ -76,7 +76,8 @@ func (in *Inputs) within(around Surroundings) Surroundings {
 	return around
 }
 
-// withFiles lists by name. decode gives an object of the files what it has besides metadata.
+// withFiles returns a lister of both the others and the files' objects, sorted by name.
+// decode fills in an object of the files, apart from its metadata.
 func withFiles[T any, P objectPointer[T]](in *Inputs, others lister[T], decode func(*yaml.RNode, P) error) lister[T] {
 	return func(namespace string, kind schema.GroupVersionKind) ([]T, error) {
 		of := objectKey{apiVersion: kind.GroupVersion().String(), kind: kind.Kind, namespace: namespace}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path"
 	"strings"
 	"sync"
 
@@ -18,7 +17,7 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 )
 
-// What the costliest derivation takes, which is the diff of an upgrade with edits and a pipeline. The numbers are measured.
+// These are the measured bytes that the costliest derivation takes: the diff of an upgrade with edits and a pipeline.
 const (
 	perByte     = 8
 	perLine     = 100
@@ -73,7 +72,7 @@ func toDerive(files krm.Files) (total int64, costliest string) {
 	var most int64
 	for name, text := range files {
 		bytes := int64(len(text))*perByte + int64(strings.Count(text, "\n"))*perLine
-		if kpt.IsYAML(name) || path.Ext(name) == ".json" {
+		if kpt.IsYAML(name) || kpt.IsJSON(name) {
 			bytes += int64(len(text))*perYAMLByte + parsedEntries(text)*perEntry
 		}
 		if total += bytes; bytes > most || bytes == most && name < costliest {

@@ -35,7 +35,7 @@ var (
 	setRolloutAge = describeSet("pkgvar_set_rollout_age_seconds", "Time since a set's newest release started, or 0 once it is good.")
 )
 
-// describeSet avoids the label namespace, which Prometheus gives the controller's own.
+// describeSet describes a metric of a set. The label is set_namespace, because Prometheus uses namespace for the controller's own.
 func describeSet(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, append([]string{"set_namespace", "set"}, labels...), nil)
 }

@@ -42,7 +42,7 @@ func Parse(name, text string) (*File, bool) {
 	if kpt.IsEncrypted(text) {
 		return nil, false
 	}
-	if IsJSON(name) {
+	if kpt.IsJSON(name) {
 		return parseJSON(name, text)
 	}
 	if !kpt.IsYAML(name) {
@@ -154,7 +154,7 @@ func hasPlainKeys(n *yaml.Node) bool {
 
 // String writes the file. Whatever has not changed keeps its bytes.
 func (f *File) String() (string, error) {
-	if len(f.Documents) > 0 && IsJSON(f.Documents[0].Path) {
+	if len(f.Documents) > 0 && kpt.IsJSON(f.Documents[0].Path) {
 		return f.jsonText()
 	}
 	var out strings.Builder

@@ -52,13 +52,7 @@ func (d *Document) String() string {
 }
 
 // GroupKind returns "group|Kind".
-func (d *Document) GroupKind() string {
-	group, _, found := strings.Cut(yamlnode.Text(d.Root(), "apiVersion"), "/")
-	if !found {
-		group = ""
-	}
-	return group + "|" + d.Kind()
-}
+func (d *Document) GroupKind() string { return kpt.Group(d.Root()) + "|" + d.Kind() }
 
 func (d *Document) identifier(namespace, name string) string {
 	return d.GroupKind() + "|" + cmp.Or(namespace, "default") + "|" + name
@@ -93,7 +87,7 @@ func IsMergeComment(comment string) bool { return strings.HasPrefix(comment, "# 
 // Stamp gives a resource the merge comment and the upstream identifier that a clone gives it.
 // Porch's clone leaves a JSON file as it is.
 func (d *Document) Stamp() {
-	if !d.IsResource() || IsJSON(d.Path) {
+	if !d.IsResource() || kpt.IsJSON(d.Path) {
 		return
 	}
 	namespace, name, ok := d.mergeComment()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -21,9 +20,6 @@ import (
 const maxJSONDepth = 200
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)\S`)
-
-// IsJSON reports whether a file's name says that it is JSON. Such a file holds one document.
-func IsJSON(name string) bool { return path.Ext(name) == ".json" }
 
 // parseJSON reads a JSON file that holds a resource.
 func parseJSON(name, text string) (*File, bool) {

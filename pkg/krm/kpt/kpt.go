@@ -48,6 +48,29 @@ func IsYAML(name string) bool {
 	return extension == ".yaml" || extension == ".yml" || path.Base(name) == KptfileName
 }
 
+// IsJSON reports whether a file's name says that it is JSON.
+func IsJSON(name string) bool { return path.Ext(name) == ".json" }
+
+// HasManifestExtension reports whether a file's name ends like those that kubectl reads from a folder.
+func HasManifestExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+}
+
+// GroupVersion returns the two parts of a resource's apiVersion. The core group is "".
+func GroupVersion(root *yaml.Node) (group, version string) {
+	apiVersion := yamlnode.Text(root, yaml.APIVersionField)
+	if group, version, found := strings.Cut(apiVersion, "/"); found {
+		return group, version
+	}
+	return "", apiVersion
+}
+
+// Group returns a resource's API group.
+func Group(root *yaml.Node) string {
+	group, _ := GroupVersion(root)
+	return group
+}
+
 // IsResource reports whether a document is KRM.
 func IsResource(root *yaml.Node) bool {
 	return yamlnode.Text(root, yaml.APIVersionField) != "" && yamlnode.Text(root, yaml.KindField) != ""

@@ -21,7 +21,7 @@ func Split(data string) (mark, rest string) {
 	return data[:len(data)-len(rest)], rest
 }
 
-// Body returns the rest that Split does.
+// Body returns a file's bytes without UTF-8's byte order mark.
 func Body(data string) string {
 	return strings.TrimPrefix(data, "\uFEFF")
 }

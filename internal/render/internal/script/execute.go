@@ -11,7 +11,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/render/internal/function"
 )
 
-// A built-in such as max takes no steps, and range is the one value that is long without being large.
+// maxRangeLength bounds range, which is long without taking memory. A built-in such as max would walk it without counting steps.
 const maxRangeLength = 10_000_000
 
 // dialect has the extensions that the catalog's function enables.

@@ -49,8 +49,8 @@ func (g *guard) stop(cause error) {
 	g.thread.Cancel(cause.Error())
 }
 
-// explain puts the script's line in front of an error, and names the limit that caused it.
-func (g *guard) explain(err error) error {
+// locate puts the script's line in front of an error, and names the limit that caused it.
+func (g *guard) locate(err error) error {
 	failure, ok := errors.AsType[*starlark.EvalError](err)
 	if !ok {
 		return err

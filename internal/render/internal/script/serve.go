@@ -18,15 +18,15 @@ import (
 
 const (
 	maxStackBytes = 128 << 20
-	// Little memory can be filled in this time.
+	// A script cannot take much memory between two checks that are this close.
 	timeBetweenHeapChecks = 2 * time.Millisecond
-	// A script that is stopped outside a built-in tells its line in this time.
+	// timeToStop is how long a stopped script gets to report its line. Inside a built-in it never does.
 	timeToStop = 20 * time.Millisecond
 )
 
 var errMemory = fmt.Errorf("needs more than %d MiB of memory", maxBytes>>20)
 
-// A worker starts here and not in main, so that a test's program is one too.
+// A worker starts in init and not in main, so that test binaries can be workers too.
 func init() {
 	if len(os.Args) == 2 && os.Args[1] == workerArgument {
 		serve()
@@ -38,7 +38,7 @@ func serve() {
 	// A terminal interrupts the parent too, which decides what ends.
 	signal.Ignore(os.Interrupt)
 	debug.SetMaxStack(maxStackBytes)
-	// Go's default would collect garbage several times for the smallest script.
+	// Without this ballast, Go would collect garbage several times for the smallest script.
 	ballast := make([]byte, usualBytes/8)
 	tasks := make(chan task)
 	go func() {
@@ -83,7 +83,7 @@ func (t task) do() (result outcome) {
 	ceiling := 3*heapBytes() + t.MaxBytes
 	done := make(chan outcome, 1)
 	go func() {
-		err := guard.explain(execute(thread, t.Name, t.Source, resourceList))
+		err := guard.locate(execute(thread, t.Name, t.Source, resourceList))
 		if err != nil {
 			done <- outcome{Failure: err.Error()}
 		} else if list, err := c.encode(resourceList, 0); err != nil {

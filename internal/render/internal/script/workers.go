@@ -15,7 +15,7 @@ import (
 const (
 	// workerArgument makes any program that links this package a worker.
 	workerArgument = "--starlark-worker"
-	// A worker keeps the time limit itself. This much later it is taken to hang.
+	// A worker enforces the time limit itself. One that has not answered this long after it is taken to hang.
 	grace = time.Minute
 )
 

@@ -40,30 +40,6 @@ func Diff(before, after, crd *yaml.Node) ([]Fragment, error) {
 	return d.found, nil
 }
 
-// Join makes one patch of the strategic merge fragments for each resource, and one of its operations.
-func Join(fragments []Fragment) (joined []Fragment) {
-	for _, f := range fragments {
-		at := slices.IndexFunc(joined, func(other Fragment) bool {
-			if f.Target != nil || other.Target != nil {
-				return f.Target != nil && other.Target != nil && *f.Target == *other.Target
-			}
-			return ID(f.Body) == ID(other.Body)
-		})
-		switch {
-		case at < 0:
-			joined = append(joined, Fragment{Body: f.Body, Target: f.Target})
-		case f.Target != nil:
-			joined[at].Body = list(slices.Concat(joined[at].Body.Content, f.Body.Content)...)
-		default:
-			joined[at].Body = join(joined[at].Body, f.Body)
-		}
-	}
-	// Operations go last, because they may write what no merge can read.
-	hasTarget := func(f Fragment) bool { return f.Target != nil }
-	merges := slices.DeleteFunc(slices.Clone(joined), hasTarget)
-	return append(merges, slices.DeleteFunc(joined, func(f Fragment) bool { return !hasTarget(f) })...)
-}
-
 // step leads to a field of a map, or to an item of a list that has keys.
 type step struct {
 	// name is the field's, or the item's position.
@@ -242,30 +218,6 @@ func withValue(resource *yaml.Node, path []step, value *yaml.Node) *yaml.Node {
 	return resource
 }
 
-// join lays b over a copy of a. Two fragments share a list only on the way to their values, where each names its first items.
-func join(a, b *yaml.Node) *yaml.Node {
-	if a == nil || a.Kind != b.Kind || b.Kind == yaml.ScalarNode {
-		return b
-	}
-	joined := yamlnode.Copy(a)
-	for _, e := range yamlnode.Entries(b) {
-		value := join(yamlnode.Lookup(a, e.Key.Value), e.Value)
-		if yamlnode.Key(a, e.Key.Value) == nil {
-			joined.Content = append(joined.Content, e.Key, value)
-		} else {
-			yamlnode.Put(joined, value, e.Key.Value)
-		}
-	}
-	for i, item := range yamlnode.Items(b) {
-		if i < len(a.Content) {
-			joined.Content[i] = join(a.Content[i], item)
-		} else {
-			joined.Content = append(joined.Content, item)
-		}
-	}
-	return joined
-}
-
 // identityFields are those by which a strategic merge patch names its resource.
 var identityFields = [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
 
@@ -285,31 +237,4 @@ func withIdentityOf(resource, patch *yaml.Node) *yaml.Node {
 // fieldsOf returns the fields of after, and then those that only before has.
 func fieldsOf(before, after *yaml.Node) []string {
 	return append(yamlnode.Keys(after), slices.DeleteFunc(yamlnode.Keys(before), func(name string) bool { return yamlnode.Key(after, name) != nil })...)
-}
-
-func field(s *openapi.ResourceSchema, name string) *openapi.ResourceSchema {
-	if s == nil {
-		return nil
-	}
-	return s.Field(name)
-}
-
-func indexOf(nodes []*yaml.Node, n *yaml.Node) int {
-	return slices.IndexFunc(nodes, func(other *yaml.Node) bool { return yamlnode.Equal(other, n) })
-}
-
-func mapping(content ...*yaml.Node) *yaml.Node {
-	return &yaml.Node{Kind: yaml.MappingNode, Tag: yaml.NodeTagMap, Content: content}
-}
-
-func list(items ...*yaml.Node) *yaml.Node {
-	return &yaml.Node{Kind: yaml.SequenceNode, Tag: yaml.NodeTagSeq, Content: items}
-}
-
-func entry(name string, value *yaml.Node) *yaml.Node { return mapping(yamledit.String(name), value) }
-
-func directive(name string) *yaml.Node { return entry("$patch", yamledit.String(name)) }
-
-func null() *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull, Value: "null"}
 }
