@@ -11,7 +11,7 @@ import (
 
 const (
 	// extraGarbage is how much more than Go's default may pile up between two collections.
-	extraGarbage = 128 << 20
+	extraGarbage = 64 << 20
 	// smallestHeap is the heap below which Go does not collect. It grows with the GC percent too.
 	smallestHeap = 4 << 20
 )

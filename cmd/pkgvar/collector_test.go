@@ -11,7 +11,7 @@ import (
 )
 
 func TestGCPercentAllowsTheSameExtraGarbageAtAnySize(t *testing.T) {
-	for live, want := range map[uint64]int{0: 3300, 32 << 20: 500, 128 << 20: 200, 1 << 30: 112} {
+	for live, want := range map[uint64]int{0: 1700, 32 << 20: 300, 128 << 20: 150, 1 << 30: 106} {
 		assert.Equal(t, want, gcPercent(live), "%d bytes", live)
 	}
 }

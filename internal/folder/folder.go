@@ -1,11 +1,14 @@
 package folder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
+	"time"
 
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -114,10 +117,10 @@ func (f folder) checkWritable() error {
 }
 
 func readPackage(root *os.Root, access Access) (*Package, error) {
-	return readPackageWithout(root, access, nil)
+	return readPackageWithout(root, access, nil, nil)
 }
 
-func readPackageWithout(root *os.Root, access Access, ignores ignoreFunc) (*Package, error) {
+func readPackageWithout(root *os.Root, access Access, ignores ignoreFunc, earlier *Package) (*Package, error) {
 	if err := recoverUpdate(root, access); err != nil {
 		return nil, err
 	}
@@ -126,7 +129,7 @@ func readPackageWithout(root *os.Root, access Access, ignores ignoreFunc) (*Pack
 		return nil, errNoKptfile
 	}
 	files := newCollector()
-	files.dirs, files.ignores = map[string]fs.FileMode{}, ignores
+	files.dirs, files.settled, files.ignores, files.earlier = map[string]fs.FileMode{}, map[string]settledFile{}, ignores, cmp.Or(earlier, &Package{})
 	if err := files.addFolder(root, "."); err != nil {
 		return nil, err
 	}
@@ -160,11 +163,37 @@ func (c *collector) addFolder(root *os.Root, dir string) error {
 		case info.IsDir():
 			err = c.addFolder(root, name)
 		default:
-			err = c.add(name, info.Mode(), info.Size(), func() (io.ReadCloser, error) { return root.OpenFile(name, os.O_RDONLY|noBlocking, 0) })
+			err = c.addFile(root, name, info)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// settledFile is a file that was too old, when it was read, for a later write to leave its time as it is. Git's index relies on the same.
+type settledFile struct {
+	info fs.FileInfo
+	text string
+}
+
+// addFile reads a file, unless it has not been touched since the earlier reading.
+func (c *collector) addFile(root *os.Root, name string, info fs.FileInfo) error {
+	// The coarsest file systems count in two seconds, and the others in at most a hundredth of one.
+	tick := 50 * time.Millisecond
+	if info.ModTime().Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	isSettled := time.Since(info.ModTime()) > tick
+	err := c.add(name, info.Mode(), info.Size(), func() (io.ReadCloser, error) {
+		if was, found := c.earlier.settled[name]; found && os.SameFile(was.info, info) && was.info.Size() == info.Size() && was.info.ModTime().Equal(info.ModTime()) {
+			return io.NopCloser(strings.NewReader(was.text)), nil
+		}
+		return root.OpenFile(name, os.O_RDONLY|noBlocking, 0)
+	})
+	if isSettled {
+		c.settled[name] = settledFile{info, c.Files[name]}
+	}
+	return err
 }

@@ -32,6 +32,8 @@ type Package struct {
 
 	// dirs has the permissions of the folders of a package that was read from disk.
 	dirs map[string]fs.FileMode
+	// settled has the files of such a package that need not be read again.
+	settled map[string]settledFile
 	// hasExtras is set when that folder holds more than Files: a .git, an empty folder or what git ignores.
 	hasExtras bool
 	// hasIgnored is set for the last of these.
@@ -120,6 +122,7 @@ type collector struct {
 	bytes int64
 	// ignores, if set, names the files and folders to pass over.
 	ignores ignoreFunc
+	earlier *Package
 }
 
 func newCollector() *collector {

@@ -15,7 +15,10 @@ import (
 // Read returns the package at a path from Repository.Path, or nil if its place is free.
 // A place inside another package, or one that holds other files, is an error.
 // In a checkout the package is what git would commit: without the files that it ignores, and with its line endings.
-func (r *Repos) Read(dir string) (*Package, error) {
+func (r *Repos) Read(dir string) (*Package, error) { return r.readAfter(nil, dir) }
+
+// readAfter is Read for a package of which there may be an earlier reading.
+func (r *Repos) readAfter(earlier *Package, dir string) (*Package, error) {
 	if err := checkNoSymlink(r.root, dir); err != nil {
 		return nil, err
 	}
@@ -26,7 +29,7 @@ func (r *Repos) Read(dir string) (*Package, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	pkg, err := r.readWithout(dir, tree.ignores())
+	pkg, err := r.readWithout(dir, tree.ignores(), earlier)
 	if pkg == nil {
 		return nil, err
 	}
@@ -43,7 +46,7 @@ func (r *Repos) Read(dir string) (*Package, error) {
 // HasPackage reports whether a folder has a Kptfile.
 func (r *Repos) HasPackage(dir string) bool { return exists(r.root, path.Join(dir, krm.KptfileName)) }
 
-func (r *Repos) readWithout(dir string, ignores ignoreFunc) (*Package, error) {
+func (r *Repos) readWithout(dir string, ignores ignoreFunc, earlier *Package) (*Package, error) {
 	for parent := path.Dir(dir); strings.Contains(parent, "/"); parent = path.Dir(parent) {
 		if exists(r.root, path.Join(parent, krm.KptfileName)) {
 			return nil, fmt.Errorf("%s is inside the package %s, and packages cannot be nested", dir, parent)
@@ -57,7 +60,7 @@ func (r *Repos) readWithout(dir string, ignores ignoreFunc) (*Package, error) {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }()
-	pkg, err := readPackageWithout(root, r.access, ignores)
+	pkg, err := readPackageWithout(root, r.access, ignores, earlier)
 	if errors.Is(err, errNoKptfile) && isVacant(root, ignores) {
 		return nil, nil
 	}
@@ -156,7 +159,7 @@ func (r *Repos) Remove(dir string, current *Package) error {
 }
 
 func (r *Repos) reread(dir string, read *Package) (*Package, error) {
-	now, err := r.Read(dir)
+	now, err := r.readAfter(read, dir)
 	if err != nil {
 		return nil, err
 	}
