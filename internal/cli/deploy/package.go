@@ -143,6 +143,9 @@ func (w *walk) file(name string, layers []layer) {
 		return
 	}
 	for _, root := range file.Roots() {
+		if yamlnode.Text(root, "metadata", "generateName") != "" && yamlnode.Text(root, "metadata", "name") == "" {
+			w.warn("would not deploy: %s has a resource with only a generateName, which kustomize refuses; give it a name", name)
+		}
 		if !kpt.IsResource(root) {
 			if !yamlnode.IsNull(root) {
 				w.warn("would not deploy: %s lists %s, which has a document that is no resource", layers[0].file, name)
@@ -198,8 +201,17 @@ func (w *walk) checkImages(k layer) {
 			if theirs.Name == name && (undoes(ours.NewName, theirs.NewName) || undoes(ours.NewTag+ours.Digest, theirs.NewTag+theirs.Digest)) {
 				w.warn("%s changes the image %s, which undoes spec.images; remove that entry from it", k.file, name)
 			}
+			if pin := cmp.Or(theirs.Digest, theirs.NewTag); pin != "" && ours.NewTag+ours.Digest == "" && renames(ours, theirs.Name) {
+				w.warn("%s pins the image %s to %s, which is lost since spec.images renames it; import the package with --kustomize, or set newTag or digest",
+					k.file, theirs.Name, pin)
+			}
 		}
 	}
+}
+
+func renames(image v1alpha1.Image, name string) bool {
+	prefix, isWildcard := strings.CutSuffix(image.Name, "/*")
+	return image.NewName != "" && image.NewName != image.Name && (name == image.Name || isWildcard && strings.HasPrefix(name, prefix+"/"))
 }
 
 // leftOut returns what the variant, its functions or the site have added, and no kustomization lists.

@@ -25,6 +25,9 @@ func TestBuildWarnsOfAPackagesOwnKustomization(t *testing.T) {
 		{"the same namespace", listsAll + "namespace: ours\n", inNamespace("ours"), ""},
 		{"a tag", listsAll + "images: [{name: nginx, newTag: '3'}]\n", "images: [{name: nginx, newTag: '2'}]", "changes the image nginx, which undoes spec.images"},
 		{"another part of the image", listsAll + "images: [{name: nginx, newName: mirror/nginx}]\n", "images: [{name: nginx, newTag: '2'}]", ""},
+		{"a pin of a renamed image", listsAll + "images: [{name: nginx, newTag: '3'}]\n", "images: [{name: nginx, newName: mirror/nginx}]", "pins the image nginx to 3, which is lost"},
+		{"a pin that the variant replaces", listsAll + "images: [{name: nginx, newTag: '3'}]\n", "images: [{name: nginx, newName: mirror/nginx, newTag: '3'}]", ""},
+		{"a resource with no name", "resources: [job.yaml]\n", "", "would not deploy: job.yaml has a resource with only a generateName"},
 		{"what upstream leaves out", "resources: [app.yaml, ../shared, 'https://example.com/a.yaml']\n", "", ""},
 		{"what a function adds", listsAll, script("i = ctx.resource_list['items']\n[] if [r for r in i if r['kind'] == 'Secret'] else i.append({'apiVersion': 'v1', 'kind': 'Secret', 'metadata': {'name': 's'}})"),
 			"kustomization.yaml does not list secret_s.yaml"},
@@ -35,7 +38,10 @@ func TestBuildWarnsOfAPackagesOwnKustomization(t *testing.T) {
 	} {
 		t.Run(c.reason, func(t *testing.T) {
 			w := newWorkspace(t)
-			w.write(krm.Files{"catalog/app/pod.yaml": pod, "catalog/app/kustomization.yaml": c.kustomization})
+			w.write(krm.Files{
+				"catalog/app/pod.yaml": pod, "catalog/app/kustomization.yaml": c.kustomization,
+				"catalog/app/job.yaml": "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: job-}\n",
+			})
 			got := w.expect(map[string]Action{"east/app": Created}, variant("v", "catalog/app", "east/app", c.field))["east/app"].Warnings
 			if c.want == "" {
 				assert.Empty(t, got)
