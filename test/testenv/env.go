@@ -191,7 +191,7 @@ func (e *Env) Kubeconfig() string {
 }
 
 func findAssets() (string, error) {
-	const advice = "run `make test`, or set KUBEBUILDER_ASSETS to the folder that hack/kube-assets.sh prints"
+	const advice = "run `make test`, or set KUBEBUILDER_ASSETS to the folder that hack/tools.sh kube prints"
 	assets := os.Getenv("KUBEBUILDER_ASSETS")
 	if assets == "" {
 		return "", errors.New("these tests need etcd and kube-apiserver: " + advice)
