@@ -53,6 +53,15 @@ func CheckSite(site fs.FS, packages map[string]Package) (warnings []string) {
 	return warnings
 }
 
+// CheckRemoval returns why a site's folder would not deploy without a package, which is given by its path in it.
+func CheckRemoval(site fs.FS, dir string) (warnings []string) {
+	// CheckSite reports a kustomization that cannot be read.
+	if top, _ := kustomizationOf(site); top != nil && top.reaches(func(entry string) bool { return isWithin(entry, dir) }) {
+		return []string{fmt.Sprintf("warning: would not deploy: the site's %s still lists %s; remove that entry", top.file, dir)}
+	}
+	return nil
+}
+
 func isWithin(name, dir string) bool { return strings.HasPrefix(name+"/", dir+"/") }
 
 // kustomizationOf returns the kustomization at the top of a site's folder, or nil.

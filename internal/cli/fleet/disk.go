@@ -45,7 +45,7 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access fol
 		}
 	}
 	jobs := r.runAll(ctx, variants, mistakes, inputs.Sources)
-	r.notify(folders.siteNotices(dir, jobs)...)
+	r.notify(folders.siteNotices(jobs)...)
 	if options.Prune && ctx.Err() == nil {
 		if err := folders.prune(ctx, r, jobs, mistakes); err != nil {
 			return err
@@ -56,6 +56,7 @@ func Build(ctx context.Context, inputs *manifests.Inputs, dir string, access fol
 
 // disk is the store of a folder of repositories.
 type disk struct {
+	dir    string
 	repos  *folder.Repos
 	names  []string
 	inputs *manifests.Inputs
@@ -83,7 +84,7 @@ func openDisk(inputs *manifests.Inputs, dir string, access folder.Access) (*disk
 			repos.NoteAddress(object.Name, object.Spec.Git.Repo)
 		}
 	}
-	return &disk{repos: repos, names: names, inputs: inputs, access: access}, nil
+	return &disk{dir: dir, repos: repos, names: names, inputs: inputs, access: access}, nil
 }
 
 func (d *disk) repository(namespace, name string) (*folder.Repository, error) {

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/pkgvar/pkgvar/internal/cli/deploy"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/folder"
 )
@@ -129,6 +133,8 @@ func (d *disk) remove(result Result, withDiff bool) Result {
 	if err != nil {
 		return result.failed(err)
 	}
+	site, name, _ := strings.Cut(result.Target, "/")
+	result.Warnings = deploy.CheckRemoval(os.DirFS(filepath.Join(d.dir, site)), name)
 	if withDiff {
 		result.Diff = compare(current, nil)
 	}

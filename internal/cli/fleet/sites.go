@@ -28,7 +28,7 @@ func (j *job) noteDeployment(t *target, wanted *derived) {
 func (j *job) site() string { return strings.TrimSuffix(j.path, "/"+j.variant.Spec.Downstream.Package) }
 
 // siteNotices says why the folders in which a package has changed would not deploy. Sites with one problem share a notice.
-func (d *disk) siteNotices(dir string, jobs []*job) (notices []string) {
+func (d *disk) siteNotices(jobs []*job) (notices []string) {
 	bySite, changed := map[string][]*job{}, map[string]bool{}
 	for _, j := range jobs {
 		if j.err == nil && j.output == nil {
@@ -42,7 +42,7 @@ func (d *disk) siteNotices(dir string, jobs []*job) (notices []string) {
 			continue
 		}
 		// Only the first reason is shown, since two packages may share a hundred resources.
-		if warnings := deploy.CheckSite(os.DirFS(filepath.Join(dir, site)), d.deployedBy(jobs)); len(warnings) > 0 {
+		if warnings := deploy.CheckSite(os.DirFS(filepath.Join(d.dir, site)), d.deployedBy(jobs)); len(warnings) > 0 {
 			warning := warnings[0] + andMore(len(warnings)-1)
 			sitesWith[warning] = append(sitesWith[warning], site)
 		}

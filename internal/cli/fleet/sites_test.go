@@ -91,6 +91,17 @@ func TestBuildSaysWhenASitesFolderWouldNotDeploy(t *testing.T) {
 	}
 }
 
+func TestPruningWarnsOfASiteThatStillListsThePackage(t *testing.T) {
+	w := newWorkspace(t)
+	w.write(krm.Files{"east/kustomization.yaml": "resources: [./a, bb]\n"})
+	kept := variant("bb", "catalog/app", "east/bb")
+	w.build(kept, variant("a", "catalog/app", "east/a"), variant("b", "catalog/app", "east/b"))
+	w.options.Prune = true
+	got := w.expect(map[string]Action{"east/a": Removed, "east/b": Removed, "east/bb": Unchanged}, kept)
+	assert.Equal(t, []string{"warning: would not deploy: the site's kustomization.yaml still lists a; remove that entry"}, got["east/a"].Warnings)
+	assert.Empty(t, got["east/b"].Warnings)
+}
+
 func TestAWaveBuildsWhatItDerivesFrom(t *testing.T) {
 	sites := strings.Replace(set("{name: east}, {name: west}", canaryFirst), "repo: catalog", "repo: city", 1)
 	regions := strings.Replace(set("{name: region}", canaryFirst), "name: fleet", "name: regions", 1)
