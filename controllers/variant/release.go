@@ -88,6 +88,9 @@ func (p *pass) rollBack(ctx context.Context, number int64) (*porchapi.PackageRev
 	if !p.AllowPublish {
 		return nil, fmt.Errorf("its set's onFailure is rollback: %w; start it with --allow-publish, or run pkgvar rollback", errPublishNotAllowed)
 	}
+	if err := p.withdrawReady(ctx); err != nil {
+		return nil, err
+	}
 	published, err := p.Store.RollBack(ctx, way)
 	if published != nil {
 		p.did("rolled back to %s in %s", way.To.Name, published.Name)

@@ -3,6 +3,7 @@ package fanout_test
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,6 +76,9 @@ func names(variants []*v1alpha1.PackageVariant) (names []string) {
 	return names
 }
 
+// errNoNews gives the checks that verdict, while the controller is not blind.
+var errNoNews = errors.New("no news")
+
 // fleet carries out plans on children in memory.
 type fleet struct {
 	t        testing.TB
@@ -113,7 +117,7 @@ func (f *fleet) plan() fanout.Plan {
 	require.NoError(f.t, json.Unmarshal(f.history, history))
 	f.snapshots[expansion.Templates().Digest] = expansion.Templates().Data
 	return expansion.Plan(f.set, fanout.Observed{
-		History: history, Targets: f.in, Blind: f.agents.err != nil,
+		History: history, Targets: f.in, Blind: f.agents.err != nil && !errors.Is(f.agents.err, errNoNews),
 		Source:   func(ref v1alpha1.ObjectReference) (string, error) { return f.sources[ref.Name], nil },
 		Snapshot: func(digest string) ([]byte, error) { return f.snapshots[digest], nil },
 		Children: slices.Collect(maps.Values(f.children)),

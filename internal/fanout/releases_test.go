@@ -424,6 +424,29 @@ func TestAChangeToOneSiteIsAReleaseThatReachesOnlyIt(t *testing.T) {
 	}
 }
 
+func TestNoNewsKeepsTheLastVerdict(t *testing.T) {
+	for _, c := range []struct {
+		reason, state, want string
+		silence             error
+	}{
+		{"a pass soaks on", "well", "b1 b2 b3", errNoNews},
+		{"a halt stays", "failed", "", errNoNews},
+		{"no verdict stays none", "", "", errNoNews},
+		{"a controller that can read nothing opens no wave", "well", "", errors.New("forbidden")},
+	} {
+		f := atV2(t, commitCheck+", soak: 30m")
+		if c.state != "" {
+			f.run("a1", c.state)
+		}
+		require.Empty(t, f.step(), c.reason)
+		f.agents.err, f.now = c.silence, f.now.Add(10*time.Minute)
+		require.Empty(t, f.step(), c.reason)
+		f.now = f.now.Add(20 * time.Minute)
+		assert.Equal(t, c.state == "failed", f.plan().Halted, c.reason)
+		assert.Equal(t, in(c.want), f.step(), c.reason)
+	}
+}
+
 func TestTimeout(t *testing.T) {
 	for limit, want := range map[string]string{"0": "", "1": "b1 b2 b3"} {
 		f := atV2(t, commitCheck+", timeout: 10m, maxFailures: "+limit)

@@ -206,11 +206,6 @@ func (s *Store) publishRollback(ctx context.Context, way *WayBack, created *porc
 	if err := s.Write(ctx, draft, files); err != nil {
 		return nil, err
 	}
-	written := draft.Files
-	if way.Rendered {
-		written = way.Content
-	}
-	// Porch renders a draft again when it is proposed, so it is checked before each move.
 	revision := draft.Revision
 	for _, to := range []porchapi.Lifecycle{porchapi.Proposed, porchapi.Published} {
 		if _, err := s.confirmWay(ctx, way); err != nil {
@@ -219,12 +214,8 @@ func (s *Store) publishRollback(ctx context.Context, way *WayBack, created *porc
 		if revision, err = s.Get(ctx, revision.Namespace, revision.Name); err != nil {
 			return nil, err
 		}
-		stored, err := s.Read(ctx, revision.Namespace, revision.Name)
-		if err != nil {
+		if err := s.checkAsShown(ctx, way, draft, revision); err != nil {
 			return nil, err
-		}
-		if err := engine.CheckExactCopy(written, stored.Spec.Resources); err != nil {
-			return nil, fmt.Errorf("%s cannot be published again exactly: %w; take the change back in the spec instead", way.To.Name, err)
 		}
 		if revision, err = s.SetLifecycle(ctx, revision, to); apierrors.IsForbidden(err) && to == porchapi.Published {
 			return nil, classified{class: ErrMayNotApprove, cause: err}
@@ -233,6 +224,24 @@ func (s *Store) publishRollback(ctx context.Context, way *WayBack, created *porc
 		}
 	}
 	return revision, nil
+}
+
+// checkAsShown fails if somebody has written to a rollback's draft, or if it holds rendered files that a further render has changed.
+func (s *Store) checkAsShown(ctx context.Context, way *WayBack, written *Contents, live *porchapi.PackageRevision) error {
+	want := written.Files
+	if way.Rendered {
+		want = way.Content
+	} else if live.Spec.Lifecycle != porchapi.Draft {
+		return nil // Porch renders every proposal again, as it did that of the good release.
+	}
+	stored, err := s.Read(ctx, live.Namespace, live.Name)
+	if err != nil {
+		return err
+	}
+	if err := engine.CheckExactCopy(want, stored.Spec.Resources); err != nil {
+		return fmt.Errorf("%s cannot be published again exactly: %w; take the change back in the spec instead", way.To.Name, err)
+	}
+	return nil
 }
 
 // discardRollback deletes a draft that failed for a cause. If the request that failed did publish it, it returns the revision instead.

@@ -25,6 +25,8 @@ func TestAnImportOnPorch(t *testing.T) {
 	s.Ready("single")
 
 	assert.NotContains(t, strings.Join(s.Files(s.Newest().Name).Paths(), " "), ".pkgvar.import", "what import keeps stays in the catalog")
-	s.Eventually(func(s *testenv.Space) { assert.Contains(s, pkgvar(s, nil, "status").out, "Draft  imported from v1.2.3\n") })
+	s.Eventually(func(s *testenv.Space) {
+		assert.Contains(s, pkgvar(s, nil, "status").out, "Draft  imported from v1.2.3\n")
+	})
 	s.Still("single")
 }

@@ -69,6 +69,8 @@ func TestRollback(t *testing.T) {
 	t.Run("runs the pipeline once", runsThePipelineOnce)
 	t.Run("keeps the edits, which are in the fix too", keepsTheEdits)
 	t.Run("holds through a change that alters no file, until a resume", holdsUntilAResume)
+	t.Run("keeps an edit that came with the bad release, and reports one that conflicts", keepsAnEditOfTheDraft)
+	t.Run("outlasts the variant and its status", outlastsTheVariant)
 	t.Run("ends when the source is mended", endsWhenTheSourceIsMended)
 	t.Run("goes further back with --to", goesFurtherBack)
 	t.Run("finishes one that was cut short", finishesOneThatWasCutShort)
@@ -175,13 +177,9 @@ func aHotfixDoesNotEndARollback(t *testing.T) {
 func runsThePipelineOnce(t *testing.T) {
 	growing := testenv.Starlark("[r['data'].update(size=r['data']['size'] + '+') for r in ctx.resource_list['items'] if r['metadata']['name'] == 'app' and 'data' in r]")
 	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{Pipeline: testenv.Mutators(growing)})
-	// v1alpha1 renders a draft again when it is proposed, so there the files cannot be known in advance.
-	if got := rollBack(s); got.code == 0 {
-		assert.Equal(t, good, highest(s))
-	} else {
-		assert.Contains(t, got.err, "changes app.yaml")
-		assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published}, s.Lifecycles())
-	}
+	got := rollBack(s)
+	require.Equal(t, 0, got.code, got.err)
+	assert.Equal(t, good, highest(s))
 }
 
 func appData(s *testenv.Space) map[string]string { return s.Doc("app.yaml").GetDataMap() }
@@ -207,6 +205,36 @@ func keepsTheEdits(t *testing.T) {
 			assert.NotContains(t, s.Files(s.Newest().Name)[krm.KptfileName], v1alpha1.RollbackAnnotation)
 		})
 	}
+}
+
+func keepsAnEditOfTheDraft(t *testing.T) {
+	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+	s.Release("v3", krm.Files{"app.yaml": testenv.App("3", "l")})
+	moveToVersion(s, "3")
+	s.Ready("pv")
+	s.Edit(s.Newest().Name, func(files krm.Files) {
+		files["app.yaml"] = strings.Replace(files["app.yaml"], "size: l", "size: mine", 1)
+	})
+	s.Recheck("pv")
+	shipped(s)
+	got := rollBack(s)
+	assert.Regexp(t, `note: .*size`, got.out, got.err)
+	assert.Equal(t, map[string]string{"version": "2", "size": "mine"}, appData(s))
+}
+
+func outlastsTheVariant(t *testing.T) {
+	s, good := afterBadRelease(t, v1alpha1.PackageVariantSpec{DeletionPolicy: v1alpha1.DeletionOrphan})
+	require.Equal(t, 0, rollBack(s).code)
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	spec := s.Variant("pv").Spec
+	s.Kubectl("", "delete", "packagevariant", "pv")
+	rolledBack := s.Revision("edge.app.rollback-1")
+	delete(rolledBack.Annotations, v1alpha1.RollbackAnnotation) // as a restore does
+	require.NoError(t, s.Client.Update(s.Context(), rolledBack))
+
+	s.CreateVariant("pv", spec)
+	s.Stalled("pv", v1alpha1.ReasonRolledBack)
+	assert.Equal(t, good, highest(s))
 }
 
 func holdsUntilAResume(t *testing.T) {
@@ -356,7 +384,9 @@ func sparesAChildThatHasNotPublishedTheChange(t *testing.T) {
 			s.Await("all-edge-south", v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonHeld)
 			assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published}, south.Lifecycles(), "the draft of the failed release is withdrawn")
 
-			s.Eventually(func(s *testenv.Space) { assert.Contains(s, pkgvar(s, nil, "resume", "all", "--yes").out, "Resumed release 3") })
+			s.Eventually(func(s *testenv.Space) {
+				assert.Contains(s, pkgvar(s, nil, "resume", "all", "--yes").out, "Resumed release 3")
+			})
 			for _, site := range []*testenv.Space{north, south} {
 				testenv.Expect(site, "3", func(s *testenv.Space) string { return appData(s)["version"] })
 			}

@@ -56,6 +56,10 @@ func (c *Cluster) ReviewRollback(ctx context.Context, selection Selection, to in
 	err = forEach(ctx, len(variants), func(i int) {
 		sites[i].variant = &variants[i]
 		sites[i].revisions, errs[i] = c.revisionsOf(ctx, &variants[i], index)
+		// On v1alpha2 a revision that has just been published has no number yet, and would be overlooked.
+		if slices.ContainsFunc(sites[i].revisions, func(r porchapi.PackageRevision) bool { return r.Status.Async != nil && r.Status.Async.Unnumbered }) {
+			sites[i].revisions, errs[i] = c.porch.Revisions(ctx, porch.AsCommand(&variants[i]), porch.DownstreamKey(&variants[i]))
+		}
 	})
 	if err != nil {
 		return RollbackReview{}, err
