@@ -199,7 +199,11 @@ func (s *Store) publishRollback(ctx context.Context, way *WayBack, created *porc
 	if err != nil {
 		return nil, err
 	}
-	files, err := record.Marked(way.Files, map[string]string{v1alpha1.RollbackAnnotation: created.Name + "/" + rollback.Mark(way.To.Name, way.Fingerprint)})
+	files, err := record.Marked(way.Files, map[string]string{
+		v1alpha1.RollbackAnnotation: created.Name + "/" + rollback.Mark(way.To.Name, way.Fingerprint),
+		// With this, the fix takes in a revision that somebody publishes just before the rollback.
+		v1alpha1.RebasedAnnotation: created.Name + "/" + way.From.Name,
+	})
 	if err != nil {
 		return nil, err
 	}
