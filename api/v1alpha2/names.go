@@ -20,7 +20,7 @@ const (
 	FieldManager = "pkgvar-set"
 )
 
-// The reasons of a set's conditions. docs/packagevariantset.md says what to do about each.
+// The reasons of a set's conditions. docs/troubleshooting.md says what to do about each.
 const (
 	ReasonReconciled = "Reconciled"
 	ReasonValid      = v1alpha1.ReasonValid
