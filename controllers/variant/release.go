@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -28,13 +26,13 @@ type Snapshots interface {
 
 // set returns the UID of the set that controls the variant, or "".
 func (p *pass) set() types.UID {
-	if owner := metav1.GetControllerOfNoCopy(p.variant); owner != nil && owner.Kind == v1alpha2.Kind {
+	if owner := v1alpha2.ControllingSet(p.variant); owner != nil {
 		return owner.UID
 	}
 	return ""
 }
 
-// order returns what the variant's set asks of it. One that has been orphaned has nobody to lift an order, and so has none.
+// order returns what the variant's set asks of it. An orphaned variant has no order, since no set could lift it.
 func (p *pass) order() *v1alpha1.ReleaseOrder {
 	if p.variant.Spec.Release == nil || p.set() == "" {
 		return &v1alpha1.ReleaseOrder{}
@@ -60,7 +58,7 @@ func (p *pass) approvalPolicy(step *engine.Step) v1alpha1.ApprovalPolicy {
 	return policy
 }
 
-// convergeOrRollBack also makes the rollback that the set has ordered. Converging comes first, because that gates the draft.
+// convergeOrRollBack converges, and then makes the rollback that the set has ordered, if any. Converging first gates the draft.
 func (p *pass) convergeOrRollBack(ctx context.Context) error {
 	outcome := p.converge(ctx)
 	to := p.order().RollBackTo
@@ -75,9 +73,9 @@ func (p *pass) convergeOrRollBack(ctx context.Context) error {
 	return p.converge(ctx)
 }
 
-// rollBack returns nil if the package has the release of that revision already.
+// rollBack publishes the release of an earlier revision again. It returns nil if the package has that release already.
 func (p *pass) rollBack(ctx context.Context, number int64) (*porchapi.PackageRevision, error) {
-	good := slices.DeleteFunc(rollback.Numbered(p.revisions), func(r *porchapi.PackageRevision) bool { return r.Spec.Revision != number })
+	good := rollback.WithNumber(p.revisions, number)
 	if len(good) == 0 {
 		return nil, stalled(v1alpha1.ReasonBaseNotFound, fmt.Errorf("revision %d, which its set rolls it back to, is gone; choose another with pkgvar rollback --variant", number))
 	}
@@ -120,7 +118,7 @@ func (o pinnedObjects) Version(ctx context.Context, namespace string, ref v1alph
 }
 
 func (o pinnedObjects) Get(ctx context.Context, namespace string, ref v1alpha1.ObjectReference) (*unstructured.Unstructured, error) {
-	// The live read comes first in any case, so that a pin gets round no limit on what may be read.
+	// The live object is read even if it is pinned, so that a pin cannot bypass the limits on what may be read.
 	object, err := o.live.Get(ctx, namespace, ref)
 	digest, pinned := o.order.Pinned(ref)
 	switch {

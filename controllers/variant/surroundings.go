@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchapi "github.com/pkgvar/pkgvar/api/porch"
@@ -79,8 +78,8 @@ func (s kubeSurroundings) Claimants(ctx context.Context, own *porchapi.Repositor
 }
 
 func (s kubeSurroundings) Tracks(ctx context.Context, variant *v1alpha1.PackageVariant) (bool, error) {
-	owner := metav1.GetControllerOfNoCopy(variant)
-	if tracks := variant.Spec.Upstream.Track != ""; tracks || owner == nil || owner.Kind != v1alpha2.Kind {
+	owner := v1alpha2.ControllingSet(variant)
+	if tracks := variant.Spec.Upstream.Track != ""; tracks || owner == nil {
 		return tracks, nil
 	}
 	var set v1alpha2.PackageVariantSet

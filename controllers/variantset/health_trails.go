@@ -18,7 +18,8 @@ type trailKey struct {
 	object, revision, commit string
 }
 
-// forgetUnused begins a plan. One that read nothing, as in an outage, does not count.
+// forgetUnused is called before each plan, and drops the trails that the last plan did not use.
+// A plan that used none, as in an outage, drops nothing.
 func (t *trails) forgetUnused() {
 	if t.used == nil || len(t.used) > 0 {
 		t.used, t.unused = map[trailKey]*health.Trail{}, t.used

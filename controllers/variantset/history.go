@@ -18,11 +18,11 @@ import (
 	"github.com/pkgvar/pkgvar/internal/fanout"
 )
 
-// historyKey is that of the one snapshot that changes. The others have their digests for keys.
+// historyKey is the key of the one snapshot that changes. The key of every other is its digest.
 const historyKey = "history"
 
-// archive mirrors a set's snapshots, which only this process writes.
-type archive struct {
+// savedSnapshots mirrors a set's snapshots, which only this process writes.
+type savedSnapshots struct {
 	history *fanout.History
 	// encoded is the history as it is stored.
 	encoded []byte
@@ -45,14 +45,14 @@ func (p *pass) loadSnapshot(ctx context.Context, key string) ([]byte, error) {
 
 // loadHistory reads what the set remembers, unless this process has it.
 func (p *pass) loadHistory(ctx context.Context) error {
-	if p.memory.archive != nil && !p.checkRequested() {
+	if p.memory.saved != nil && !p.checkRequested() {
 		return nil
 	}
 	keys, err := p.snapshots().Keys(ctx, p.set)
 	if err != nil {
 		return err
 	}
-	loaded := &archive{history: &fanout.History{}, keys: keys}
+	loaded := &savedSnapshots{history: &fanout.History{}, keys: keys}
 	if keys.Has(historyKey) {
 		if loaded.encoded, err = p.loadSnapshot(ctx, historyKey); err != nil {
 			return err
@@ -61,23 +61,23 @@ func (p *pass) loadHistory(ctx context.Context) error {
 			return fmt.Errorf("the ReleaseSnapshot %s-%s is damaged (%w); if you delete it, the set forgets its releases", p.set.UID, historyKey, err)
 		}
 	}
-	p.memory.archive = loaded
+	p.memory.saved = loaded
 	return nil
 }
 
-// sourceReader returns what one plan reads its sources with. Only an object that has changed costs a request.
+// sourceReader returns a function that gives one plan the digest of each source. Only an object that has changed costs a request.
 func (p *pass) sourceReader(ctx context.Context) func(v1alpha1.ObjectReference) (string, error) {
-	a := p.memory.archive
-	last := a.sources
-	a.sources = make(map[v1alpha1.ObjectReference]readSource, len(last))
+	saved := p.memory.saved
+	last := saved.sources
+	saved.sources = make(map[v1alpha1.ObjectReference]readSource, len(last))
 	return func(ref v1alpha1.ObjectReference) (string, error) {
-		if read, found := a.sources[ref]; found {
+		if read, found := saved.sources[ref]; found {
 			return read.Digest, nil
 		}
 		p.tracker.watchSource(p.memory, schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), ref.Name)
 		version, err := p.Objects.Version(ctx, p.set.Namespace, ref)
 		read, found := last[ref]
-		if err == nil && (!found || read.version != version || read.Data == nil && read.Digest != "" && !a.keys.Has(read.Digest)) {
+		if err == nil && (!found || read.version != version || read.Data == nil && read.Digest != "" && !saved.keys.Has(read.Digest)) {
 			object, getErr := p.Objects.Get(ctx, p.set.Namespace, ref)
 			read, err = readSource{version, fanout.SnapshotOfSource(ref, object)}, getErr
 		}
@@ -87,30 +87,30 @@ func (p *pass) sourceReader(ctx context.Context) func(v1alpha1.ObjectReference) 
 			p.recheck = p.recheck || !forbidden && !errors.Is(err, objects.ErrNotAllowed)
 			return "", err
 		}
-		if a.keys.Has(read.Digest) {
+		if saved.keys.Has(read.Digest) {
 			read.Data = nil
 		}
-		a.sources[ref] = read
+		saved.sources[ref] = read
 		return read.Digest, nil
 	}
 }
 
 // saveHistory stores what a plan's writes rest on: first the snapshots, then the history that refers to them.
 func (p *pass) saveHistory(ctx context.Context, needed sets.Set[string]) error {
-	a, templates := p.memory.archive, p.memory.expansion.Templates()
+	saved, templates := p.memory.saved, p.memory.expansion.Templates()
 	unsaved := map[string][]byte{templates.Digest: templates.Data}
-	for _, source := range a.sources {
+	for _, source := range saved.sources {
 		unsaved[source.Digest] = source.Data
 	}
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
-	for digest := range needed.Difference(a.keys) {
+	for digest := range needed.Difference(saved.keys) {
 		if data := unsaved[digest]; data != nil {
 			group.Go(func() error {
 				err := p.snapshots().Save(ctx, p.set, digest, data)
 				if mu.Lock(); err == nil {
-					a.keys.Insert(digest)
+					saved.keys.Insert(digest)
 				}
 				mu.Unlock()
 				return err
@@ -121,26 +121,26 @@ func (p *pass) saveHistory(ctx context.Context, needed sets.Set[string]) error {
 		return err
 	}
 	encoded, err := json.Marshal(p.plan.History)
-	if err != nil || bytes.Equal(encoded, a.encoded) {
+	if err != nil || bytes.Equal(encoded, saved.encoded) {
 		return err
 	}
 	// The process keeps a history that it could not store, so that a failure which it saw still counts.
-	a.history, a.encoded = p.plan.History, nil
+	saved.history, saved.encoded = p.plan.History, nil
 	if err := p.snapshots().Save(ctx, p.set, historyKey, encoded); err != nil {
 		return err
 	}
-	a.encoded = encoded
+	saved.encoded = encoded
 	return nil
 }
 
 // deleteSnapshots removes those that nothing refers to.
 func (p *pass) deleteSnapshots(ctx context.Context, needed sets.Set[string]) error {
-	a := p.memory.archive
-	for digest := range a.keys.Difference(needed).Delete(historyKey) {
+	saved := p.memory.saved
+	for digest := range saved.keys.Difference(needed).Delete(historyKey) {
 		if err := p.snapshots().Delete(ctx, p.set, digest); err != nil {
 			return err
 		}
-		a.keys.Delete(digest)
+		saved.keys.Delete(digest)
 	}
 	return nil
 }

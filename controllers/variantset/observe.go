@@ -82,7 +82,7 @@ func (p *pass) needsProof(plan fanout.Plan) bool {
 }
 
 // awaitsStatus is true for a moment while a child has yet to report that its draft was published.
-// A release that began then would take the last for unfinished, and note the wrong way back.
+// A release that began in that moment would take the last one for unfinished, and record the wrong revision to roll back to.
 func (p *pass) awaitsStatus(children []*v1alpha1.PackageVariant) bool {
 	behind := slices.ContainsFunc(children, func(child *v1alpha1.PackageVariant) bool {
 		if health, targets := fanout.HealthOf(child), child.Status.DownstreamTargets; !health.Ready || health.Published || len(targets) == 0 || child.Spec.Downstream == nil {
@@ -157,7 +157,7 @@ func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant
 	p.health, p.children = p.readHealth(ctx, from), children
 	observed := fanout.Observed{
 		Children: children, Health: p.health, Blind: len(p.health.unread) > 0 || !p.Revisions.Synced(p.set.Namespace), Now: time.Now(),
-		History: p.memory.archive.history, Source: p.sourceReader(ctx), Targets: p.inputs(ctx, from), UpstreamGone: p.upstreamGone != nil,
+		History: p.memory.saved.history, Source: p.sourceReader(ctx), Targets: p.inputs(ctx, from), UpstreamGone: p.upstreamGone != nil,
 		Snapshot: func(digest string) ([]byte, error) { return p.loadSnapshot(ctx, digest) },
 	}
 	observed.Other = func(name string) *v1alpha1.PackageVariant {

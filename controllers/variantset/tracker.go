@@ -44,8 +44,8 @@ type memory struct {
 	trails       trails
 	// awaitsStatusSince is since when a new release has waited for the children to report on the last.
 	awaitsStatusSince time.Time
-	// archive is nil until it is read.
-	archive *archive
+	// saved is nil until it is read.
+	saved *savedSnapshots
 
 	// Event handlers use only the fields below, and key.
 	targetsChanged atomic.Bool
@@ -112,7 +112,7 @@ func (t *tracker) remember(set *v1alpha2.PackageVariantSet) *memory {
 	}
 	m := &memory{key: key, uid: set.UID, spec: set.Spec, topics: []topic{{parent: set.UID}, {crds: true}}}
 	if old != nil && old.uid == set.UID {
-		m.unseen, m.trails, m.archive = old.unseen, old.trails, old.archive
+		m.unseen, m.trails, m.saved = old.unseen, old.trails, old.saved
 	}
 	if m.compiled, m.mistakes = fanout.Compile(set); m.compiled != nil {
 		m.topics = append(m.topics, topicsOf(set, m.compiled)...)

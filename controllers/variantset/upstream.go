@@ -51,7 +51,7 @@ func (p *pass) refreshUpstream(ctx context.Context, expected ...string) error {
 
 // recallUpstream goes on with the upstream of the newest release if that has been deleted, since the release may have to be rolled back.
 func (p *pass) recallUpstream(ctx context.Context, cause error) bool {
-	digest := p.memory.archive.history.LatestTemplates()
+	digest := p.memory.saved.history.LatestTemplates()
 	if !errors.Is(cause, plan.ErrUpstreamNotFound) || digest == "" {
 		return false
 	}

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/internal/controller/reporting"
+	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
@@ -187,14 +187,7 @@ func describe(child fanout.Report, state string) string {
 	return reporting.Truncate(fmt.Sprintf("%s %s with reason %s: %s", child.Name, state, child.Reason, child.Message), maxDetailBytes)
 }
 
-// some describes the first few items and counts the rest.
+// some describes the first few items, each briefly, and counts the rest.
 func some[T any](items []T, separator string, describe func(T) string) string {
-	var parts []string
-	for _, item := range items[:min(len(items), maxNamed)] {
-		parts = append(parts, reporting.Truncate(describe(item), maxDetailBytes))
-	}
-	if rest := len(items) - len(parts); rest > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", rest))
-	}
-	return strings.Join(parts, separator)
+	return escape.SummarizeFunc(items, maxNamed, separator, func(item T) string { return reporting.Truncate(describe(item), maxDetailBytes) })
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
+
+	"github.com/pkgvar/pkgvar/internal/cli/cluster"
 )
 
 // clusterFlags are kubectl's flags for choosing a cluster, a user and a namespace.
@@ -33,4 +35,13 @@ func (f clusterFlags) restConfig() (config *rest.Config, namespace string, err e
 	// The default handlers would log a server's warnings unescaped.
 	config.WarningHandler = rest.NoWarnings{}
 	return config, namespace, nil
+}
+
+func (f clusterFlags) connect() (connection *cluster.Cluster, namespace string, err error) {
+	config, namespace, err := f.restConfig()
+	if err != nil {
+		return nil, "", err
+	}
+	connection, err = cluster.Connect(config)
+	return connection, namespace, err
 }

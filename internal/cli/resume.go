@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -10,26 +9,6 @@ import (
 	"github.com/pkgvar/pkgvar/internal/cli/cluster"
 	"github.com/pkgvar/pkgvar/internal/escape"
 )
-
-// subjectFlags choose one set, by the command's argument, or one variant.
-type subjectFlags struct {
-	clusterFlags
-	variant string
-}
-
-func addSubjectFlags(cmd *cobra.Command) *subjectFlags {
-	f := &subjectFlags{clusterFlags: addClusterFlags(cmd)}
-	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), cobra.NoFileCompletions
-	cmd.Flags().StringVar(&f.variant, "variant", "", "the variant of this `name`, in place of a set")
-	return f
-}
-
-func (f *subjectFlags) connect(args []string) (connection *cluster.Cluster, namespace string, err error) {
-	if (len(args) > 0 && args[0] != "") == (f.variant != "") {
-		return nil, "", errors.New("name either a set, or a variant with --variant")
-	}
-	return (&selectionFlags{clusterFlags: f.clusterFlags}).connect()
-}
 
 type resumeCommand struct {
 	Streams

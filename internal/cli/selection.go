@@ -57,12 +57,3 @@ func (f *selectionFlags) selection(args []string) (cluster.Selection, error) {
 	}
 	return selection, nil
 }
-
-func (f *selectionFlags) connect() (connection *cluster.Cluster, namespace string, err error) {
-	config, namespace, err := f.restConfig()
-	if err != nil {
-		return nil, "", err
-	}
-	connection, err = cluster.Connect(config)
-	return connection, namespace, err
-}

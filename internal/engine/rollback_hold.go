@@ -18,8 +18,8 @@ import (
 )
 
 // A rollback's fingerprint lists digests of what it took back, and holds while the variant wants any of them.
-// There are three sorts, because each can be missing: the files need the upstream, which may have been deleted;
-// the record, which old packages lack; and the spec, which says nothing of a source that is not pinned.
+// There are three sorts of digest, because none always works. That of the files needs the upstream, which may be deleted.
+// That of the record needs a record, which old packages lack. That of the spec misses a change to a source that is not pinned.
 const fingerprintSeparator = "+"
 
 func shortDigest(parts ...string) string { return digestOf(strings.Join(parts, " "), nil)[:12] }

@@ -15,7 +15,7 @@ type Arrival struct {
 	From int64 `json:"from,omitempty"`
 	// Spec is the digest of the spec that the child left, if it may go back to that with no wave.
 	Spec string `json:"spec,omitempty"`
-	// Back is true if the child went back so.
+	// Back is true if this arrival took the child back to such a spec.
 	Back bool `json:"back,omitempty"`
 	// Earlier is true for a new child that was given what its wave runs, ahead of the set's newest release.
 	Earlier bool `json:"earlier,omitempty"`
@@ -52,7 +52,7 @@ func (a Arrivals) After(release int64) (_ Arrival, found bool) {
 	return Arrival{}, false
 }
 
-// with adds an arrival, and keeps of the others the first that follows each remembered release.
+// with adds an arrival. Of the others it keeps those of remembered releases, and the first after each such release.
 func (a Arrivals) with(next Arrival, h *History) Arrivals {
 	if a.Last().Release == next.Release {
 		return a

@@ -35,7 +35,7 @@ type outcome int
 
 const (
 	passed outcome = iota
-	// unread is no news about the target: its object cannot be read, or its agent is busy or cut off.
+	// unread means that nothing new is known of the target: its object cannot be read, or its agent is busy or cut off.
 	unread
 	awaited
 	failed
@@ -93,7 +93,8 @@ type publication struct {
 	change health.Change
 }
 
-// variable leaves out what is not known: every text ends with an empty commit, and every time is after none.
+// variable returns what expressions see as published. An unknown commit or time is left out, because
+// a comparison with an empty one would always pass.
 func (p publication) variable() map[string]any {
 	variable := map[string]any{"commits": p.change.AllCommits()}
 	if p.Commit != "" {

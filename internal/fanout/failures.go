@@ -33,7 +33,8 @@ type failure struct {
 	Waived    bool `json:"waived,omitempty"`
 }
 
-// isFault tells the reasons that speak against a release from those of one site, such as a conflict or an outage, which halt only while they last.
+// isFault reports whether a reason speaks against the release itself.
+// Other reasons, such as a conflict or an outage, are one site's, and halt a rollout only while they last.
 func isFault(reason string) bool {
 	return isFaultOfBuild(reason) || reason == v1alpha2.ReasonUnhealthy || reason == v1alpha2.ReasonTimedOut || reason == v1alpha1.ReasonRolledBack
 }

@@ -12,7 +12,7 @@ import (
 
 const maxReleases = 10
 
-// History is what a set remembers, and its children cannot tell. It is stored as JSON, apart from the set's status.
+// History is what a set must remember because its children do not show it. It is stored as JSON, apart from the set's status.
 type History struct {
 	// Releases are the last few, the newest first.
 	Releases []release `json:"releases,omitempty"`

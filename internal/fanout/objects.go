@@ -23,6 +23,14 @@ var (
 	secretKind    = schema.GroupKind{Kind: "Secret"}
 )
 
+// contentField returns the field that holds what expressions and variants read of a kind.
+func contentField(kind schema.GroupKind) string {
+	if kind == configMapKind {
+		return fieldData
+	}
+	return fieldSpec
+}
+
 // WholeLister returns a kind's objects in the set's namespace, with all of their fields. They are only read.
 type WholeLister func(schema.GroupVersionKind) ([]unstructured.Unstructured, error)
 
@@ -96,10 +104,7 @@ func objectOf(kind schema.GroupKind, whole *unstructured.Unstructured) object {
 		content:    map[string]any{},
 	}
 	delete(o.Annotations, corev1.LastAppliedConfigAnnotation)
-	field := fieldSpec
-	if kind == configMapKind {
-		field = fieldData
-	}
+	field := contentField(kind)
 	// The API server leaves out an empty map, which would make has(target.data.key) an error.
 	if o.content[field] = whole.Object[field]; o.content[field] == nil {
 		o.content[field] = map[string]any{}

@@ -19,7 +19,7 @@ type Observed struct {
 	Other func(name string) *v1alpha1.PackageVariant
 	// Health is what checks read. Without it, no check passes.
 	Health HealthSource
-	// Blind is true while what the checks read is out of reach, so that no news proves nothing.
+	// Blind is true while the objects that checks read are out of reach. An earlier pass then does not stand.
 	Blind bool
 	// Now is the time of the observation, for soaks, timeouts and windows.
 	Now time.Time

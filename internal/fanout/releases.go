@@ -38,7 +38,8 @@ func (r *rollout) noteRelease() {
 	latest.NoRollback = latest.NoRollback || slices.ContainsFunc(r.members, r.goesBack)
 }
 
-// wantsNewRelease is false for a change to a child that the last release has yet to reach, which then takes that too.
+// wantsNewRelease reports whether the set wants something new. A change to a child that the last
+// release has yet to reach starts none: it becomes a part of that release.
 func (r *rollout) wantsNewRelease(last *release) bool {
 	return last.Digest != r.digest || slices.ContainsFunc(r.members, func(m *member) bool {
 		return (m.outdated() || m.moved) && last.State == v1alpha2.ReleaseGood || m.outdated() && last.hasChanged(m)
@@ -67,7 +68,8 @@ func (r *rollout) closeRelease(last *release) {
 
 func (r *release) hasChanged(m *member) bool { return m.arrivals.Last().Release == r.Number }
 
-// noteDelivery is for closeRelease, which may come before any plan has seen these writes.
+// noteDelivery records how many children the release changes, once all have been given it.
+// closeRelease needs that, since it may run before any plan has seen these writes.
 func (r *rollout) noteDelivery(admitted []*member) {
 	latest, updated := r.history.latest(), filter(r.members, func(m *member) bool { return m.Updated })
 	if latest.State != v1alpha2.ReleaseRollingOut || len(updated)+len(admitted) < len(r.members) {

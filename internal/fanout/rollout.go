@@ -169,7 +169,7 @@ func (r *rollout) mayRetry(m *member) bool {
 	return m.existing == nil || !m.hasFiles() || !m.rolledBack() && !r.history.latest().RollingBack
 }
 
-// fillPlaces returns those of the members that lack the change, as far as those that have it leave places.
+// fillPlaces returns the members that lack the change, as many as maxInFlight allows beside those that have it.
 func (r *rollout) fillPlaces(members []*member) (admitted []*member) {
 	places := max(r.scaled(r.rules.MaxInFlight, len(r.members)), 1)
 	var queue []*member

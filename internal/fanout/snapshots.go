@@ -37,10 +37,7 @@ func SnapshotOfSource(ref v1alpha1.ObjectReference, object *unstructured.Unstruc
 	kept.SetAPIVersion(ref.APIVersion)
 	kept.SetKind(ref.Kind)
 	kept.SetName(ref.Name)
-	field := fieldSpec
-	if kept.GroupVersionKind().GroupKind() == configMapKind {
-		field = fieldData
-	}
+	field := contentField(kept.GroupVersionKind().GroupKind())
 	if content, found := object.Object[field]; found {
 		kept.Object[field] = content
 	}

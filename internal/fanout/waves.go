@@ -81,7 +81,7 @@ func (r *rollout) currentWave() (current *wave) {
 	return current
 }
 
-// addEmptyWaves adds the waves that have no target and hold a change: nothing has tried it in their place.
+// addEmptyWaves adds the waves that have no target but come before a child that lacks the change. They halt it, since nothing has tried it.
 // It also counts each failure in the wave where it happened, if its child is there no longer.
 func (r *rollout) addEmptyWaves() {
 	latest := r.history.latest()

@@ -49,5 +49,5 @@ func (r *Repository) CheckedOut(pkg string) porch.GitLock {
 	if refs.Head == "" {
 		return porch.GitLock{}
 	}
-	return porch.GitLock{Repo: r.URL, Directory: path.Join(at.prefix, r.directory, pkg), Ref: r.Branch, Commit: refs.Head}
+	return porch.GitLock{Repo: r.URL, Directory: path.Join(at.dir, r.directory, pkg), Ref: r.Branch, Commit: refs.Head}
 }

@@ -25,14 +25,14 @@ func (f ignoreFunc) rule(name string) (string, error) {
 // checkedOut is a folder as git sees it. Its checkout is nil for a folder that is in none.
 type checkedOut struct {
 	checkout *git.Checkout
-	// dir is the folder's path in the work tree.
+	// dir is the folder's path in the work tree; "" for its top.
 	dir string
 }
 
 func (r *Repos) inWorkTree(dir string) (checkedOut, error) {
 	folder, inside, _ := strings.Cut(dir, "/")
-	at, err := r.placeOf(folder)
-	return checkedOut{at.checkout, path.Join(at.prefix, inside)}, err
+	at, err := r.checkoutFor(folder)
+	return checkedOut{at.checkout, path.Join(at.dir, inside)}, err
 }
 
 func (c checkedOut) ignoredBy(name string) (string, error) {

@@ -47,28 +47,21 @@ func (r *Repos) cloneOf(address string) string {
 	return folder
 }
 
-// place is where a folder is in git. Its checkout is nil for a folder that is in none.
-type place struct {
-	checkout *git.Checkout
-	// prefix is the folder's path in the work tree; "" for its top.
-	prefix string
-}
-
-// placeOf returns a repository's own clone, or else the checkout that holds the folder of repositories.
-func (r *Repos) placeOf(folder string) (place, error) {
+// checkoutFor returns a repository's own clone, or else the checkout that holds the folder of repositories.
+func (r *Repos) checkoutFor(folder string) (checkedOut, error) {
 	if folder == sharedHome {
 		return r.enclosing()
 	}
 	if own, err := r.checkout(folder); own != nil || err != nil {
-		return place{checkout: own}, err
+		return checkedOut{checkout: own}, err
 	}
 	around, err := r.enclosing()
-	return place{around.checkout, path.Join(around.prefix, folder)}, err
+	return checkedOut{around.checkout, path.Join(around.dir, folder)}, err
 }
 
 // refsOf returns no refs for a folder that is in no checkout.
-func (r *Repos) refsOf(folder string) (place, *git.Refs, error) {
-	at, err := r.placeOf(folder)
+func (r *Repos) refsOf(folder string) (checkedOut, *git.Refs, error) {
+	at, err := r.checkoutFor(folder)
 	if at.checkout == nil {
 		return at, &git.Refs{}, err
 	}
@@ -79,26 +72,26 @@ func (r *Repos) refsOf(folder string) (place, *git.Refs, error) {
 	return at, refs, nil
 }
 
-func (r *Repos) findEnclosing() (place, error) { return placeAround(&r.git, r.root.Name()) }
+func (r *Repos) findEnclosing() (checkedOut, error) { return checkoutAround(&r.git, r.root.Name()) }
 
-// placeAround returns where a folder is in the nearest checkout that holds it.
-func placeAround(reader *git.Reader, dir string) (place, error) {
+// checkoutAround returns where a folder is in the nearest checkout that holds it.
+func checkoutAround(reader *git.Reader, dir string) (checkedOut, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
-		return place{}, err
+		return checkedOut{}, err
 	}
 	top := dir
 	for !fileExists(filepath.Join(top, gitDir)) {
 		if top == filepath.Dir(top) {
-			return place{}, nil
+			return checkedOut{}, nil
 		}
 		top = filepath.Dir(top)
 	}
 	prefix, err := filepath.Rel(top, dir)
-	return place{reader.Checkout(top), filepath.ToSlash(prefix)}, err
+	return checkedOut{reader.Checkout(top), filepath.ToSlash(prefix)}, err
 }
 
 func fileExists(name string) bool {

@@ -38,8 +38,8 @@ func (r *Repos) HeadCommit(dir, user string) string {
 }
 
 func (r *Repos) checkoutOfBoth(a, b string) *git.Checkout {
-	first, _ := r.placeOf(repositoryOf(a))
-	if second, _ := r.placeOf(repositoryOf(b)); first.checkout != second.checkout {
+	first, _ := r.checkoutFor(repositoryOf(a))
+	if second, _ := r.checkoutFor(repositoryOf(b)); first.checkout != second.checkout {
 		return nil
 	}
 	return first.checkout
@@ -108,4 +108,24 @@ func (r *Repos) findFormerBase(home, digest string) *Package {
 		}
 	}
 	return nil
+}
+
+// ReadTree returns the files in a folder of a commit, which need not be a package. The root is ".".
+func ReadTree(checkout *git.Checkout, hash, dir string) (*Package, error) {
+	commit, err := checkout.Commit(hash)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := checkout.Tree(commit.Tree)
+	if dir != "." {
+		entries, err = checkout.Folder(commit, dir)
+	}
+	if err == nil && len(entries) == 0 {
+		err = fmt.Errorf("there is no folder %s", dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	files := newCollector()
+	return &files.Package, files.addTree(checkout, entries, "")
 }

@@ -21,7 +21,7 @@ type Repos struct {
 	git       git.Reader
 	checkouts once.Map[string, *git.Checkout]
 	// enclosing returns the checkout that holds the whole folder.
-	enclosing func() (place, error)
+	enclosing func() (checkedOut, error)
 	// clones returns the folders that are clones, and cloneFolders has the one for each address.
 	clones       func() []namedClone
 	cloneFolders once.Map[string, string]

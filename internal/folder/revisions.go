@@ -48,10 +48,10 @@ func (r *Repository) tagged(pkg string) ([]porch.PackageRevision, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := path.Join(at.prefix, r.directory, pkg)
+	dir := path.Join(at.dir, r.directory, pkg)
 	tags := refs.Tags[dir]
 	// In a checkout that holds the folder of repositories, a tag may also start at the repository's folder.
-	if short := path.Join(r.Folder, r.directory, pkg); at.prefix != "" && short != dir {
+	if short := path.Join(r.Folder, r.directory, pkg); at.dir != "" && short != dir {
 		tags = slices.Concat(tags, refs.Tags[short])
 	}
 	var revisions []porch.PackageRevision
@@ -106,7 +106,7 @@ func (r *Repository) ReadCommit(lock porch.GitLock) (*Package, error) {
 
 // readFirst returns the package at the first path that has one. The paths depend on where the folder is in git.
 func (r *Repository) readFirst(commit string, pathsFor func(prefix string) []string) (pkg *Package, err error) {
-	at, err := r.repos.placeOf(r.Folder)
+	at, err := r.repos.checkoutFor(r.Folder)
 	switch {
 	case err != nil:
 		return nil, err
@@ -115,7 +115,7 @@ func (r *Repository) readFirst(commit string, pathsFor func(prefix string) []str
 	case !git.IsHash(commit):
 		return nil, fmt.Errorf("%q is not a commit", commit)
 	}
-	paths := pathsFor(at.prefix)
+	paths := pathsFor(at.dir)
 	for _, dir := range paths {
 		if pkg, err = readCommitted(at.checkout, commit, dir); !errors.Is(err, errNoKptfile) {
 			break

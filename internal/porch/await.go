@@ -90,7 +90,7 @@ func (s *Store) readAgain(ctx context.Context, known *porchapi.PackageRevision) 
 		err = checkSameAPI(known, repository)
 	}
 	if err != nil {
-		return nil, explain("reading", known.Name, err)
+		return nil, errorWhile("reading", known.Name, err)
 	}
 	if known.Status.Async == nil {
 		return s.Get(ctx, known.Namespace, known.Name)
@@ -100,7 +100,7 @@ func (s *Store) readAgain(ctx context.Context, known *porchapi.PackageRevision) 
 		err = ErrNotFound
 	}
 	if err != nil {
-		return nil, explain("reading", known.Name, err)
+		return nil, errorWhile("reading", known.Name, err)
 	}
 	return revisionOf(object, repository), nil
 }
@@ -209,7 +209,7 @@ func (c *Cache) laterThan(known *porchapi.PackageRevision) (*porchapi.PackageRev
 	case known.Status.Async == nil || cached.uid != known.UID:
 		return nil, nil
 	case cached.revision == nil:
-		return nil, explain("reading", known.Name, ErrNotFound)
+		return nil, errorWhile("reading", known.Name, ErrNotFound)
 	case cached.revision.Status.Async == nil:
 		return nil, nil
 	}

@@ -105,7 +105,7 @@ func (r Reader) readOpen(ctx context.Context, pkg plan.Package) (*Contents, erro
 	switch {
 	case open.Busy():
 		_, err = s.await(ctx, open, isIdle)
-		return nil, cmp.Or(err, explain("reading", open.Name, ErrConflict))
+		return nil, cmp.Or(err, errorWhile("reading", open.Name, ErrConflict))
 	case open.Content() == porchapi.CreateFailed:
 		return nil, &CreateError{open.Name, errors.Join(contentError(open), s.DeleteUnchanged(ctx, open))}
 	case open.Status.Async != nil && open.Content() != porchapi.Rendered && !hasPendingGate(open):
@@ -145,7 +145,7 @@ func (s *Store) deleteIfOutlived(ctx context.Context, draft *porchapi.PackageRev
 func (s *Store) readAsSeen(ctx context.Context, revision *porchapi.PackageRevision) (*porchapi.PackageRevisionResources, error) {
 	resources, err := s.Read(ctx, revision.Namespace, revision.Name)
 	if err == nil && revision.Status.Async == nil && resources.ResourceVersion != revision.ResourceVersion {
-		err = explain("reading the files of", revision.Name, ErrConflict)
+		err = errorWhile("reading the files of", revision.Name, ErrConflict)
 	}
 	return resources, err
 }

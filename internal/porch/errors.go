@@ -85,8 +85,8 @@ func invalidPackage(name string, cause error) error {
 	return fmt.Errorf("%s: %w", name, classified{class: ErrInvalidPackage, cause: cause})
 }
 
-// explain says what was being done, and attaches the class of a failure if it has one.
-func explain(action, subject string, err error) error {
+// errorWhile says what was being done, and attaches the class of a failure if it has one.
+func errorWhile(action, subject string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -26,7 +26,7 @@ func (s *Store) listInTurn(ctx context.Context, key PackageKey) ([]porchapi.Pack
 	case line.turn <- struct{}{}:
 		defer func() { <-line.turn }()
 	case <-ctx.Done():
-		return nil, explain("listing", "package revisions", ctx.Err())
+		return nil, errorWhile("listing", "package revisions", ctx.Err())
 	}
 
 	answer, found := line.answers[key]
@@ -54,7 +54,7 @@ func (s *Store) list(ctx context.Context, key PackageKey) ([]porchapi.PackageRev
 		objects, err = s.listObjects(ctx, key, migrated)
 	}
 	if err != nil {
-		return nil, explain("listing", "package revisions", err)
+		return nil, errorWhile("listing", "package revisions", err)
 	}
 	// Porch's selector for "app" also matches "team/app", and across namespaces it treats all repositories of one name alike.
 	revisions = slices.DeleteFunc(revisions, func(r porchapi.PackageRevision) bool {

@@ -73,7 +73,7 @@ func (s *Store) Abandoned(ctx context.Context, key PackageKey) ([]porchapi.Packa
 	for i := range objects {
 		revisions[i] = *revisionOf(&objects[i], nil)
 	}
-	return revisions, explain("listing", "package revisions", err)
+	return revisions, errorWhile("listing", "package revisions", err)
 }
 
 // createObject looks for the files first. Porch would put the new ones over those of a revision that it has no object for yet.

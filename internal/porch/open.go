@@ -171,7 +171,7 @@ func (s *Store) checkRoom(ctx context.Context, key PackageKey, repository *porch
 			err = ErrPackageInTheWay
 		}
 	}
-	return explain("looking for", head, err)
+	return errorWhile("looking for", head, err)
 }
 
 func branchOf(repository *porchapi.Repository) string {

@@ -66,7 +66,7 @@ func (s *Store) gateForWrite(ctx context.Context, draft *Contents, sent *kptfile
 		shown, err = s.Get(ctx, shown.Namespace, shown.Name)
 	}
 	if err == nil && (!awaitsWrite(shown) || !hasPendingGate(shown) || shown.Busy()) {
-		err = explain("gating", shown.Name, ErrConflict)
+		err = errorWhile("gating", shown.Name, ErrConflict)
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func (s *Store) advance(ctx context.Context, read *porchapi.PackageRevision, to 
 		return nil, err
 	}
 	if live.ResourceVersion != read.ResourceVersion || live.Spec.Lifecycle != read.Spec.Lifecycle || len(plan.UnmetGates(live)) > 0 {
-		return nil, explain("checking the gates of", read.Name, ErrConflict)
+		return nil, errorWhile("checking the gates of", read.Name, ErrConflict)
 	}
 	return s.SetLifecycle(ctx, live, to)
 }

@@ -100,7 +100,7 @@ func (s *Store) Get(ctx context.Context, namespace, name string) (revision *porc
 	default:
 		revision, err = s.api.GetRevision(ctx, namespace, name)
 	}
-	return revision, explain("reading", name, err)
+	return revision, errorWhile("reading", name, err)
 }
 
 // Create makes a draft, and returns it once its files are rendered. On v1alpha2 a draft that fails remains, and is returned too.
@@ -119,7 +119,7 @@ func (s *Store) Create(ctx context.Context, draft *porchapi.PackageRevision) (*p
 		return err
 	})
 	if err != nil || !created.Busy() {
-		return created, explain("creating a draft of", KeyOf(draft).String(), err)
+		return created, errorWhile("creating a draft of", KeyOf(draft).String(), err)
 	}
 	if created, err = s.await(ctx, created, isIdle); err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func (s *Store) Update(ctx context.Context, read, wanted *porchapi.PackageRevisi
 // patch is Update without the wait.
 func (s *Store) patch(ctx context.Context, read, wanted *porchapi.PackageRevision) (*porchapi.PackageRevision, error) {
 	if read.DeletionTimestamp != nil {
-		return nil, explain("updating", read.Name, ErrTerminating)
+		return nil, errorWhile("updating", read.Name, ErrTerminating)
 	}
 	var updated *porchapi.PackageRevision
 	err := s.alone(read.Namespace, read.Spec.Repository, func() error {
@@ -161,7 +161,7 @@ func (s *Store) patch(ctx context.Context, read, wanted *porchapi.PackageRevisio
 		}
 		return err
 	})
-	return updated, explain("updating", read.Name, err)
+	return updated, errorWhile("updating", read.Name, err)
 }
 
 // SetLifecycle moves a revision to another stage, unless its files changed since it was read.
@@ -173,7 +173,7 @@ func (s *Store) SetLifecycle(ctx context.Context, read *porchapi.PackageRevision
 	// Waking Porch for a revision that it gave up on takes two changes of the spec, and none of the files.
 	woken := read.Stuck() && renderRequest(settled) == renderRequest(read) && settled.Spec.Lifecycle == read.Spec.Lifecycle
 	if settled.ResourceVersion != read.ResourceVersion && !woken {
-		return nil, explain("updating", read.Name, ErrConflict)
+		return nil, errorWhile("updating", read.Name, ErrConflict)
 	}
 	wanted := settled.DeepCopy()
 	wanted.Spec.Lifecycle = to
@@ -197,14 +197,14 @@ func (s *Store) DeleteUnchanged(ctx context.Context, read *porchapi.PackageRevis
 		return err
 	}
 	if live.ResourceVersion != read.ResourceVersion || live.Spec.Lifecycle != read.Spec.Lifecycle {
-		return explain("deleting", read.Name, ErrConflict)
+		return errorWhile("deleting", read.Name, ErrConflict)
 	}
 	return s.Delete(ctx, live)
 }
 
 func (s *Store) requestDeletion(ctx context.Context, revision *porchapi.PackageRevision) error {
 	if revision.DeletionTimestamp != nil {
-		return explain("deleting", revision.Name, ErrTerminating)
+		return errorWhile("deleting", revision.Name, ErrTerminating)
 	}
 	err := s.alone(revision.Namespace, revision.Spec.Repository, func() error {
 		if async := revision.Status.Async; async != nil {
@@ -219,7 +219,7 @@ func (s *Store) requestDeletion(ctx context.Context, revision *porchapi.PackageR
 		}
 		return s.api.DeleteRevision(ctx, revision.Namespace, revision.Name)
 	})
-	return explain("deleting", revision.Name, err)
+	return errorWhile("deleting", revision.Name, err)
 }
 
 func isGone(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrNoRepository) }
@@ -227,7 +227,7 @@ func isGone(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(er
 // Read returns a revision's files.
 func (s *Store) Read(ctx context.Context, namespace, name string) (*porchapi.PackageRevisionResources, error) {
 	resources, err := s.api.GetResources(ctx, namespace, name)
-	return resources, explain("reading the files of", name, err)
+	return resources, errorWhile("reading the files of", name, err)
 }
 
 // CheckWritable refuses a package that a write would corrupt. Files travel as JSON strings,

@@ -60,7 +60,7 @@ func (c *Cache) follow(ctx context.Context, namespace string, open watchFunc, op
 	defer cancel()
 	events, err := open(ctx, namespace)
 	if err != nil {
-		return explain("watching", "package revisions", err)
+		return errorWhile("watching", "package revisions", err)
 	}
 	defer events.Stop()
 	select {

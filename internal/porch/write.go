@@ -136,7 +136,7 @@ func (s *Store) send(ctx context.Context, draft *Contents, files krm.Files) (wri
 		written, err = s.api.UpdateResources(ctx, read, &wanted)
 		return err
 	})
-	return written, explain("writing", r.Name, err)
+	return written, errorWhile("writing", r.Name, err)
 }
 
 func (s *Store) renderOnV1Alpha1(ctx context.Context, draft *Contents, files krm.Files) error {
@@ -194,7 +194,7 @@ func (s *Store) renderOnV1Alpha2(ctx context.Context, draft *Contents, files krm
 		return err
 	}
 	if renderRequest(rendered) != written.ResourceVersion || rendered.Spec.Lifecycle != porchapi.Draft {
-		return explain("writing", before.Name, ErrConflict)
+		return errorWhile("writing", before.Name, ErrConflict)
 	}
 	resources, err := s.Read(ctx, before.Namespace, before.Name)
 	if err != nil {

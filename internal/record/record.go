@@ -10,8 +10,6 @@ import (
 	"net/url"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/pkg/kptfile"
@@ -48,7 +46,7 @@ type Owner struct {
 // OwnerOf returns the owner of a variant's package on a cluster.
 func OwnerOf(variant *v1alpha1.PackageVariant) Owner {
 	owner := Owner{Variant: variant.Namespace + "/" + variant.Name, Path: variant.Spec.Downstream.Repo + "/" + variant.Spec.Downstream.Package}
-	if set := metav1.GetControllerOfNoCopy(variant); set != nil && set.Kind == v1alpha2.Kind {
+	if set := v1alpha2.ControllingSet(variant); set != nil {
 		owner.Set = variant.Namespace + "/" + set.Name
 	}
 	return owner

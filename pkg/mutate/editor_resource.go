@@ -25,8 +25,6 @@ func (r *resource) annotation(key string) string {
 	return yamlnode.Text(r.node, "metadata", "annotations", key)
 }
 
-func (r *resource) groupVersion() (group, version string) { return kpt.GroupVersion(r.node) }
-
 // isCore reports whether r has the given kind of the core API group.
 func (r *resource) isCore(kind string) bool {
 	return kpt.Group(r.node) == "" && r.kind() == kind

@@ -99,7 +99,7 @@ func (m *mutation) copyInto(p *point, object *Object) error {
 // accepts reports whether an injector's filters allow it to serve p.
 func (p *point) accepts(injector v1alpha1.Injector) bool {
 	allows := func(filter *string, value string) bool { return filter == nil || *filter == value }
-	group, version := p.groupVersion()
+	group, version := kpt.GroupVersion(p.node)
 	return allows(injector.Group, group) && allows(injector.Version, version) && allows(injector.Kind, p.kind()) &&
 		(injector.Target == "" || slices.Contains(p.names, injector.Target))
 }

@@ -149,8 +149,8 @@ func TestAFileThatAPatchDeletesLeavesTheKustomizationThatListsIt(t *testing.T) {
 }
 
 func TestPatchesAndImagesReachJSONAndTheItemsOfAList(t *testing.T) {
+	pod := `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "j"}, "spec": {"priority": 1, "containers": [{"name": "c", "image": "a/i"}]}}` + "\n"
 	const (
-		pod  = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "j"}, "spec": {"priority": 1, "containers": [{"name": "c", "image": "a/i"}]}}` + "\n"
 		gone = "- {apiVersion: v1, kind: Pod, metadata: {name: gone}}\n"
 		item = "- apiVersion: v1\n  kind: Pod\n  metadata: {name: %s}\n  spec:\n    priority: 1 # low\n    containers: [{name: c, image: a/i}]\n"
 	)

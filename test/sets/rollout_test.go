@@ -45,7 +45,7 @@ func TestRolloutHaltsInTheSecondWave(t *testing.T) {
 	release(`repository.name == 'b2' ? 'fail("broken")' : 'x = 2'`)
 	s.await(v1alpha2.ReasonRolloutHalted, "wave 2", childIn("b2"), v1alpha1.ReasonRenderFailed)
 	s.recheck()
-	assert.EqualValues(t, []int32{12, 6, 1}, []int32{s.status().Desired, s.status().Updated, s.status().Failing})
+	assert.Equal(t, []int32{12, 6, 1}, []int32{s.status().Desired, s.status().Updated, s.status().Failing})
 	assert.Equal(t, v1alpha2.ReleaseFailed, s.status().Releases[0].State)
 	assert.EqualValues(t, 2, s.status().CurrentWave)
 	for name := range strings.FieldsSeq(third) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -54,7 +53,7 @@ func (c *Cluster) HaltOfVariant(ctx context.Context, namespace, name string) (*H
 	if last == nil || last.Ended {
 		return nil, nil
 	}
-	if owner := metav1.GetControllerOf(variant); owner != nil && owner.Kind == v1alpha2.Kind {
+	if owner := v1alpha2.ControllingSet(variant); owner != nil {
 		return nil, fmt.Errorf("%s is a child of the set %s; resume that, which takes the waves", name, owner.Name)
 	}
 	return &Halt{"what the variant " + name + " wants", []Blocker{{v1alpha1.ReasonRolledBack, last.Name + " took it back"}}, variant, last.Name}, nil

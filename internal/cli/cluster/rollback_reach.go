@@ -35,8 +35,7 @@ func toPrevious(s site) ([]*porchapi.PackageRevision, string) {
 // toRevision goes back to the release that a revision had.
 func toRevision(number int64) reach {
 	return func(s site) ([]*porchapi.PackageRevision, string) {
-		found := slices.DeleteFunc(rollback.Numbered(s.revisions), func(r *porchapi.PackageRevision) bool { return r.Spec.Revision != number })
-		return found, whyRunsIt
+		return rollback.WithNumber(s.revisions, number), whyRunsIt
 	}
 }
 
@@ -54,7 +53,7 @@ func toSetsRelease(number int64) reach {
 	}
 }
 
-// ifPublished is toPrevious for a child that has published its spec.
+// ifPublished goes back like toPrevious, but only if the child has published its present spec.
 func ifPublished(s site) ([]*porchapi.PackageRevision, string) {
 	pkg, targets, published := plan.Survey(s.variant, s.revisions), s.variant.Status.DownstreamTargets, s.variant.Status.Published
 	// Status may not have caught up with an approval.

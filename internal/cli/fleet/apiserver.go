@@ -161,7 +161,7 @@ func (a *apiServer) get(ctx context.Context, key objectKey) (*yaml.RNode, error)
 }
 
 func setOf(variant *v1alpha1.PackageVariant) string {
-	if owner := metav1.GetControllerOfNoCopy(variant); owner != nil && owner.Kind == v1alpha2.Kind {
+	if owner := v1alpha2.ControllingSet(variant); owner != nil {
 		return owner.Name
 	}
 	return ""

@@ -10,7 +10,7 @@ import (
 )
 
 func TestABrokenJSONResourceNeverReachesASite(t *testing.T) {
-	const good = "{\n\"apiVersion\": \"v1\",\n\"kind\": \"ConfigMap\",\n\"metadata\": {\"name\": \"a\", \"namespace\": \"east\"}\n}\n"
+	good := "{\n\"apiVersion\": \"v1\",\n\"kind\": \"ConfigMap\",\n\"metadata\": {\"name\": \"a\", \"namespace\": \"east\"}\n}\n"
 	w := newWorkspace(t)
 	input := []string{variant("plain", "catalog/app", "west/app"), variant("rendered", "catalog/app", "east/app", inNamespace("east"))}
 	w.write(krm.Files{"catalog/app/a.json": good, "catalog/app/settings.json": "{ // mine\n\"kind\": 1 2}"})

@@ -104,13 +104,13 @@ func (r Request) run(ctx context.Context) (Result, error) {
 	if err != nil || r.Check || result.Held || !result.Changed {
 		return result, err
 	}
-	return result, folder.WritePlace(r.Dir, current.stored, wanted)
+	return result, folder.WriteDestination(r.Dir, current.stored, wanted)
 }
 
 var errNotImported = errors.New("pkgvar import did not make this folder, so it is left alone; import into a new one")
 
 func (r Request) open() (imported, error) {
-	stored, err := folder.ReadPlace(r.Dir, folder.Access(!r.Check))
+	stored, err := folder.ReadDestination(r.Dir, folder.Access(!r.Check))
 	if errors.Is(err, folder.ErrOccupied) {
 		return imported{}, errNotImported
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestASlipInAKindDropsNothingInSilence(t *testing.T) {
@@ -13,7 +13,7 @@ func TestASlipInAKindDropsNothingInSilence(t *testing.T) {
 		"apiVersion: v1\nkind: Configmap\nmetadata: {name: rome}\n":         `:2: kind: must be "ConfigMap", not "Configmap"`,
 	} {
 		_, err := load(text)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	mustLoad(t, "apiVersion: example.com/v1\nkind: ConfigMaps\nmetadata: {name: rome}\n")
 }

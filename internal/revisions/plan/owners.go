@@ -83,7 +83,7 @@ func hasOtherController(variant *v1alpha1.PackageVariant, r *porch.PackageRevisi
 
 // setOf returns the UID of the set that made a variant, or "".
 func setOf(variant *v1alpha1.PackageVariant) string {
-	if owner := metav1.GetControllerOfNoCopy(variant); owner != nil && owner.Kind == v1alpha2.Kind {
+	if owner := v1alpha2.ControllingSet(variant); owner != nil {
 		return string(owner.UID)
 	}
 	return ""

@@ -62,6 +62,11 @@ func Numbered(revisions []porch.PackageRevision) (numbered []*porch.PackageRevis
 	return numbered
 }
 
+// WithNumber returns the published revisions that have a number: one, or none if it is gone.
+func WithNumber(revisions []porch.PackageRevision, number int64) []*porch.PackageRevision {
+	return slices.DeleteFunc(Numbered(revisions), func(r *porch.PackageRevision) bool { return r.Spec.Revision != number })
+}
+
 // Last returns the package's last rollback, unless a variant has published since. A person's hotfix on top of a rollback
 // does not end it. inKptfile is the annotation of the highest revision's Kptfile, which outlasts the cluster, or "".
 func Last(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision, inKptfile string) *v1alpha1.Rollback {

@@ -47,7 +47,7 @@ func IsAddress(entry string) bool {
 
 // IsManifest reports whether a file's name says that it may hold resources.
 func IsManifest(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) && !IsKustomization(name)
+	return kpt.HasManifestExtension(name) && !IsKustomization(name)
 }
 
 // Documents returns those of a file, which callers must not change. A template or some other tool's data has none.
@@ -63,11 +63,11 @@ func Documents(text string) []*yaml.Node {
 func IsDeployed(root *yaml.Node) bool {
 	local := yamlnode.Lookup(root, "metadata", "annotations", konfig.IgnoredByKustomizeAnnotation)
 	isContext := yamlnode.Text(root, "kind") == "ConfigMap" && yamlnode.Text(root, "metadata", "name") == kpt.ContextName
-	return kpt.IsResource(root) && (local == nil || local.Value == "false") && !isContext && !slices.Contains(toolGroups, Group(root))
+	return kpt.IsResource(root) && (local == nil || local.Value == "false") && !isContext && !slices.Contains(toolGroups, apiOf(root))
 }
 
-// Group returns a resource's apiVersion without the version, if it has both.
-func Group(root *yaml.Node) string {
+// apiOf returns an apiVersion up to its slash. Unlike a group, that tells kustomize's "builtin" from "v1" and from none.
+func apiOf(root *yaml.Node) string {
 	name, _, _ := strings.Cut(yamlnode.Text(root, "apiVersion"), "/")
 	return name
 }
@@ -142,8 +142,8 @@ func (l layout) isFree(name string) bool {
 
 func (l layout) holdsDeployed(name string) bool {
 	documents := Documents(l.files[name])
-	// An agent should say what is wrong with such a resource, and not do without it.
-	return slices.ContainsFunc(documents, IsDeployed) || documents == nil && path.Ext(name) == ".json" && krm.HidesJSONResource(l.files, name)
+	// A JSON resource that cannot be parsed is listed too, so that the agent reports it and does not deploy without it.
+	return slices.ContainsFunc(documents, IsDeployed) || documents == nil && kpt.IsJSON(name) && krm.HidesJSONResource(l.files, name)
 }
 
 func (l layout) deployable(among func(name string) bool) (names []string) {

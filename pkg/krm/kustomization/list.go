@@ -30,15 +30,15 @@ type Scope int
 const (
 	// Nothing is for a package that has no kustomization, or no need of an entry.
 	Nothing Scope = iota
-	// Templated keeps the entries of templated resources.
+	// Templated keeps only the entries of templated resources.
 	Templated
-	// AllFiles leaves only the choice of folders to the kustomization's author.
+	// AllFiles keeps the entries of all files. Those of folders are up to the kustomization's author.
 	AllFiles
-	// Everything is for a kustomization that pkgvar made.
+	// Everything keeps all entries, in a kustomization that pkgvar made.
 	Everything
 )
 
-// ScopeOf tells by the kustomization's own annotations, so that the scope comes down with a clone and stays with a site's version.
+// ScopeOf reads the scope from the kustomization's own annotations, so that a clone inherits it and a site's version keeps it.
 func ScopeOf(files krm.Files) Scope { return keptIn(files).scope }
 
 // kept is the kustomization at the top of a package.
@@ -75,7 +75,7 @@ func open(files krm.Files, name string) (kept, error) {
 		return kept{}, krm.InFile(name, err)
 	}
 	roots := file.Roots()
-	if len(roots) == 0 || !yamlnode.IsMap(roots[0]) || Group(roots[0]) != "" && Group(roots[0]) != group {
+	if len(roots) == 0 || !yamlnode.IsMap(roots[0]) || apiOf(roots[0]) != "" && apiOf(roots[0]) != group {
 		return kept{}, fmt.Errorf("%s: must hold a kustomization of %s, or have another name", name, group)
 	}
 	if list := file.Get(0, resourcesField); !yamlnode.IsNull(list) && !yamlnode.IsList(list) {

@@ -53,15 +53,18 @@ func applyReplacements(choose targetChoice) editor {
 				}
 			}
 			for _, root := range roots {
-				yamlnode.Walk(root, func(n *yaml.Node) {
-					if n.Tag == yaml.NodeTagNull {
-						n.Tag = "" // kustomize keeps the tag of a null that it fills
-					}
-				})
+				yamlnode.Walk(root, dropNullTag)
 			}
 			_, err := in.Returned(roots)
 			return err
 		})
+	}
+}
+
+// dropNullTag is needed because kustomize keeps the tag of a null that it fills.
+func dropNullTag(n *yaml.Node) {
+	if n.Tag == yaml.NodeTagNull {
+		n.Tag = ""
 	}
 }
 

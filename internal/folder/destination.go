@@ -3,7 +3,6 @@ package folder
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,8 +16,8 @@ import (
 // ErrOccupied is for a folder that holds files and no package.
 var ErrOccupied = errors.New("the folder holds files and no Kptfile")
 
-// ReadPlace returns the package in dir, or nil if the folder is missing or empty.
-func ReadPlace(dir string, access Access) (*Package, error) {
+// ReadDestination returns the package in dir, or nil if the folder is missing or empty.
+func ReadDestination(dir string, access Access) (*Package, error) {
 	opened, err := openFolder(dir, access)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -27,10 +26,10 @@ func ReadPlace(dir string, access Access) (*Package, error) {
 		return nil, err
 	}
 	defer opened.Close()
-	return opened.readPlace()
+	return opened.readDestination()
 }
 
-func (f folder) readPlace() (*Package, error) {
+func (f folder) readDestination() (*Package, error) {
 	pkg, err := readPackage(f.root, f.access)
 	if !errors.Is(err, errNoKptfile) {
 		return pkg, err
@@ -42,8 +41,8 @@ func (f folder) readPlace() (*Package, error) {
 	return nil, err
 }
 
-// WritePlace replaces current, which ReadPlace returned, with next, all or nothing. It makes the folder if need be.
-func WritePlace(dir string, current, next *Package) (err error) {
+// WriteDestination replaces current, which ReadDestination returned, with next, all or nothing. It makes the folder if need be.
+func WriteDestination(dir string, current, next *Package) (err error) {
 	if err := next.Check(); err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func WritePlace(dir string, current, next *Package) (err error) {
 		return err
 	}
 	defer opened.Close()
-	now, err := opened.readPlace()
+	now, err := opened.readDestination()
 	if err != nil {
 		return err
 	}
@@ -82,8 +81,7 @@ func WritePlace(dir string, current, next *Package) (err error) {
 func checkResourcesVisible(dir string, current, next *Package) error {
 	var reader git.Reader
 	defer reader.Close()
-	at, err := placeAround(&reader, dir)
-	tree := checkedOut{at.checkout, at.prefix}
+	tree, err := checkoutAround(&reader, dir)
 	if err != nil || tree.ignores() == nil {
 		return err
 	}
@@ -92,32 +90,12 @@ func checkResourcesVisible(dir string, current, next *Package) error {
 		return isOld || !kustomization.IsManifest(name) || !strings.Contains(next.Files[name], "apiVersion")
 	}))
 	if !changesRules(current, next) {
-		return check(at.checkout.IgnoredBy)
+		return check(tree.checkout.IgnoredBy)
 	}
-	return at.checkout.WithRules(at.prefix, rulesOf(next), next.Files.Paths(), check)
+	return tree.checkout.WithRules(tree.dir, rulesOf(next), next.Files.Paths(), check)
 }
 
 func isMissing(name string) bool {
 	_, err := os.Lstat(name)
 	return errors.Is(err, fs.ErrNotExist) && name != filepath.Dir(name)
-}
-
-// ReadTree returns the files in a folder of a commit, which need not be a package. The root is ".".
-func ReadTree(checkout *git.Checkout, hash, dir string) (*Package, error) {
-	commit, err := checkout.Commit(hash)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := checkout.Tree(commit.Tree)
-	if dir != "." {
-		entries, err = checkout.Folder(commit, dir)
-	}
-	if err == nil && len(entries) == 0 {
-		err = fmt.Errorf("there is no folder %s", dir)
-	}
-	if err != nil {
-		return nil, err
-	}
-	files := newCollector()
-	return &files.Package, files.addTree(checkout, entries, "")
 }
