@@ -12,6 +12,7 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/record"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
@@ -143,6 +144,8 @@ func replayEdits(highest, good *stored, past Past) (*WayBack, error) {
 		if err := cmp.Or(errBefore, errAfter); err != nil {
 			return nil, err
 		}
+		before, _ = kptfile.WithoutCredentials(before)
+		after, _ = kptfile.WithoutCredentials(after)
 		merged, err := merge.Rebase(before, after, way.Content)
 		if err != nil {
 			return nil, err

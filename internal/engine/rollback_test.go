@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -58,4 +59,31 @@ func TestACopyMustBeExact(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, engine.CheckExactCopy(app("a: b"), marked))
 	assert.ErrorContains(t, engine.CheckExactCopy(app("a: b"), app("a: c")), "changes app.yaml")
+}
+
+func TestARollbackPublishesNoTokenOfAnOldLock(t *testing.T) {
+	withToken := func(files krm.Files) krm.Files {
+		return with(files, krm.KptfileName, strings.ReplaceAll(files[krm.KptfileName], "bp.git", "https://ci:TOKEN@example.com/bp.git"))
+	}
+	for _, upstreamIsGone := range []bool{false, true} {
+		s := newSite(t, false, "", app("v: one"), app("v: two"))
+		s.build()
+		s.publish()
+		good := s.files()
+		s.upgrade(2)
+		s.publish()
+		edit := engine.PublishedEdit{Before: s.files(), After: with(withToken(s.files()), "mine.yaml", configMap("mine", "a: b"))}
+		s.porch().hotfix(edit.After)
+		if upstreamIsGone {
+			s.catalog.versions[0] = nil
+		}
+		way, err := engine.RollBack(s.request(), engine.Past{
+			Good: &engine.Package{Files: withToken(good)}, Edits: func() ([]engine.PublishedEdit, error) { return []engine.PublishedEdit{edit}, nil },
+		})
+		require.NoError(t, err)
+		assert.Equal(t, upstreamIsGone, way.Rendered)
+		assert.Contains(t, way.Files["app.yaml"], "v: one")
+		assert.Contains(t, way.Files, "mine.yaml")
+		assert.NotContains(t, fmt.Sprint(way.Files, way.Notes), "TOKEN")
+	}
 }
