@@ -30,7 +30,7 @@ func ExplainInPorch(ctx context.Context, config *rest.Config, namespace string, 
 	if server.namespaces[namespace], err = server.list(ctx, namespace); err != nil {
 		return nil, fmt.Errorf("read the namespace %s: %w", namespace, err)
 	}
-	p := &porchStore{server}
+	p := &porchStore{apiServer: server}
 	path, workspace, _ := strings.Cut(q.Target, "@")
 	at := packageRef{Namespace: namespace}
 	at.Repo, at.Package, _ = strings.Cut(path, "/")

@@ -40,7 +40,7 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 	if err != nil {
 		return err
 	}
-	p := &porchStore{server}
+	p := &porchStore{apiServer: server, asReleased: options.edits || options.resolving}
 	r := &runner{Options: options, store: p}
 	around := manifests.Surroundings{List: server.lister(ctx), ListWhole: server.wholeLister(ctx)}
 	variants, mistakes := expand(ctx, p, inputs, around)
@@ -58,7 +58,11 @@ func Preview(ctx context.Context, inputs *manifests.Inputs, config *rest.Config,
 }
 
 // porchStore is the store of the packages in a Porch.
-type porchStore struct{ *apiServer }
+type porchStore struct {
+	*apiServer
+	// asReleased is true for a command about the packages as they are, and false for a preview of what they will become.
+	asReleased bool
+}
 
 // identify gives a variant the UID and status that it has on the API server, and a set's child also
 // its name and a person's suspension.
@@ -119,6 +123,9 @@ func (p *porchStore) open(ctx context.Context, j *job) (*target, error) {
 	}
 	variant, revisions := j.variant.PackageVariant, slices.Clone(p.namespaces[at.Namespace].revisions[at])
 	revisions = slices.DeleteFunc(revisions, func(r porch.PackageRevision) bool { return porchclient.IsEmptyDraft(&r) })
+	if child := p.namespaces[at.Namespace].variants[variant.Name]; p.asReleased && child != nil && setOf(child) != "" {
+		j.sources = onlyReleased(j.sources, child.Spec.Release)
+	}
 	claims, err := plan.Claim(variant, revisions)
 	if err != nil {
 		return nil, err
