@@ -99,6 +99,6 @@ func addControllers(ctx context.Context, mgr manager.Manager, o Options) error {
 		mgr.Add(follow),
 		mgr.Add(metrics.CollectSets(mgr.GetCache())),
 		variant.Setup(ctx, mgr, variant.Options{Store: store, Objects: reader, Guard: guard, AllowPublish: o.AllowPublish, Workers: o.Workers}),
-		variantset.Setup(mgr, variantset.Options{Objects: reader, Revisions: store.Cache, Guard: guard}),
+		variantset.Setup(mgr, variantset.Options{Objects: reader, Revisions: store.Cache, ReadUpstream: store.LockedFiles, Guard: guard}),
 	)
 }

@@ -76,7 +76,7 @@ func newBench(t *testing.T) *bench {
 		},
 	}}
 	b.reconciler = &reconciler{
-		Options: Options{Objects: reader, Revisions: revisions.Cache},
+		Options: Options{Objects: reader, Revisions: revisions.Cache, ReadUpstream: revisions.LockedFiles},
 		client:  b.cache, live: env.Client, events: &events.FakeRecorder{}, tracker: newTracker(),
 	}
 	s.Create(b.set)

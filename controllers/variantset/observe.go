@@ -158,7 +158,7 @@ func (p *pass) planWith(ctx context.Context, children []*v1alpha1.PackageVariant
 	observed := fanout.Observed{
 		Children: children, Health: p.health, Blind: len(p.health.unread) > 0 || !p.Revisions.Synced(p.set.Namespace), Now: time.Now(),
 		History: p.memory.saved.history, Source: p.sourceReader(ctx), Targets: p.inputs(ctx, from), UpstreamGone: p.upstreamGone != nil,
-		Snapshot: func(digest string) ([]byte, error) { return p.loadSnapshot(ctx, digest) },
+		Snapshot: func(digest string) ([]byte, error) { return p.loadSnapshot(ctx, digest) }, UpstreamFiles: p.upstreamFiles,
 	}
 	observed.Other = func(name string) *v1alpha1.PackageVariant {
 		// A name that only looks free does no harm: applyChild reads it live before it creates.

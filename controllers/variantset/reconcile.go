@@ -47,6 +47,8 @@ type pass struct {
 	memory *memory
 
 	upstream *porch.PackageRevision
+	// upstreamFiles identifies its files.
+	upstreamFiles string
 	// behind names a newer version that the set does not follow.
 	behind string
 	// plan is nil when the pass ended before it could make one.
@@ -107,6 +109,9 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	if err := p.resolveUpstream(ctx); err != nil && !p.recallUpstream(ctx, err) {
+		return err
+	}
+	if err := p.identifyUpstreamFiles(ctx); err != nil {
 		return err
 	}
 	plan, err := p.decide(ctx)

@@ -19,12 +19,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 	"github.com/pkgvar/pkgvar/internal/controller/crdguard"
 	"github.com/pkgvar/pkgvar/internal/controller/objects"
 	"github.com/pkgvar/pkgvar/internal/fanout"
 	"github.com/pkgvar/pkgvar/internal/porch"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 const (
@@ -43,6 +45,8 @@ type Options struct {
 	Objects *objects.Reader
 	// Revisions resolves upstreams.
 	Revisions *porch.Cache
+	// ReadUpstream returns the files at a revision's commit.
+	ReadUpstream func(context.Context, *porchapi.PackageRevision) (krm.Files, error)
 	// Guard stops all writes while Porch's own CRDs are installed. It may be nil.
 	Guard *crdguard.Guard
 }

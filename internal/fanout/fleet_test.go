@@ -94,6 +94,8 @@ type fleet struct {
 	snapshots map[string][]byte
 	// sources are the digests of ConfigMaps by name.
 	sources map[string]string
+	// upstreamFiles identifies the files of in.Upstream.
+	upstreamFiles string
 }
 
 func newFleet(t testing.TB, spec string, repositories ...string) *fleet {
@@ -117,7 +119,7 @@ func (f *fleet) plan() fanout.Plan {
 	require.NoError(f.t, json.Unmarshal(f.history, history))
 	f.snapshots[expansion.Templates().Digest] = expansion.Templates().Data
 	return expansion.Plan(f.set, fanout.Observed{
-		History: history, Targets: f.in, Blind: f.agents.err != nil && !errors.Is(f.agents.err, errNoNews),
+		History: history, Targets: f.in, UpstreamFiles: f.upstreamFiles, Blind: f.agents.err != nil && !errors.Is(f.agents.err, errNoNews),
 		Source:   func(ref v1alpha1.ObjectReference) (string, error) { return f.sources[ref.Name], nil },
 		Snapshot: func(digest string) ([]byte, error) { return f.snapshots[digest], nil },
 		Children: slices.Collect(maps.Values(f.children)),

@@ -29,6 +29,8 @@ type release struct {
 	// Digest identifies the upstream and the templates, and Templates is their snapshot.
 	Digest    string `json:"digest"`
 	Templates string `json:"templates"`
+	// Taken is what the children take from the upstream.
+	Taken takenUpstream `json:"taken,omitzero"`
 	// Sources are those that a new target may share with others.
 	Sources []v1alpha1.PinnedSource `json:"sources,omitempty"`
 	// BranchCommit is where the children took an upstream branch.
@@ -102,8 +104,11 @@ func (h *History) begin(next release, after int64, now time.Time) {
 	}
 	h.Releases = slices.Insert(h.Releases, 0, next)
 	if len(h.Releases) > maxReleases {
+		// A rollback needs the last release that changed files and the good one before it, however many alter none.
+		wayBack, _ := LastGood(h.Summary())
+		lastChange := slices.IndexFunc(h.Releases, func(r release) bool { return r.ChangesFiles })
 		oldest := maxReleases
-		if h.Releases[oldest].Number == h.lastGood() {
+		for oldest == lastChange || h.Releases[oldest].Number == h.lastGood() || h.Releases[oldest].Number == wayBack.Number {
 			oldest--
 		}
 		h.Releases = slices.Delete(h.Releases, oldest, oldest+1)

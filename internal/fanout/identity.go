@@ -2,6 +2,7 @@ package fanout
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -22,14 +23,45 @@ func (c *Compiled) changeDigest(upstream *v1alpha1.Upstream) string {
 }
 
 // upstreamIdentity is the same however the set names its upstream. Children stay where they took a branch.
-func (x *Expansion) upstreamIdentity() string {
-	return digest(x.compiled.spec.Upstream.Package, cmp.Or(x.branch, x.resolved.Commit(), digestOf(x.upstream)))
+func (r *rollout) upstreamIdentity() string {
+	return digest(r.upstream.Package, cmp.Or(r.branch, r.observed.UpstreamFiles, r.resolved.Commit(), digestOf(r.upstream)))
+}
+
+// takenUpstream tells the releases whose upstreams differ in name or commit, and in no file.
+type takenUpstream struct {
+	Package string `json:"package"`
+	// Files is Observed.UpstreamFiles, and Spec the digest of the children's spec.upstream.
+	Files string `json:"files"`
+	Spec  string `json:"spec"`
+}
+
+// UpstreamFiles returns the Observed.UpstreamFiles that a release had for a package at a commit, or "".
+func (h *History) UpstreamFiles(pkg, commit string) string {
+	for _, r := range h.Releases {
+		if r.Taken.Package == pkg && r.Commit == commit {
+			return r.Taken.Files
+		}
+	}
+	return ""
+}
+
+// noteUpstream records the newest release's upstream, and marks the children whose own has the same files.
+func (r *rollout) noteUpstream() {
+	latest := r.history.latest()
+	if latest.Taken = (takenUpstream{}); r.branch != "" || r.observed.UpstreamFiles == "" {
+		return
+	}
+	latest.Taken = takenUpstream{r.upstream.Package, r.observed.UpstreamFiles, digestOf(r.upstream)}
+	for _, m := range filter(r.members, (*member).outdated) {
+		has := takenUpstream{r.upstream.Package, r.observed.UpstreamFiles, digestOf(m.existing.Spec.Upstream)}
+		m.hasUpstreamFiles = slices.ContainsFunc(r.history.Releases, func(past release) bool { return past.Taken == has })
+	}
 }
 
 // templateDigest identifies what an entry would write to the files of a destination, whatever its target has.
-func (x *Expansion) templateDigest(e *entry, downstream v1alpha1.Downstream) string {
-	parts := []string{x.upstreamIdentity(), digestOf(filesPart(*e.template))}
-	for _, o := range x.compiled.overrides {
+func (r *rollout) templateDigest(e *entry, downstream v1alpha1.Downstream) string {
+	parts := []string{r.upstreamIdentity(), digestOf(filesPart(*e.template))}
+	for _, o := range r.compiled.overrides {
 		part := digestOf(filesPart(*o.template))
 		if part != digestOf(v1alpha2.Template{}) && (o.labels != nil || o.matches(nil, downstream)) {
 			parts = append(parts, part)

@@ -19,6 +19,8 @@ type member struct {
 	wanted v1alpha1.PackageVariantSpec
 	// moved is true for a new child whose target has a child with another destination.
 	moved bool
+	// hasUpstreamFiles is true for an outdated child whose upstream is known to have the wanted files.
+	hasUpstreamFiles bool
 	// checked is the outcome of the checks on what the child has published.
 	checked outcome
 	// failure is what the release remembers against the child, or nil.
@@ -59,7 +61,9 @@ func (m *member) hasFiles() bool {
 		return m.Updated
 	}
 	has := m.existing.Spec
-	has.Release = m.wanted.Release
+	if has.Release = m.wanted.Release; m.hasUpstreamFiles {
+		has.Upstream = m.wanted.Upstream
+	}
 	return has.FilesDigest() == m.wanted.FilesDigest() && hasData(m.existing.Spec.Release, m.wanted.Release.PinnedSources())
 }
 

@@ -31,6 +31,8 @@ type Observed struct {
 	// Snapshot and Targets serve to give a new target an earlier release.
 	Snapshot func(digest string) ([]byte, error)
 	Targets  Inputs
+	// UpstreamFiles identifies the files of the expansion's upstream. Without it, each commit counts as other files.
+	UpstreamFiles string
 	// UpstreamGone is true if the expansion has a remembered upstream, which no further child can take.
 	UpstreamGone bool
 }

@@ -30,6 +30,7 @@ func (r *rollout) noteRelease() {
 	latest := h.latest()
 	latest.Digest, latest.Templates, latest.Sources = r.digest, r.templates.Digest, sharedSources(r.members)
 	latest.Upstream, latest.Commit = r.resolved.Name, r.resolved.Commit()
+	r.noteUpstream()
 	if r.branch != "" {
 		latest.BranchCommit = cmp.Or(latest.BranchCommit, r.commitOf(r.branch, 0))
 		latest.Commit = latest.BranchCommit

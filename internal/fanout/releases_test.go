@@ -209,6 +209,54 @@ func TestWhatEndsAHalt(t *testing.T) {
 	assert.Empty(t, f.step(), "and for that release")
 }
 
+func TestAnUpstreamCommitThatAltersNoFileEndsNoHalt(t *testing.T) {
+	for _, track := range []string{"head", "latest"} {
+		f, commits := newFleet(t, "upstream: {repo: bp, package: app, track: "+track+"}, "+checked("v1", commitCheck), twoCanaries...), 0
+		commit := func(files string) {
+			commits++
+			f.in.Upstream, f.upstreamFiles = &porch.PackageRevision{Spec: porch.RevisionSpec{WorkspaceName: fmt.Sprint("v", commits)}}, files
+			f.in.Upstream.Status.SelfLock = &porch.Lock{Git: &porch.GitLock{Commit: fmt.Sprintf("%040d", commits)}}
+		}
+		commit("good")
+		for _, wave := range []string{"a1 a2", "b1 b2 b3", "c1 c2"} {
+			f.ship(wave)
+		}
+		commit("bad")
+		f.ship("a1 a2")
+		f.run("a1", "failed")
+		require.Empty(t, f.step(), track)
+		f.register(slices.Delete(slices.Clone(twoCanaries), 1, 2)...)
+		for range 12 {
+			commit("bad")
+			require.Empty(t, f.step(), track)
+			require.True(t, f.plan().Failed, track)
+			require.NotEmpty(t, f.order("a2").Hold, track)
+		}
+		commit("mended")
+		f.ship("a2")
+		assert.Empty(t, f.order("a2").Hold, track)
+		f.ship("b1 b2 b3")
+		f.ship("c1 c2")
+		for range 12 {
+			commit("mended")
+			f.step()
+		}
+		good, _ := fanout.LastGood(f.set.Status.Releases)
+		assert.EqualValues(t, 1, good.Number, "%s: it is nothing to roll back either", track)
+	}
+}
+
+func TestAHealthyWaveDoesNotVouchForAChildThatItExcuses(t *testing.T) {
+	f := sickCanary(t, ", soak: 1h")
+	f.edit(checked("v2", commitCheck+", soak: 1h, maxFailures: 1"))
+	f.step()
+	require.NotNil(t, f.set.Status.Rollout.Waves[0].HealthySince)
+	f.agents.unordered, f.agents.trails = []string{"x"}, nil
+	f.agentSays("a1", "x", "well")
+	f.agentSays("a2", "x", "well")
+	assert.EqualValues(t, 1, f.plan().Rollout.Waves[0].Healthy, "only a2 has been seen to run its revision")
+}
+
 func TestOnlyAFaultOfTheReleaseIsRemembered(t *testing.T) {
 	for reason, remembered := range map[string]bool{v1alpha1.ReasonRenderFailed: true, v1alpha1.ReasonMergeConflict: false, v1alpha1.ReasonDownstreamExists: false} {
 		f := midway(t)

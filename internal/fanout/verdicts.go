@@ -22,7 +22,7 @@ func (r *rollout) examine() {
 			key := digest(checks, m.Name, m.published().Name, m.published().Commit)
 			_, passes := slices.BinarySearch(passedBefore, key)
 			if m.shipped() || m.outdated() {
-				found := examiner.examine(m, passes || w.HealthySince != nil)
+				found := examiner.examine(m, passes)
 				if found.outcome != unread {
 					passes = found.outcome == passed
 				} else if passes && !r.observed.Blind {

@@ -127,7 +127,9 @@ func (r *rollout) orderFor(m *member, sources []v1alpha1.PinnedSource) *v1alpha1
 	}
 	// A child on which the release has failed must be able to recover.
 	mayRecover := m.failure != nil && !m.failure.Waived && (!latest.RollingBack || r.filesOf(m) != m.failure.Files)
-	if r.history.hasFailed(own.Release) && !r.proven(m) && !own.Back && !mayRecover {
+	// Later releases that alter no file can push the failed one out of the history.
+	forgotten := r.history.numbered(own.Release) == nil && m.existing != nil && m.existing.Spec.Release != nil && m.existing.Spec.Release.Hold != ""
+	if (r.history.hasFailed(own.Release) || forgotten) && !r.proven(m) && !own.Back && !mayRecover {
 		order.Hold = fmt.Sprintf("release %d of the set %s has failed", own.Release, r.set.Name)
 		if since, found := m.arrivals.After(r.history.lastGood()); found && latest.RollingBack {
 			order.RollBackTo = since.From
