@@ -33,7 +33,7 @@ func BenchmarkSetEveryValue(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%d", shape.name, size), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
-					_, err := yamledit.Set(text, 0, nil, value)
+					_, err := setIn(text, 0, nil, value)
 					require.NoError(b, err)
 				}
 			})

@@ -8,8 +8,10 @@ import (
 )
 
 // Every byte outside the value stays.
-func ExampleSet() {
-	text, err := yamledit.Set("data:\n    size:   small  # per site\n", 0, []string{"data", "size"}, yamledit.String("large"))
+func ExampleEdit() {
+	text, err := yamledit.Edit("data:\n    size:   small  # per site\n", func(f *yamledit.File) error {
+		return f.Set(0, []string{"data", "size"}, yamledit.String("large"))
+	})
 	if err != nil {
 		log.Fatal(err)
 	}

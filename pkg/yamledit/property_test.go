@@ -68,7 +68,7 @@ func editAtRandom(t *testing.T, r *rand.Rand, text string) (string, error) {
 	if len(path) > 0 && r.IntN(3) == 0 {
 		return yamledit.Delete(text, doc, path)
 	}
-	edited, err := yamledit.Set(text, doc, path, value)
+	edited, err := setIn(text, doc, path, value)
 	if err != nil {
 		return text, err
 	}
@@ -79,7 +79,7 @@ func editAtRandom(t *testing.T, r *rand.Rand, text string) (string, error) {
 	for i := range before {
 		require.True(t, i == doc || yamlnode.Equal(before[i], after[i]), "document %d of %q", i, edited)
 	}
-	again, err := yamledit.Set(edited, doc, path, value)
+	again, err := setIn(edited, doc, path, value)
 	require.NoError(t, err)
 	require.Equal(t, edited, again, "twice must equal once")
 	return edited, nil
@@ -106,7 +106,7 @@ func TestAddThenDeleteRestoresTheBytes(t *testing.T) {
 			if len(path) == 0 || path[len(path)-1] != "new" {
 				continue
 			}
-			added, err := yamledit.Set(layout, 0, path, randomValue(r, 3))
+			added, err := setIn(layout, 0, path, randomValue(r, 3))
 			require.NoError(t, err)
 			restored, err := yamledit.Delete(added, 0, path)
 			require.NoError(t, err)

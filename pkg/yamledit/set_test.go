@@ -60,7 +60,7 @@ func TestSet(t *testing.T) {
 		{"a document's end marker stays last", "a: 1\n...\n", "b", "2", "a: 1\nb: 2\n...\n"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
-			got, err := yamledit.Set(c.text, 0, steps(c.path), node(t, c.value))
+			got, err := setIn(c.text, 0, steps(c.path), node(t, c.value))
 			require.NoError(t, err)
 			assert.Equal(t, c.want, got)
 		})
@@ -83,4 +83,8 @@ func TestSetRefuses(t *testing.T) {
 			assert.Equal(t, c.text, f.Text())
 		})
 	}
+}
+
+func setIn(text string, doc int, path []string, value *yaml.Node) (string, error) {
+	return yamledit.Edit(text, func(f *yamledit.File) error { return f.Set(doc, path, value) })
 }

@@ -28,7 +28,7 @@ func FuzzString(f *testing.F) {
 			t.Skip("not a key that YAML can hold beside the other")
 		}
 		for _, text := range []string{"other: x\n", "other: x", "other: x\r\n", "{other: x}", `{"other": "x"}`} {
-			got, err := yamledit.Set(text, 0, []string{s}, yamledit.String(s))
+			got, err := setIn(text, 0, []string{s}, yamledit.String(s))
 			require.NoError(t, err)
 			want := map[string]any{"other": "x", s: s}
 			var kpt, kubernetes map[string]any

@@ -14,11 +14,6 @@ func Edit(text string, change func(*File) error) (string, error) {
 	return f.Text(), nil
 }
 
-// Set is File.Set on a text.
-func Set(text string, doc int, path []string, value *yaml.Node) (string, error) {
-	return Edit(text, func(f *File) error { return f.Set(doc, path, value) })
-}
-
 // AppendDocument is File.AppendDocument on a text, which may be empty.
 func AppendDocument(text string, root *yaml.Node) (string, error) {
 	return Edit(text, func(f *File) error { return f.AppendDocument(root) })

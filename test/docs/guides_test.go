@@ -113,6 +113,6 @@ func TestTheInstallationOverlayBuilds(t *testing.T) {
 	manifests, err := built.AsYaml()
 	require.NoError(t, err)
 	for _, want := range []string{"- --allow-publish", "- --namespaces=edge,core", "image: registry.example.com/pkgvar-controller:v1"} {
-		require.True(t, strings.Contains(string(manifests), want), want)
+		require.Contains(t, string(manifests), want)
 	}
 }

@@ -97,7 +97,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 		if path != "README.md" {
-			assert.True(t, strings.Contains(pages["README.md"], "]("+path+")"), "the README does not list %s", path)
+			assert.Contains(t, pages["README.md"], "]("+path+")", "the README does not list %s", path)
 		}
 	}
 }
