@@ -248,6 +248,12 @@ func (r *rollout) judgeRelease(latest *release) {
 	for _, m := range filter(r.members, (*member).rolledBack) {
 		r.noteUndone(m)
 	}
+	// A release that this one replaced with the same files fails with it, so that its drafts are held too.
+	for _, m := range filter(r.members, (*member).hasFiles) {
+		if has := r.history.numbered(m.arrivals.Last().Release); has != nil && has.State == v1alpha2.ReleaseSuperseded && !r.proven(m) {
+			has.State, has.Message = latest.State, latest.Message
+		}
+	}
 	// A person who rolls back some children has not asked for the rest.
 	own := slices.DeleteFunc(slices.Clone(standing), func(f failure) bool { return f.Inherited || f.Reason == v1alpha1.ReasonRolledBack })
 	if r.rules.OnFailure == v1alpha2.OnFailureRollback && len(own) > r.allowedFailures() && !latest.NoRollback && r.history.lastGood() > 0 {

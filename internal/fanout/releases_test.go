@@ -298,6 +298,34 @@ func TestAFailedReleaseHoldsItsDrafts(t *testing.T) {
 	assert.NotEmpty(t, f.order("b1").Hold, "until the fix reaches it")
 }
 
+func TestAFailureReachesTheReleaseThatHadTheSameFiles(t *testing.T) {
+	f := atV2(t, commitCheck+", onFailure: rollback")
+	f.run("a1", "well")
+	require.Equal(t, in("b1 b2 b3"), f.step())
+	f.report(in("b1"), v1alpha1.ReasonDraft, v1alpha1.ConditionReady)
+	f.publish(in("b2")...)
+	f.template().Annotations = map[string]string{"note": "x"}
+	f.ship("a1")
+	f.run("a1", "failed")
+	require.Empty(t, f.step())
+	assert.Equal(t, "3 Failed, 2 Failed, 1 Good", f.states())
+	assert.NotEmpty(t, f.order("b1").Hold)
+	assert.EqualValues(t, 1, f.order("b2").RollBackTo)
+	assert.Empty(t, f.order("c1"))
+}
+
+func TestAChangeThatAltersNoFileRestartsNoTimeout(t *testing.T) {
+	f := atV2(t, commitCheck+", timeout: 10m")
+	f.now = f.now.Add(9 * time.Minute)
+	f.template().Annotations = map[string]string{"note": "x"}
+	require.Equal(t, in("a1"), f.step())
+	child := f.children["set-a1-app"]
+	child.Status.Published.SpecDigest = child.Spec.Digest() // It needs no new revision.
+	f.publish(child.Name)
+	f.now = f.now.Add(time.Minute)
+	assert.True(t, f.plan().Failed)
+}
+
 func TestARollbackHaltsUntilAFixOrAResume(t *testing.T) {
 	const lenient = commitCheck + ", maxFailures: 100%"
 	rolledBack := func() *fleet {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 )
 
@@ -47,13 +49,14 @@ func (r *rollout) timeOut() {
 	if timeout == 0 || r.observed.Blind || latest.State == v1alpha2.ReleaseGood {
 		return
 	}
+	started := r.history.unfinishedSince()
 	for _, m := range r.members {
 		if !m.shipped() || m.Failing || m.checked == passed {
 			continue
 		}
 		since := m.published().Time
-		if since.Before(&latest.StartedAt) {
-			since = latest.StartedAt
+		if since.Before(&started) {
+			since = started
 		}
 		if deadline := since.Add(timeout); r.now.Before(deadline) {
 			r.wakeAt(deadline)
@@ -61,4 +64,13 @@ func (r *rollout) timeOut() {
 			m.fail(v1alpha2.ReasonTimedOut, fmt.Sprintf("it is not healthy after %s: %s", r.rules.Timeout, m.Message))
 		}
 	}
+}
+
+// unfinishedSince returns when the first release after the last good one began, so that a later one restarts no timeout of a child that it leaves alone.
+func (h *History) unfinishedSince() metav1.Time {
+	first := 0
+	for first+1 < len(h.Releases) && h.Releases[first+1].State != v1alpha2.ReleaseGood {
+		first++
+	}
+	return h.Releases[first].StartedAt
 }
