@@ -9,11 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/cli/terminal"
 	"github.com/pkgvar/pkgvar/internal/cli/textdiff"
 	"github.com/pkgvar/pkgvar/internal/escape"
 	"github.com/pkgvar/pkgvar/internal/folder"
+	"github.com/pkgvar/pkgvar/internal/record"
+	"github.com/pkgvar/pkgvar/pkg/kptfile"
+	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
@@ -75,7 +79,7 @@ func (c *mutateCommand) run(ctx context.Context, dir string) error {
 	defer folder.Close()
 
 	before := folder.Files()
-	result, err := mutate.Apply(before, variant.PackageVariant, inputs.Sources(variant.Namespace))
+	result, err := applyInPlace(before, variant.PackageVariant, inputs.Sources(variant.Namespace))
 	if err != nil {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
@@ -95,6 +99,31 @@ func (c *mutateCommand) run(ctx context.Context, dir string) error {
 		return exitCode(ExitDifference)
 	}
 	return nil
+}
+
+// applyInPlace does not fail on patches that a build has applied already, such as one that deletes.
+func applyInPlace(files krm.Files, variant *v1alpha1.PackageVariant, sources mutate.Sources) (mutate.Result, error) {
+	result, err := mutate.Apply(files, variant, sources)
+	if err == nil || !wasBuiltWithOverlay(files, variant, sources) {
+		return result, err
+	}
+	unpatched := *variant
+	unpatched.Spec.Patches, unpatched.Spec.Images = nil, nil
+	return mutate.Apply(files, &unpatched, sources)
+}
+
+// wasBuiltWithOverlay reports whether a package's record has exactly the variant's patches and images.
+func wasBuiltWithOverlay(files krm.Files, variant *v1alpha1.PackageVariant, sources mutate.Sources) bool {
+	parsed, err := kptfile.Of(files)
+	if err != nil {
+		return false
+	}
+	now, err := mutate.Result{WithBookkeeping: files}.WithOverlay(variant, sources)
+	if err != nil {
+		return false
+	}
+	built, err := record.Read(files, parsed, func() mutate.Applied { return now.Applied })
+	return err == nil && built != nil && built.Applied != nil && record.SameApplied(now.Applied, mutate.Applied{Overlay: built.Applied.Overlay})
 }
 
 func (c *mutateCommand) choose(variants []*manifests.Variant) (*manifests.Variant, error) {

@@ -72,6 +72,21 @@ func TestMutateCheckWritesNothing(t *testing.T) {
 	assert.Equal(t, before, testfiles.Read(t, "."))
 }
 
+func TestMutateAcceptsThePatchesThatABuildHasApplied(t *testing.T) {
+	deleting := func(name string) string {
+		return strings.Replace(siteVariant, "  injectors:\n  - name: site-values\n", "  patches:\n  - {target: {name: "+name+"}, patch: '$patch: delete'}\n", 1)
+	}
+	t.Chdir(testfiles.Dir(t, krm.Files{
+		"variant.yaml": deleting("site-values"), "mistyped.yaml": deleting("site-value"),
+		"repos/blueprints/app/Kptfile": siteKptfile, "repos/blueprints/app/values.yaml": siteValues, "repos/edge/README": "",
+	}))
+	built := run(t, "", "build", "-f", "variant.yaml", "--repos", "repos")
+	require.Equal(t, ExitOK, built.code, built.err)
+
+	assert.Equal(t, result{out: "repos/edge/app: no changes\n"}, run(t, "", "mutate", "-f", "variant.yaml", "repos/edge/app", "--check"))
+	assert.Contains(t, run(t, "", "mutate", "-f", "mistyped.yaml", "repos/edge/app", "--check").err, "no resource matches")
+}
+
 func TestMutateChoosesAVariantByName(t *testing.T) {
 	enterSite(t, krm.Files{"other.yaml": strings.Replace(siteVariant, "name: site\n", "name: other\n", 1) + sitePipeline})
 

@@ -10,6 +10,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/merge"
 	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
@@ -217,6 +218,8 @@ func (d *declarer) whyNoPatch(change merge.Difference, hasValue bool) string {
 		return "a patch moves no resource to another file"
 	case doc.IsKptfile():
 		return "a patch cannot change a Kptfile; functions go in spec.pipeline"
+	case doc != nil && kpt.IsList(doc.Root()):
+		return "no patch is made for an item of a List; write one by hand, with the item as its target"
 	case !doc.IsResource():
 		return "a patch changes only resources"
 	case doc.IsContext():

@@ -14,6 +14,9 @@ import (
 	"github.com/pkgvar/pkgvar/internal/record"
 	"github.com/pkgvar/pkgvar/internal/secrets"
 	"github.com/pkgvar/pkgvar/pkg/krm"
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
+	"github.com/pkgvar/pkgvar/pkg/krm/kustomization"
+	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
 // CauseKind says what sort of thing set a value.
@@ -114,6 +117,10 @@ func Explain(link *Link, trace Tracer, question Question) (*Explanation, error) 
 	}
 	e := &Explanation{Layers: c.layers, Values: []ExplainedValue{}, Complete: c.stages[0].Kind == ByUpstream}
 	for _, l := range asked {
+		// Each file has an entry, which says nothing of the site.
+		if question.Resource == "" && kustomization.IsKustomization(l.File) && slices.Equal(l.Changes(), []int{len(c.stages) - 1}) {
+			continue
+		}
 		value := c.explainValue(l, texts)
 		e.Values = append(e.Values, value)
 		e.Complete = e.Complete && !slices.ContainsFunc(value.Steps, func(s Setting) bool { return s.Kind == ByUnknown })
@@ -132,6 +139,9 @@ func (q Question) choose(all []*merge.Lineage, texts secrets.Texts) (chosen []*m
 		subjects = slices.DeleteFunc(slices.Clone(all), func(l *merge.Lineage) bool { return !slices.ContainsFunc(l.Documents, q.names) })
 	}
 	if len(subjects) == 0 {
+		if at := slices.IndexFunc(all, func(l *merge.Lineage) bool { return slices.ContainsFunc(l.Documents, q.namesAnItem) }); at >= 0 {
+			return nil, fmt.Errorf("%s is an item of a List, which is explained as a whole; name its file, %s", escape.Line(q.Resource), escape.Line(all[at].File))
+		}
 		return nil, fmt.Errorf("there is no resource or file %q; there are:%s", q.Resource, listed(all, nameInQuestion))
 	}
 	var deepest *merge.Lineage
@@ -160,8 +170,17 @@ func (q Question) choose(all []*merge.Lineage, texts secrets.Texts) (chosen []*m
 }
 
 func (q Question) names(doc *document.Document) bool {
-	kind, name, _ := strings.Cut(q.Resource, "/")
-	return doc.IsResource() && strings.EqualFold(kind, doc.Kind()) && (name == doc.Name() || name == doc.Namespace()+"/"+doc.Name())
+	return doc.IsResource() && q.namesResource(doc.Root())
+}
+
+func (q Question) namesAnItem(doc *document.Document) bool {
+	return doc != nil && kpt.IsList(doc.Root()) && slices.ContainsFunc(yamlnode.Items(yamlnode.Lookup(doc.Root(), "items")), q.namesResource)
+}
+
+func (q Question) namesResource(root *yaml.Node) bool {
+	kind, asked, _ := strings.Cut(q.Resource, "/")
+	name := yamlnode.Text(root, "metadata", "name")
+	return strings.EqualFold(kind, yamlnode.Text(root, "kind")) && (asked == name || asked == yamlnode.Text(root, "metadata", "namespace")+"/"+name)
 }
 
 func nameInQuestion(l *merge.Lineage) string {

@@ -337,3 +337,31 @@ func TestExplainListsWhatThereIsForAWrongQuestion(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAWholePackageIsExplainedWithoutItsKustomizationsEntries(t *testing.T) {
+	s := newSite(t, true, "kustomizationPolicy: generate", app("a: b"))
+	s.build()
+	for resource, want := range map[string]bool{"": false, "kustomization.yaml": true} {
+		e, err := explain(t, s.link("edge/site", nil), resource, "")
+		require.NoError(t, err)
+		assert.Equal(t, want, strings.Contains(strings.Join(told(e), "\n"), "entries for"), told(e))
+	}
+}
+
+const listOfOne = "apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: item\n  data:\n    size: small\n"
+
+func TestAnItemOfAListIsNotSaidToBeMissing(t *testing.T) {
+	s := newSite(t, true, "", with(app("a: b"), "list.yaml", listOfOne))
+	s.build()
+	s.edit("list.yaml", "small", "large")
+	_, err := explain(t, s.link("edge/site", nil), "ConfigMap/item", "")
+	require.ErrorContains(t, err, "is an item of a List, which is explained as a whole; name its file, list.yaml")
+	e, err := explain(t, s.link("edge/site", nil), "list.yaml", "")
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(told(e), "\n"), "upstream=small, edit=large")
+
+	patches, left := s.declare()
+	assert.Empty(t, patches)
+	require.Len(t, left, 1)
+	assert.Contains(t, left[0], "no patch is made for an item of a List")
+}

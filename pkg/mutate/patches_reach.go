@@ -45,10 +45,7 @@ func (m *mutation) addJSONAndItems() {
 
 func (r *resource) items() []*yaml.Node { return yamlnode.Items(yamlnode.Lookup(r.node, itemsField)) }
 
-// isList tells a List or a RoleList from a resource of a kind such as AllowList, which has a name.
-func (r *resource) isList() bool {
-	return r.kind() == "List" || strings.HasSuffix(r.kind(), "List") && r.name() == "" && yamlnode.Lookup(r.node, itemsField) != nil
-}
+func (r *resource) isList() bool { return kpt.IsList(r.node) }
 
 // rewrite makes r mean node, or removes it if that is nil.
 func (m *mutation) rewrite(r *resource, node *yaml.Node) error {

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/mutate/internal/plain"
 	"github.com/pkgvar/pkgvar/pkg/yamledit"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
@@ -75,7 +76,7 @@ func (t *Template) collect(nodes []*yaml.Node) error {
 		case yamlnode.IsNull(n), n.Kind == yaml.MappingNode && len(n.Content) == 0:
 		case n.Kind == yaml.SequenceNode:
 			err = t.collect(n.Content)
-		case isList(n):
+		case kpt.IsList(n):
 			err = t.collect([]*yaml.Node{yamlnode.Lookup(n, "items")})
 		default:
 			err = t.check(n)
@@ -86,12 +87,6 @@ func (t *Template) collect(nodes []*yaml.Node) error {
 		}
 	}
 	return nil
-}
-
-// isList tells a List or ConfigMapList from a resource of a kind such as AllowList, which has a name.
-func isList(n *yaml.Node) bool {
-	kind := yamlnode.Text(n, "kind")
-	return kind == "List" || strings.HasSuffix(kind, "List") && yamlnode.Lookup(n, "items") != nil && yamlnode.Text(n, "metadata", "name") == ""
 }
 
 func checkIdentity(resource *yaml.Node) error {
