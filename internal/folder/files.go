@@ -13,6 +13,10 @@ import (
 // would set and clear it on each one that it opens.
 const noBlocking = syscall.O_NONBLOCK
 
+func openToRead(root *os.Root, name string) (*os.File, error) {
+	return root.OpenFile(name, os.O_RDONLY|noBlocking, 0)
+}
+
 func exists(root *os.Root, name string) bool {
 	_, err := root.Lstat(name)
 	return err == nil

@@ -137,7 +137,7 @@ func readPackageWithout(root *os.Root, access Access, ignores ignoreFunc, earlie
 }
 
 func (c *collector) addFolder(root *os.Root, dir string) error {
-	folder, err := root.Open(dir)
+	folder, err := openToRead(root, dir)
 	if err != nil {
 		return err
 	}
@@ -190,7 +190,7 @@ func (c *collector) addFile(root *os.Root, name string, info fs.FileInfo) error 
 		if was, found := c.earlier.settled[name]; found && os.SameFile(was.info, info) && was.info.Size() == info.Size() && was.info.ModTime().Equal(info.ModTime()) {
 			return io.NopCloser(strings.NewReader(was.text)), nil
 		}
-		return root.OpenFile(name, os.O_RDONLY|noBlocking, 0)
+		return openToRead(root, name)
 	})
 	if isSettled {
 		c.settled[name] = settledFile{info, c.Files[name]}

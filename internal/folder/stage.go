@@ -77,8 +77,8 @@ func stagePackage(parent *os.Root, staged, dir string, current, next *Package) e
 	defer func() { _ = root.Close() }()
 	link := func(string) error { return errors.ErrUnsupported }
 	if current != nil {
-		from, fromErr := parent.Open(dir)
-		to, toErr := root.Open(".")
+		from, fromErr := openToRead(parent, dir)
+		to, toErr := openToRead(root, ".")
 		defer func() { _, _ = from.Close(), to.Close() }()
 		if err := errors.Join(fromErr, toErr); err != nil {
 			return err

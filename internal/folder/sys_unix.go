@@ -24,12 +24,12 @@ func unlock(dir *os.File) {
 
 // exchange swaps two folders in one step, where the file system can.
 func exchange(root *os.Root, a, b string) error {
-	parentA, err := root.Open(path.Dir(a))
+	parentA, err := openToRead(root, path.Dir(a))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = parentA.Close() }()
-	parentB, err := root.Open(path.Dir(b))
+	parentB, err := openToRead(root, path.Dir(b))
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,6 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/cli/manifests"
 	"github.com/pkgvar/pkgvar/internal/folder"
@@ -148,24 +146,22 @@ func (r *runner) runAll(ctx context.Context, variants []*manifests.Variant, mist
 // output cannot deadlock. After a cancellation it starts no more jobs and reports those that ended.
 func (r *runner) run(ctx context.Context, jobs []*job) {
 	// Each result waits in a channel of its own, so that a slow job holds up only the reports after it, and no worker.
-	results := make([]chan Result, len(jobs))
+	results, queue := make([]chan Result, len(jobs)), make(chan int, len(jobs))
 	for i := range results {
 		results[i] = make(chan Result, 1)
+		queue <- i
 	}
-	go func() {
-		var workers errgroup.Group
-		workers.SetLimit(runtime.GOMAXPROCS(0))
-		for i, j := range jobs {
-			if ctx.Err() != nil {
+	close(queue)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for i := range queue {
+				if ctx.Err() == nil {
+					results[i] <- r.runJob(ctx, jobs[i])
+				}
 				close(results[i])
-				continue
 			}
-			workers.Go(func() error {
-				results[i] <- r.runJob(ctx, j)
-				return nil
-			})
-		}
-	}()
+		}()
+	}
 	for i, j := range jobs {
 		if result, ran := <-results[i]; ran && !j.leftOut && (result.Action != Failed || ctx.Err() == nil) {
 			r.Report(result, r.total)
