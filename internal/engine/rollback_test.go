@@ -75,7 +75,7 @@ func TestARollbackPublishesNoTokenOfAnOldLock(t *testing.T) {
 		edit := engine.PublishedEdit{Before: s.files(), After: with(withToken(s.files()), "mine.yaml", configMap("mine", "a: b"))}
 		s.porch().hotfix(edit.After)
 		if upstreamIsGone {
-			s.catalog.versions[0] = nil
+			s.versions[0] = nil
 		}
 		way, err := engine.RollBack(s.request(), engine.Past{
 			Good: &engine.Package{Files: withToken(good)}, Edits: func() ([]engine.PublishedEdit, error) { return []engine.PublishedEdit{edit}, nil },
