@@ -43,6 +43,9 @@ func TestFailedReleasesStayFailed(t *testing.T) {
 			on = newerSetting(seed / 4)
 		}
 		r := newReleases(t, seed, on)
+		if seed%3 == 0 {
+			r.failAndDisturb()
+		}
 		for range releaseSteps {
 			r.step()
 			r.checkPublications()
@@ -94,6 +97,26 @@ func newReleases(t *testing.T, seed uint64, on setting) *releases {
 	return r
 }
 
+// failAndDisturb takes a run to where random steps seldom get: the release has failed, the sick site
+// has moved, and the others have had time to publish. The template may gain an annotation as well.
+func (r *releases) failAndDisturb() {
+	r.faulty = false
+	r.settle(2)
+	require.True(r, r.failed[r.wanted()] || r.through[r.wanted()]) // The change may have picked the upstream that the set had.
+	r.rings[sickSite] = pick(r.world, "rest", "")
+	r.note("site %s is in the ring %q", sickSite, r.rings[sickSite])
+	if r.random.IntN(2) == 0 {
+		r.changes++
+		r.annotate()
+	}
+	r.settle(3)
+	r.faulty = true
+}
+
+func (r *releases) annotate() {
+	r.template().Annotations = map[string]string{"incident": fmt.Sprint(r.changes)}
+}
+
 // wanted names the release that the set wants.
 func (r *releases) wanted() string {
 	return fmt.Sprintf("[version: r%s change: %s url: s%d]", r.set.Spec.Upstream.Revision.Text, r.template().PackageContext.Data["change"], r.source)
@@ -128,7 +151,7 @@ func (r *releases) step() {
 		if r.changes++; roll < 28 {
 			r.change(r.random.IntN(2) == 0)
 		} else {
-			r.template().Annotations = map[string]string{"incident": fmt.Sprint(r.changes)}
+			r.annotate()
 		}
 	case roll < 39:
 		r.rings[site] = pick(r.world, "canary", "rest", "")
