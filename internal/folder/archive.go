@@ -10,8 +10,6 @@ import (
 	"github.com/pkgvar/pkgvar/internal/archive"
 )
 
-func archiveOf(pkg *Package) (string, error) { return archive.Pack(pkg.Files, pkg.Executable) }
-
 // readArchive reads a base, and checks it against the digest in the name of its file.
 func readArchive(r io.Reader, name string) (_ *Package, err error) {
 	if strings.HasSuffix(name, baseExtension) {

@@ -8,6 +8,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/pkgvar/pkgvar/internal/archive"
 )
 
 // A base is the upstream content that a package was built from, kept for the next merge when git
@@ -15,7 +17,7 @@ import (
 const (
 	basesDir      = stateDir + "/bases"
 	baseExtension = ".tar.gz"
-	// plainExtension is that of the bases of earlier releases.
+	// plainExtension is for a person's overwritten work, which grep must be able to find.
 	plainExtension = ".tar"
 	digestPrefix   = "sha256-"
 )
@@ -31,14 +33,19 @@ var digestPattern = regexp.MustCompile(`^` + digestPrefix + `[0-9a-f]{64}$`)
 // IsDigest reports whether a lock's commit is a Package.Digest, and so names a base.
 func IsDigest(commit string) bool { return digestPattern.MatchString(commit) }
 
-// BasePath returns where KeepBase stores a package.
+// KeptPath returns where KeepBase stores a package.
+func KeptPath(repository, digest string) string {
+	return path.Join(repository, basesDir, digest+plainExtension)
+}
+
+// BasePath returns where ShareBase stores a package.
 func BasePath(repository, digest string) string {
 	return path.Join(repository, basesDir, digest+baseExtension)
 }
 
 // basePaths returns where a base may be stored.
 func basePaths(home, digest string) []string {
-	return []string{BasePath(home, digest), path.Join(home, basesDir, digest+plainExtension)}
+	return []string{BasePath(home, digest), KeptPath(home, digest)}
 }
 
 // digestOfBase returns "" for a file name that is no base's.
@@ -78,7 +85,7 @@ func (r *Repos) CheckKeepsBases(dir string) error {
 // ShareBase stores an upstream's base for a repository, once for all those of its checkout.
 func (r *Repos) ShareBase(repository, digest string, pkg *Package) error {
 	compress := func() (string, error) {
-		return r.archives.Get(digest, func() (string, error) { return archiveOf(pkg) })
+		return r.archives.Get(digest, func() (string, error) { return archive.Pack(pkg.Files, pkg.Executable) })
 	}
 	own, _ := r.checkout(repository)
 	if around, _ := r.enclosing(); own == nil && around.checkout != nil && r.storedBase(repository, digest) == "" {
@@ -96,9 +103,13 @@ func (r *Repos) ShareBase(repository, digest string, pkg *Package) error {
 	return r.keepBase(repository, repository, cmp.Or(r.storedBase(repository, digest), BasePath(repository, digest)), compress)
 }
 
-// KeepBase stores pkg in a repository at its BasePath, unless it is there already.
+// KeepBase stores pkg in a repository at its KeptPath, unless it is there already.
 func (r *Repos) KeepBase(repository, digest string, pkg *Package) error {
-	return r.keepBase(repository, repository, BasePath(repository, digest), func() (string, error) { return archiveOf(pkg) })
+	return r.keepBase(repository, repository, KeptPath(repository, digest), func() (string, error) {
+		var data strings.Builder
+		err := archive.Write(&data, pkg.Files, pkg.Executable)
+		return data.String(), err
+	})
 }
 
 func (r *Repos) ignoredIn(home, name string) (string, error) {
@@ -109,7 +120,7 @@ func (r *Repos) ignoredIn(home, name string) (string, error) {
 	return tree.ignoredBy(name)
 }
 
-func (r *Repos) keepBase(repository, home, name string, compress func() (string, error)) error {
+func (r *Repos) keepBase(repository, home, name string, pack func() (string, error)) error {
 	isKept := exists(r.root, name)
 	if isKept {
 		if rule, err := r.ignoredIn(home, path.Join(basesDir, path.Base(name))); rule == "" {
@@ -130,7 +141,7 @@ func (r *Repos) keepBase(repository, home, name string, compress func() (string,
 	if isKept {
 		return nil
 	}
-	packed, err := compress()
+	packed, err := pack()
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pkgvar/pkgvar/api/porch"
+	"github.com/pkgvar/pkgvar/internal/archive"
 	"github.com/pkgvar/pkgvar/internal/testfiles"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 )
@@ -198,7 +199,7 @@ func TestFilesOfRealLFS(t *testing.T) {
 
 func TestAPlainTarOfAnEarlierReleaseOpens(t *testing.T) {
 	base := &Package{Files: krm.Files{"Kptfile": "a\nb\n"}}
-	compressed, err := archiveOf(base)
+	compressed, err := archive.Pack(base.Files, nil)
 	require.NoError(t, err)
 	reader, err := gzip.NewReader(strings.NewReader(compressed))
 	require.NoError(t, err)

@@ -78,8 +78,9 @@ func TestBases(t *testing.T) {
 		require.NoError(t, repos.KeepBase("edge", pkg.Digest(), pkg))
 	}
 	require.NoError(t, repos.RemoveUnusedBases("edge"))
-	assert.Equal(t, []string{"edge/.pkgvar/.gitattributes", "edge/.pkgvar/.gitignore", BasePath("edge", base.Digest()), "edge/app/Kptfile"}, testfiles.Read(t, dir).Paths())
+	assert.Equal(t, []string{"edge/.pkgvar/.gitattributes", "edge/.pkgvar/.gitignore", KeptPath("edge", base.Digest()), "edge/app/Kptfile"}, testfiles.Read(t, dir).Paths())
 
+	assert.Contains(t, testfiles.Read(t, dir)[KeptPath("edge", base.Digest())], newFiles["Kptfile"], "grep finds it")
 	read, err := repos.ReadBase("edge", base.Digest())
 	require.NoError(t, err)
 	assert.Empty(t, base.ChangedPaths(read))

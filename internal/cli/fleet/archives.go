@@ -62,7 +62,7 @@ func (d *disk) archive(j *job, t *target, wanted *derived) map[string]*folder.Pa
 			return digest, fmt.Sprintf("git, at commit %.12s", commit)
 		}
 		archives[digest] = pkg
-		return digest, folder.BasePath(j.folder(), digest)
+		return digest, folder.KeptPath(j.folder(), digest)
 	})
 	if wanted.Action == engine.Update || wanted.Unsettled && wanted.OverPublished {
 		r.Saved = slices.Clone(known.Saved)

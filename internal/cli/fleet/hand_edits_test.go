@@ -41,7 +41,7 @@ func TestWhatAConflictOverwritesCanBeHadBack(t *testing.T) {
 	assert.Equal(t, upstream, w.files()["east/app/logo.bin"])
 	archive := regexp.MustCompile(`as it was is in (\S+)`).FindStringSubmatch(strings.Join(got["east/app"].Notes, "\n"))
 	require.NotNil(t, archive, got["east/app"].Notes)
-	unpacked, err := exec.Command("tar", "-xzOf", w.path(archive[1]), "logo.bin").Output()
+	unpacked, err := exec.Command("tar", "-xOf", w.path(archive[1]), "logo.bin").Output()
 	require.NoError(t, err)
 	assert.Equal(t, local, string(unpacked))
 }

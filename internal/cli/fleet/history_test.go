@@ -159,7 +159,7 @@ func (w *workspace) requireNoToken() {
 	w.Helper()
 	require.NotContains(w, w.files()["east/app/Kptfile"], "TOKEN")
 	for _, name := range w.bases("east") {
-		text, err := exec.Command("tar", "-xzOf", name, "Kptfile").Output()
+		text, err := exec.Command("tar", "-xOf", name, "Kptfile").Output()
 		require.NoError(w, err)
 		require.NotContains(w, string(text), "TOKEN")
 	}
