@@ -42,8 +42,13 @@ func (r *rollout) noteRelease() {
 // wantsNewRelease reports whether the set wants something new. A change to a child that the last
 // release has yet to reach starts none: it becomes a part of that release.
 func (r *rollout) wantsNewRelease(last *release) bool {
+	isGood, tried := last.State == v1alpha2.ReleaseGood, &v1alpha1.ReleaseOrder{Sources: last.Sources}
 	return last.Digest != r.digest || slices.ContainsFunc(r.members, func(m *member) bool {
-		return (m.outdated() || m.moved) && last.State == v1alpha2.ReleaseGood || m.outdated() && last.hasChanged(m)
+		// With no child to be outdated, only the release shows that a source has changed since its wave passed.
+		if (m.existing == nil || m.leaving()) && (isGood || last.Waves > m.wave) && !hasData(tried, m.wanted.Release.PinnedSources()) {
+			return true
+		}
+		return (m.outdated() || m.moved) && isGood || m.outdated() && last.hasChanged(m)
 	})
 }
 

@@ -397,6 +397,19 @@ func TestOnFailureRollsBackOnce(t *testing.T) {
 	assert.Zero(t, f.order("a1").RollBackTo, "going back is not rolled back")
 }
 
+func TestASourceThatChangesWhileNoChildExistsTakesTheWaves(t *testing.T) {
+	f := newFleet(t, strings.Replace(release("v1", "null"), "template: {", "template: {injectors: [{name: shared}], ", 1), ringed...)
+	f.sources["shared"] = "good"
+	f.settle().sources["shared"] = "bad"
+	clear(f.children)
+
+	f.step()
+
+	assert.Equal(t, "2 RollingOut, 1 Good", f.states())
+	assert.Equal(t, "bad", f.order("a1").Sources[0].Digest)
+	assert.Equal(t, "good", f.order("c1").Sources[0].Digest)
+}
+
 func TestAChangeToASourceTakesTheWaves(t *testing.T) {
 	for reason, uses := range map[string]string{
 		"an injected object":     "injectors: [{name: shared}]",
