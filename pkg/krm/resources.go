@@ -31,6 +31,11 @@ func Resources(files Files) ([]Resource, error) {
 	if err := CheckLimits(files); err != nil {
 		return nil, err
 	}
+	size := 0
+	for _, text := range files {
+		size += len(text)
+	}
+	yamledit.MakeRoom(size)
 	var resources []Resource
 	var aliased yamledit.Growth
 	ignored := kpt.Ignored(files)

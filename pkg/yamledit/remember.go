@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"runtime"
 	"strings"
 	"sync/atomic"
 
@@ -8,12 +9,18 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
+const (
+	firstBytesPerCore = 4 << 20
+	roomPerTextByte   = 128
+)
+
 // memory holds parsed texts. A text that is too large for the others is kept by itself, because the
 // steps of one variant read it in a row. A nil memory holds nothing.
 type memory struct {
-	maxBytes  int
-	usual     *ttlcache.Cache[string, parsed]
-	lastLarge atomic.Pointer[largeText]
+	// maxBytes may grow to ceiling.
+	maxBytes, ceiling int
+	usual             *ttlcache.Cache[string, parsed]
+	lastLarge         atomic.Pointer[largeText]
 }
 
 type largeText struct {
@@ -23,7 +30,7 @@ type largeText struct {
 
 var remembered atomic.Pointer[memory]
 
-// Remember makes the process keep the parsed form of the texts that it last read, in about maxBytes of
+// Remember makes the process keep the parsed form of the texts that it last read, in up to maxBytes of
 // memory, and that of the last one that needs more. It is for a program that reads one upstream for
 // many variants: a copy of the nodes costs a twentieth of a parse. No result changes. Zero turns it off.
 func Remember(maxBytes int) {
@@ -31,10 +38,22 @@ func Remember(maxBytes int) {
 		remembered.Store(nil)
 		return
 	}
+	remembered.Store(newMemory(min(maxBytes, runtime.GOMAXPROCS(0)*firstBytesPerCore), maxBytes))
+}
+
+func newMemory(maxBytes, ceiling int) *memory {
 	// Most texts are read a few times in a row and never again, so a cache that admits by frequency would miss them.
-	remembered.Store(&memory{maxBytes: maxBytes, usual: ttlcache.New(
+	return &memory{maxBytes: maxBytes, ceiling: ceiling, usual: ttlcache.New(
 		ttlcache.WithMaxCost(uint64(maxBytes), func(item ttlcache.CostItem[string, parsed]) uint64 { return uint64(cost(item.Key, item.Value)) }),
-	)})
+	)}
+}
+
+// MakeRoom lets Remember keep a few versions of a package with so much text. Without that it
+// keeps little, since the garbage collector goes through all of it again and again.
+func MakeRoom(textBytes int) {
+	if m := remembered.Load(); m != nil && m.maxBytes < min(m.ceiling, textBytes*roomPerTextByte) {
+		remembered.CompareAndSwap(m, newMemory(min(m.ceiling, 2*textBytes*roomPerTextByte), m.ceiling))
+	}
 }
 
 // cost estimates the bytes that a text and its nodes take.
