@@ -11,7 +11,6 @@ import (
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/internal/record"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 // derivation is the scope of one Request.
@@ -19,8 +18,8 @@ type derivation struct {
 	Request
 	// formerNames are the variants whose functions and resources this one takes over from a package with no record.
 	formerNames []string
-	// renders holds each render's result by the digest of what was rendered.
-	renders map[string]krm.Files
+	// renders are those made so far.
+	renders []doneRender
 	// notes hold for whichever attempt is taken.
 	notes []string
 	// onConflicts, if set, is shown each merge that has conflicts.
@@ -32,7 +31,7 @@ func newDerivation(r Request) *derivation {
 		r.Owner = record.OwnerOf(r.Variant)
 	}
 	r.Clones = cmp.Or(r.Clones, &Clones{})
-	return &derivation{Request: r, renders: map[string]krm.Files{}}
+	return &derivation{Request: r}
 }
 
 // Plan returns what to write. A caller that writes it passes the render's result to Step.Finish.

@@ -136,8 +136,11 @@ func describeOverwrite(what string, change merge.Difference, texts secrets.Texts
 
 // gateTwins holds a package in which an edit and the render together give something the name of something else.
 func (d *derivation) gateTwins(pkg *stored, onto, a *attempt) error {
+	if !a.reworked {
+		return nil
+	}
 	twins := merge.Twins(a.rendered)
-	if !a.reworked || len(twins) == 0 {
+	if len(twins) == 0 {
 		return nil
 	}
 	unedited, err := d.render(onto.version)
@@ -163,11 +166,11 @@ func (d *derivation) sourcesToKeep(a *attempt, merged krm.Files, lost []merge.Di
 	if err != nil {
 		return nil, err
 	}
-	affected, edited := filesOf(merge.Differences(expected, rendered)), merge.Differences(a.clean.source, merged)
+	affected := filesOf(merge.Differences(expected, rendered))
 	if len(affected) == 0 {
 		return nil, nil
 	}
-	needed := slices.Clone(affected)
+	needed, edited := slices.Clone(affected), merge.Differences(a.clean.source, merged)
 	if d.InFolder {
 		isInput := isInput(merged)
 		inputs := filesOf(slices.DeleteFunc(slices.Clone(edited), func(edit merge.Difference) bool {

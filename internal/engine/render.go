@@ -15,20 +15,25 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
+// doneRender is the content that the pipeline made of some files.
+type doneRender struct{ files, content krm.Files }
+
 // renderOnce runs the pipeline, and returns the content that it leaves.
 func (d *derivation) renderOnce(files krm.Files) (krm.Files, error) {
-	key := digestOf("", files)
-	if d.renders[key] == nil {
-		rendered, err := d.Renderer.Render(files)
-		if err == nil {
-			rendered, err = record.Content(rendered)
+	for _, done := range d.renders {
+		if maps.Equal(done.files, files) {
+			return done.content, nil
 		}
-		if err != nil {
-			return nil, err
-		}
-		d.renders[key] = rendered
 	}
-	return d.renders[key], nil
+	content, err := d.Renderer.Render(files)
+	if err == nil {
+		content, err = record.Content(content)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.renders = append(d.renders, doneRender{files.Clone(), content})
+	return content, nil
 }
 
 // render returns the content that writing a version would leave.
@@ -97,11 +102,14 @@ func mayChangeGenerated(v version) bool {
 }
 
 func mayGeneratePoints(files krm.Files) bool {
-	return slices.ContainsFunc(files.Paths(), func(name string) bool {
-		points := slices.DeleteFunc(document.Naming(files, name, v1alpha1.InjectionAnnotation), func(doc *document.Document) bool { return !isPoint(doc) })
+	for name, text := range files {
 		// A function's script or config can name the annotation without having it.
-		return kpt.IsYAML(name) && strings.Count(files[name], v1alpha1.InjectionAnnotation) > len(points)
-	}) && hasMutators(files)
+		if named := strings.Count(text, v1alpha1.InjectionAnnotation); named > 0 && kpt.IsYAML(name) &&
+			named > len(slices.DeleteFunc(document.Naming(files, name, ""), func(doc *document.Document) bool { return !isPoint(doc) })) {
+			return hasMutators(files)
+		}
+	}
+	return false
 }
 
 func isPoint(doc *document.Document) bool { return doc.Annotation(v1alpha1.InjectionAnnotation) != "" }

@@ -62,17 +62,14 @@ func (s *splitter) run(base *upstream, next renderNext) (split, error) {
 		return split{source: s.source}, err
 	}
 	if !s.InFolder || !s.pkg.isExact() {
-		if err := s.addRepeatedRuns(); err != nil {
-			return split{}, err
+		if err := s.addRepeatedRuns(); err != nil || s.matchesStored() {
+			return split{source: s.source}, err
 		}
 	}
-	if base != nil && s.pkg.record.Applied == nil && !s.matchesStored() {
-		if err := ignoring(s.addRunOnBareUpstream(base), ErrPipeline); err != nil {
-			return split{}, err
+	if base != nil && s.pkg.record.Applied == nil {
+		if err := ignoring(s.addRunOnBareUpstream(base), ErrPipeline); err != nil || s.matchesStored() {
+			return split{source: s.source}, err
 		}
-	}
-	if s.matchesStored() {
-		return split{source: s.source}, nil
 	}
 	// From here on, stale output and the traces of further runs are gone.
 	edited, err := merge.Unrender(s.baselines[0], s.baseline(), s.pkg.content, merge.OverOutput)

@@ -8,8 +8,10 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pkgvar/pkgvar/internal/archive"
+	"github.com/pkgvar/pkgvar/internal/once"
 )
 
 // A base is the upstream content that a package was built from, kept for the next merge when git
@@ -21,6 +23,27 @@ const (
 	plainExtension = ".tar"
 	digestPrefix   = "sha256-"
 )
+
+// knownBases spares each package of a fleet the work that an earlier one has done for the same base.
+type knownBases struct {
+	// packed has each base as it is stored, by digest.
+	packed once.Map[string, string]
+	// stored says, by BasePath, whether a home has a base. former has those that were looked for in git's history.
+	stored once.Map[string, bool]
+	former once.Map[string, *Package]
+	// last is the one that was read last, which the next package most likely needs too.
+	last atomic.Pointer[readBase]
+}
+
+type readBase struct {
+	name string
+	*Package
+}
+
+func (k *knownBases) forgetFiles() {
+	k.stored.Clear()
+	k.last.Store(nil)
+}
 
 // gitRules keep a repository's own rules, such as *.gz or eol=crlf, from losing or changing a base.
 var gitRules = map[string]string{
@@ -84,12 +107,17 @@ func (r *Repos) CheckKeepsBases(dir string) error {
 
 // ShareBase stores an upstream's base for a repository, once for all those of its checkout.
 func (r *Repos) ShareBase(repository, digest string, pkg *Package) error {
+	_, err := r.bases.stored.Get(BasePath(repository, digest), func() (bool, error) { return true, r.shareBase(repository, digest, pkg) })
+	return err
+}
+
+func (r *Repos) shareBase(repository, digest string, pkg *Package) error {
 	compress := func() (string, error) {
-		return r.archives.Get(digest, func() (string, error) { return archive.Pack(pkg.Files, pkg.Executable) })
+		return r.bases.packed.Get(digest, func() (string, error) { return archive.Pack(pkg.Files, pkg.Executable) })
 	}
 	own, _ := r.checkout(repository)
 	if around, _ := r.enclosing(); own == nil && around.checkout != nil && r.storedBase(repository, digest) == "" {
-		isShared, err := r.sharedBases.Get(digest, func() (bool, error) {
+		isShared, err := r.bases.stored.Get(BasePath(sharedHome, digest), func() (bool, error) {
 			if rule, _ := r.ignoredIn(sharedHome, basesDir); rule != "" {
 				return false, nil
 			}
@@ -161,11 +189,6 @@ func (r *Repos) writeOwnFile(repository, name, text string) error {
 	})
 }
 
-type readBase struct {
-	name string
-	*Package
-}
-
 // ReadBase returns a base that is stored for a repository. The caller does not change it.
 func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 	if !IsDigest(digest) {
@@ -173,15 +196,15 @@ func (r *Repos) ReadBase(repository, digest string) (*Package, error) {
 	}
 	var damage error
 	for _, name := range append(basePaths(repository, digest), basePaths(sharedHome, digest)...) {
+		if last := r.bases.last.Load(); last != nil && last.name == name {
+			return last.Package, nil
+		}
 		if info, err := r.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if last := r.lastBase.Load(); last != nil && last.name == name {
-			return last.Package, nil
-		}
 		pkg, err := r.readBaseFile(name)
 		if err == nil {
-			r.lastBase.Store(&readBase{name, pkg})
+			r.bases.last.Store(&readBase{name, pkg})
 			return pkg, nil
 		}
 		damage = cmp.Or(damage, fmt.Errorf("%s is damaged: %w", name, err))
@@ -232,6 +255,7 @@ func (r *Repos) removeUnusedBases(home string, users []string) error {
 	if err != nil {
 		return err
 	}
+	r.bases.forgetFiles()
 	for _, entry := range entries {
 		if digest := digestOfBase(entry.Name()); digest != "" && !used[digest] {
 			err = errors.Join(err, r.root.Remove(path.Join(dir, entry.Name())))

@@ -83,7 +83,7 @@ func (r *Repos) LacksHistory(dir string) bool {
 // FormerBase returns a base that git's history has as it was once kept for a repository, or nil.
 func (r *Repos) FormerBase(repository, digest string) *Package {
 	for _, home := range []string{sharedHome, repository} {
-		if pkg, _ := r.formerBases.Get(BasePath(home, digest), func() (*Package, error) { return r.findFormerBase(home, digest), nil }); pkg != nil {
+		if pkg, _ := r.bases.former.Get(BasePath(home, digest), func() (*Package, error) { return r.findFormerBase(home, digest), nil }); pkg != nil {
 			return pkg
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/git"
@@ -27,13 +27,11 @@ type Repos struct {
 	cloneFolders once.Map[string, string]
 	// addresses has the AddressKey that a Repository object gives to a folder.
 	addresses map[string]string
-	// archives has each base as it is stored, sharedBases the bases that are known to be in the shared home, and
-	// formerBases those that were looked for in git's history. They spare each package of a fleet that work.
-	archives    once.Map[string, string]
-	sharedBases once.Map[string, bool]
-	formerBases once.Map[string, *Package]
-	// lastBase is the archive that the next package most likely needs too.
-	lastBase atomic.Pointer[readBase]
+	// folders says which repositories have a folder of their name.
+	folders once.Map[string, bool]
+	bases   knownBases
+	// idleStages are empty, and go when the folder is closed.
+	idleStages chan string
 }
 
 // Open opens a folder of repositories. The caller closes it.
@@ -42,7 +40,7 @@ func Open(dir string, access Access) (*Repos, error) {
 	if err != nil {
 		return nil, err
 	}
-	repos := &Repos{folder: opened, addresses: map[string]string{}}
+	repos := &Repos{folder: opened, addresses: map[string]string{}, idleStages: make(chan string, runtime.GOMAXPROCS(0))}
 	repos.enclosing, repos.clones = sync.OnceValues(repos.findEnclosing), sync.OnceValue(repos.findClones)
 	if access == ReadWrite {
 		if err := repos.removeStages(); err != nil {
@@ -55,6 +53,9 @@ func Open(dir string, access Access) (*Repos, error) {
 
 // Close ends the processes that read git, and unlocks and closes the folder.
 func (r *Repos) Close() {
+	for len(r.idleStages) > 0 {
+		r.removeStage(<-r.idleStages)
+	}
 	r.git.Close()
 	r.folder.Close()
 }
@@ -99,8 +100,9 @@ func (r *Repos) Repository(name string, object *porch.Repository) (*Repository, 
 		return nil, fmt.Errorf("%q cannot be the name of a repository's folder", name)
 	}
 	repo := &Repository{Name: name, Folder: name, URL: name, Branch: porch.DefaultBranch, Deployment: true, repos: r}
+	hasFolder, _ := r.folders.Get(name, func() (bool, error) { return exists(r.root, name), nil })
 	if object == nil {
-		if !exists(r.root, name) {
+		if !hasFolder {
 			return nil, fmt.Errorf("repository %q has no folder in %s: create or clone it there", name, r.root.Name())
 		}
 		return repo, nil
@@ -109,7 +111,7 @@ func (r *Repos) Repository(name string, object *porch.Repository) (*Repository, 
 	if spec := object.Spec.Git; spec != nil {
 		repo.URL, repo.Branch = cmp.Or(spec.Repo, name), cmp.Or(spec.Branch, porch.DefaultBranch)
 		repo.inGit, repo.namesBranch = true, spec.Branch != ""
-		if spec.Repo != "" && !exists(r.root, name) {
+		if spec.Repo != "" && !hasFolder {
 			repo.Folder = cmp.Or(r.cloneOf(spec.Repo), name)
 		}
 		if directory := path.Clean(strings.Trim(spec.Directory, "/")); directory != "." {

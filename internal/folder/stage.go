@@ -20,34 +20,67 @@ func (r *Repos) withStage(name string, use func(staged string) error) error {
 	if err := errors.Join(r.checkWritable(), checkNoSymlink(r.root, name)); err != nil {
 		return err
 	}
-	stage := path.Join(repositoryOf(name), stagePrefix+rand.Text())
-	if err := r.root.MkdirAll(stage, 0o777); err != nil {
+	stage, err := r.takeStage(repositoryOf(name))
+	if err != nil {
 		return err
 	}
-	defer r.removeStage(stage)
-	// What a killed process leaves must not be committed, and then deployed.
-	if err := createFile(r.root, stage+"/.gitignore", "*\n", 0); err != nil {
-		return err
-	}
+	defer r.putStageBack(stage)
 	return use(path.Join(stage, stageContent))
 }
 
-// removeStage removes what it may. A folder that belongs to another user stays, hidden from git,
-// and stops nobody: the write has succeeded or failed by now.
-func (r *Repos) removeStage(stage string) {
-	content := path.Join(stage, stageContent)
-	if r.root.RemoveAll(content) != nil {
-		_ = fs.WalkDir(r.root.FS(), content, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = r.root.Chmod(name, 0o700)
-			}
-			return nil
-		})
-		if r.root.RemoveAll(content) != nil {
-			return
+// takeStage returns an empty stage. The next write is most likely in the repository of the last, and then has its stage.
+func (r *Repos) takeStage(repository string) (string, error) {
+	select {
+	case stage := <-r.idleStages:
+		if repositoryOf(stage) == repository {
+			return stage, nil
 		}
+		r.removeStage(stage)
+	default:
 	}
-	_ = r.root.RemoveAll(stage)
+	stage := path.Join(repository, stagePrefix+rand.Text())
+	if err := r.root.MkdirAll(stage, 0o777); err != nil {
+		return "", err
+	}
+	// What a killed process leaves must not be committed, and then deployed.
+	err := createFile(r.root, stage+"/.gitignore", "*\n", 0)
+	if err != nil {
+		r.removeStage(stage)
+	}
+	return stage, err
+}
+
+func (r *Repos) putStageBack(stage string) {
+	if !r.emptyStage(stage) {
+		return
+	}
+	select {
+	case r.idleStages <- stage:
+	default:
+		r.removeStage(stage)
+	}
+}
+
+// emptyStage removes what it may. A folder that belongs to another user stays, hidden from git,
+// and stops nobody: the write has succeeded or failed by now.
+func (r *Repos) emptyStage(stage string) (isEmpty bool) {
+	content := path.Join(stage, stageContent)
+	if r.root.RemoveAll(content) == nil {
+		return true
+	}
+	_ = fs.WalkDir(r.root.FS(), content, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = r.root.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	return r.root.RemoveAll(content) == nil
+}
+
+func (r *Repos) removeStage(stage string) {
+	if r.emptyStage(stage) {
+		_ = r.root.RemoveAll(stage)
+	}
 }
 
 // removeStages clears up after processes that were killed.

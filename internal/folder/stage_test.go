@@ -62,7 +62,7 @@ func TestAClosedFolderStopsNoOtherPackage(t *testing.T) {
 	current, err := repos.Read("edge/app")
 	require.NoError(t, err)
 	require.NoError(t, repos.Write("edge/app", current, &Package{Files: krm.Files{"Kptfile": "two", "crds/a.yaml": "two"}}))
-	stages, err := filepath.Glob(filepath.Join(dir, "edge", stagePrefix+"*"))
+	stages, err := filepath.Glob(filepath.Join(dir, "edge", stagePrefix+"*", stageContent))
 	require.NoError(t, err)
 	assert.Empty(t, stages, "the old package is removed, its read-only folder too")
 

@@ -39,6 +39,7 @@ func TestCreateReplaceAndRemove(t *testing.T) {
 	assert.Equal(t, fs.FileMode(0o700), modeOf(t, place))
 
 	require.NoError(t, repos.Remove("edge/team/app", read()))
+	repos.Close()
 	assert.Equal(t, krm.Files{"edge/README": "r"}, testfiles.Read(t, dir), "no stage is left, ours or an earlier one")
 	assert.NoDirExists(t, filepath.Join(dir, "edge/team"))
 }
@@ -78,7 +79,7 @@ func TestBases(t *testing.T) {
 		require.NoError(t, repos.KeepBase("edge", pkg.Digest(), pkg))
 	}
 	require.NoError(t, repos.RemoveUnusedBases("edge"))
-	assert.Equal(t, []string{"edge/.pkgvar/.gitattributes", "edge/.pkgvar/.gitignore", KeptPath("edge", base.Digest()), "edge/app/Kptfile"}, testfiles.Read(t, dir).Paths())
+	assert.Equal(t, []string{".gitattributes", ".gitignore", "bases/" + base.Digest() + ".tar"}, testfiles.Read(t, filepath.Join(dir, "edge/.pkgvar")).Paths())
 
 	assert.Contains(t, testfiles.Read(t, dir)[KeptPath("edge", base.Digest())], newFiles["Kptfile"], "grep finds it")
 	read, err := repos.ReadBase("edge", base.Digest())
@@ -103,5 +104,30 @@ func TestAnEditSinceTheReadStopsEveryWrite(t *testing.T) {
 		require.ErrorContains(t, repos.Remove("edge/app", read), want)
 		require.ErrorContains(t, folder.Write(newFiles), want)
 		assert.Equal(t, edited, testfiles.Read(t, dir))
+	}
+}
+
+func TestASharedBaseIsStoredAgainAfterItsRemoval(t *testing.T) {
+	base := &Package{Files: newFiles}
+	repos := openRepos(t, testfiles.Dir(t, krm.Files{"edge/README": "r"}))
+	for range 2 {
+		require.NoError(t, repos.ShareBase("edge", base.Digest(), base))
+		_, err := repos.ReadBase("edge", base.Digest())
+		require.NoError(t, err)
+		require.NoError(t, repos.RemoveUnusedBases("edge"))
+		_, err = repos.ReadBase("edge", base.Digest())
+		require.ErrorContains(t, err, "is missing")
+	}
+}
+
+func TestAPackageIsStagedInItsOwnRepository(t *testing.T) {
+	dir := testfiles.Dir(t, krm.Files{"east/README": "r", "west/README": "r"})
+	repos := openRepos(t, dir)
+	for _, name := range []string{"east/a", "east/b", "west/a", "east/c"} {
+		require.NoError(t, repos.Write(name, nil, &Package{Files: oldFiles}))
+		stages, err := filepath.Glob(filepath.Join(dir, "*", stagePrefix+"*"))
+		require.NoError(t, err)
+		require.Len(t, stages, 1)
+		assert.Equal(t, filepath.Join(dir, repositoryOf(name)), filepath.Dir(stages[0]))
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pkgvar/pkgvar/internal/merge/document"
 	"github.com/pkgvar/pkgvar/pkg/krm"
 	"github.com/pkgvar/pkgvar/pkg/krm/kpt"
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
@@ -15,19 +16,19 @@ import (
 func Twins(files krm.Files) []string {
 	var twins []string
 	seen := map[string]bool{}
-	s := match(nil, nil, files, options{})
-	for _, r := range s.Resources {
-		doc := r.Local
-		if !doc.IsResource() || doc.IsKptfile() {
-			continue
-		}
-		id := kpt.Scope(files, doc.Path) + " " + doc.CurrentID()
-		if seen[id] {
-			twins = append(twins, doc.Path+": "+doc.String())
-		}
-		seen[id] = true
-		for _, path := range twinItems(nil, doc.Root()) {
-			twins = append(twins, doc.Path+": "+doc.String()+": "+path.String())
+	for _, name := range files.Paths() {
+		for _, doc := range document.Naming(files, name, "") {
+			if !doc.IsResource() || doc.IsKptfile() {
+				continue
+			}
+			id := kpt.Scope(files, name) + " " + doc.CurrentID()
+			if seen[id] {
+				twins = append(twins, name+": "+doc.String())
+			}
+			seen[id] = true
+			for _, path := range twinItems(nil, doc.Root()) {
+				twins = append(twins, name+": "+doc.String()+": "+path.String())
+			}
 		}
 	}
 	return twins
@@ -35,7 +36,9 @@ func Twins(files krm.Files) []string {
 
 func twinItems(path Path, n *yaml.Node) (twins []Path) {
 	for _, f := range fieldsOf(n) {
-		twins = append(twins, twinItems(path.with(f.key.Value), f.value)...)
+		if len(f.value.Content) > 0 {
+			twins = append(twins, twinItems(path.with(f.key.Value), f.value)...)
+		}
 	}
 	for _, name := range containerNames(n) {
 		if lists := listsWith(n, name); len(lists) > 1 {

@@ -31,8 +31,13 @@ const (
 // Unrender returns source with the edits that turned rendered, which was made from source, into
 // stored. It never conflicts: it undoes a known change, and merges no second author's.
 func Unrender(source, rendered, stored krm.Files, scope Scope) (krm.Files, error) {
-	// A file that only the source has may hold resources that the render moved elsewhere.
-	relevant := func(name string) bool { return !hasFile(rendered, name) || !sameFile(rendered, stored, name) }
+	relevant := func(name string) bool {
+		// Resources move among the other files, and one that only the source has may hold what the render moved elsewhere.
+		if name == krm.KptfileName && scope != inverted && sameFile(source, stored, name) {
+			return false
+		}
+		return !hasFile(rendered, name) || !sameFile(rendered, stored, name)
+	}
 	s := matchOnly(relevant, rendered, source, stored, options{})
 	s.pairRenamed(s.order.upstream, upstreamOf)
 	s.join(s.order.local, localOf, func(r *resource) bool { return r.Base == nil && r.Upstream != nil }, func(r *resource) bool { return r.Base == nil && r.Upstream == nil })

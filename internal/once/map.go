@@ -13,3 +13,6 @@ func (m *Map[K, V]) Get(key K, load func() (V, error)) (V, error) {
 	first, _ := m.loaders.LoadOrStore(key, sync.OnceValues(load))
 	return first.(func() (V, error))()
 }
+
+// Clear has every key loaded again.
+func (m *Map[K, V]) Clear() { m.loaders.Clear() }

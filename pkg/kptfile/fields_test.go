@@ -31,10 +31,11 @@ status: {conditions: [{type: g, status: True, reason: R, message: m}]}
 
 func TestParseNeverTakesAMistakeForNothing(t *testing.T) {
 	for text, want := range map[string]string{
+		"  annotations: {example.com/a: [b]}\n":             `line 5: metadata.annotations["example.com/a"] must be a string`,
 		"info: text\n":                                      "line 5: info must be a mapping",
 		"info:\n  readinessGates: g\n":                      "line 6: info.readinessGates must be a list",
 		"upstreamLock:\n  git: [repo]\n":                    "line 6: upstreamLock.git must be a mapping",
-		"pipeline:\n  mutators:\n  - configMap: {k: [v]}\n": `line 7: pipeline.mutators[0].configMap["k"] must be a string`,
+		"pipeline:\n  mutators:\n  - configMap: {k: [v]}\n": `line 7: pipeline.mutators[0].configMap.k must be a string`,
 	} {
 		_, err := kptfile.Parse(head + text)
 		assert.ErrorContains(t, err, want)

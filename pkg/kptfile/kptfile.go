@@ -36,7 +36,7 @@ func Parse(text string) (*Kptfile, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := e.root(&err)
+	root := e.root()
 	k := &Kptfile{
 		Name:        root.at(namePath...).text(),
 		Annotations: root.at(annotationsPath...).texts(),
@@ -46,8 +46,8 @@ func Parse(text string) (*Kptfile, error) {
 		Mutators:    readList(root.at(pipelineKey, mutatorsKey), readFunction),
 		Validators:  readList(root.at(pipelineKey, validatorsKey), readFunction),
 	}
-	if err != nil {
-		return nil, err
+	if root.err != nil {
+		return nil, root.err
 	}
 	return k, nil
 }
@@ -94,13 +94,17 @@ func errorAt(n *yaml.Node, format string, args ...any) error {
 	return &yamledit.Error{Line: n.Line, Err: fmt.Errorf(format, args...)}
 }
 
-// root returns the Kptfile for reading. The first mistake met is stored in err.
-func (e editor) root(err *error) value { return value{node: e.file.Get(e.doc), err: err} }
+// root returns the Kptfile for reading.
+func (e editor) root() value {
+	root := e.file.Get(e.doc)
+	return value{root, &reading{root: root}}
+}
 
 // items returns the items of the list at path.
-func (e editor) items(path []string) (items []*yaml.Node, err error) {
-	items = e.root(&err).at(path...).items()
-	return items, err
+func (e editor) items(path []string) ([]*yaml.Node, error) {
+	root := e.root()
+	items := root.at(path...).items()
+	return items, root.err
 }
 
 // setItems replaces the items of a list, and removes a list that this empties.

@@ -48,10 +48,11 @@ func SetLock(text string, l Lock) (string, error) {
 }
 
 // setGit sets a section's git fields. A new section goes where kpt puts it, after the one named.
-func (e editor) setGit(section, after string, git []field) (err error) {
-	oldGit := e.root(&err).at(section, gitKey).node
-	if err != nil {
-		return err
+func (e editor) setGit(section, after string, git []field) error {
+	read := e.root()
+	oldGit := read.at(section, gitKey).node
+	if read.err != nil {
+		return read.err
 	}
 	old := e.file.Get(e.doc, section)
 	value := updated(old, textField("type", gitKey), field{gitKey, updated(oldGit, git...)})

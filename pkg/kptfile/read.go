@@ -2,6 +2,8 @@ package kptfile
 
 import (
 	"fmt"
+	"strings"
+	"unicode"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -9,37 +11,55 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/yamledit/yamlnode"
 )
 
-// value is a node being read, with its name for errors. An absent or null one reads as
-// empty. One of the wrong type does too, and sets the error that its whole tree shares.
+// value is a node being read. An absent or null one reads as empty. One of the wrong type does too, and
+// is the mistake of its whole tree.
 //
 // The YAML library's decoder is not used: its time is quadratic in the keys of a mapping.
 type value struct {
 	node *yaml.Node
-	name string
-	err  *error
+	*reading
+}
+
+// reading is a Kptfile's root, and the first mistake that was met below it.
+type reading struct {
+	root *yaml.Node
+	err  error
 }
 
 func (v value) is(kind yaml.Kind, what string) bool {
 	if yamlnode.IsNull(v.node) {
 		return false
 	}
-	if v.node.Kind != kind && *v.err == nil {
-		*v.err = errorAt(v.node, "%s must be %s", v.name, what)
+	if v.node.Kind != kind && v.err == nil {
+		name, _ := nameOf(v.node, v.root)
+		v.err = errorAt(v.node, "%s must be %s", strings.TrimPrefix(name, "."), what)
 	}
 	return v.node.Kind == kind
 }
 
+// nameOf returns the path to where a node is written below another.
+func nameOf(wanted, below *yaml.Node) (name string, found bool) {
+	for i, child := range below.Content {
+		rest, found := nameOf(wanted, child)
+		switch {
+		case !found:
+		case below.Kind == yaml.SequenceNode:
+			return fmt.Sprintf("[%d]%s", i, rest), true
+		case strings.ContainsFunc(below.Content[i&^1].Value, func(c rune) bool { return !unicode.IsLetter(c) }):
+			return fmt.Sprintf("[%q]%s", below.Content[i&^1].Value, rest), true
+		default:
+			return "." + below.Content[i&^1].Value + rest, true
+		}
+	}
+	return "", wanted == below
+}
+
 func (v value) at(path ...string) value {
 	for _, key := range path {
-		if v.is(yaml.MappingNode, "a mapping") {
-			v.node = yamlnode.Lookup(v.node, key)
-		} else {
-			v.node = nil
+		if !v.is(yaml.MappingNode, "a mapping") {
+			return value{nil, v.reading}
 		}
-		if v.name != "" {
-			v.name += "."
-		}
-		v.name += key
+		v.node = yamlnode.Lookup(v.node, key)
 	}
 	return v
 }
@@ -57,7 +77,7 @@ func (v value) texts() map[string]string {
 	}
 	texts := map[string]string{}
 	for _, e := range yamlnode.Entries(v.node) {
-		texts[e.Key.Value] = value{yamlnode.Resolve(e.Value), fmt.Sprintf("%s[%q]", v.name, e.Key.Value), v.err}.text()
+		texts[e.Key.Value] = value{yamlnode.Resolve(e.Value), v.reading}.text()
 	}
 	return texts
 }
@@ -70,8 +90,8 @@ func (v value) items() []*yaml.Node {
 }
 
 func readList[T any](v value, read func(value) T) (list []T) {
-	for i, item := range v.items() {
-		list = append(list, read(value{yamlnode.Resolve(item), fmt.Sprintf("%s[%d]", v.name, i), v.err}))
+	for _, item := range v.items() {
+		list = append(list, read(value{yamlnode.Resolve(item), v.reading}))
 	}
 	return list
 }

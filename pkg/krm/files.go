@@ -23,5 +23,15 @@ func (f Files) Clone() Files {
 
 // Paths returns the paths of the files in sorted order.
 func (f Files) Paths() []string {
-	return slices.Sorted(maps.Keys(f))
+	paths := slices.AppendSeq(make([]string, 0, len(f)), maps.Keys(f))
+	slices.Sort(paths)
+	return paths
+}
+
+// Size returns the bytes of all files.
+func (f Files) Size() (bytes int) {
+	for _, text := range f {
+		bytes += len(text)
+	}
+	return bytes
 }

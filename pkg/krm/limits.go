@@ -1,9 +1,6 @@
 package krm
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // The largest package that is read.
 const (
@@ -15,16 +12,14 @@ const (
 
 // CheckLimits refuses a package or a file that is too large, without parsing anything.
 func CheckLimits(files Files) error {
-	total := 0
-	var tooLarge []string
-	for path, text := range files {
-		if total += len(text); len(text) > MaxFileBytes {
-			tooLarge = append(tooLarge, path)
-		}
+	total := files.Size()
+	if total <= MaxFileBytes {
+		return nil
 	}
-	if len(tooLarge) > 0 {
-		path := slices.Min(tooLarge)
-		return fmt.Errorf("%s: %d bytes is over the limit of %d MiB for a file", path, len(files[path]), MaxFileBytes>>20)
+	for _, path := range files.Paths() {
+		if len(files[path]) > MaxFileBytes {
+			return fmt.Errorf("%s: %d bytes is over the limit of %d MiB for a file", path, len(files[path]), MaxFileBytes>>20)
+		}
 	}
 	if total > MaxPackageBytes {
 		return fmt.Errorf("%d bytes is over the limit of %d MiB for a package", total, MaxPackageBytes>>20)

@@ -31,11 +31,7 @@ func Resources(files Files) ([]Resource, error) {
 	if err := CheckLimits(files); err != nil {
 		return nil, err
 	}
-	size := 0
-	for _, text := range files {
-		size += len(text)
-	}
-	yamledit.MakeRoom(size)
+	yamledit.MakeRoom(files.Size())
 	var resources []Resource
 	var aliased yamledit.Growth
 	ignored := kpt.Ignored(files)

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,9 +43,11 @@ const peerConfigMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: r%d\n
 const patchAndImage = `patches: [{patch: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: app-0, namespace: app}, spec: {replicas: 7}}"}], ` +
 	`images: [{name: example.com/app, newTag: mine}]`
 
+var patchedValues = []string{"replicas: 7", "example.com/app:mine"}
+
 // peers is one package of ten resources, with a set and with overlays that give each site a namespace.
 type peers struct {
-	binary, dir string
+	binary, kustomize, dir string
 	// overlay is empty, or patchAndImage.
 	overlay string
 	changes int
@@ -57,36 +60,33 @@ func BenchmarkBesideKustomize(b *testing.B) {
 	if _, err := os.Stat("/dev/shm"); err == nil {
 		b.Setenv("TMPDIR", "/dev/shm")
 	}
-	var kustomize usage
 	row := func(p *peers, name, action string, atLeast float64, change func(*testing.B), want ...string) {
 		b.Run(name, func(b *testing.B) {
-			used := best(func() usage { change(b); return p.build(b, action) })
-			used.report(b)
-			used.compare(b, "kustomize", kustomize, atLeast)
+			// The two take turns, since a shared machine's speed drifts.
+			var ours, kustomize []usage
+			for range runs {
+				change(b)
+				ours, kustomize = append(ours, p.build(b, action)), append(kustomize, p.runKustomize(b))
+			}
+			fastest(ours).report(b)
+			b.ReportMetric(fastest(kustomize).wallEach(), "kustomize-ms/variant")
+			fastest(ours).compare(b, "kustomize", fastest(kustomize), atLeast)
 			requireAll(b, filepath.Join(p.dir, "repos/edge/p7"), append(want, "namespace: p7-n"))
 		})
 	}
 	p := newPeers(b, binary, "")
-	b.Run("kustomize", func(b *testing.B) { kustomize = p.measureKustomize(b) })
+	b.Log("kustomize", strings.TrimSpace(new(usage).add(b, exec.Command(p.kustomize, "version"))))
 	row(p, "create", "created", 10, p.removeSites)
 	row(p, "upgrade", "upgraded", 8, p.changeUpstream, "a: release")
 	row(p, "spec-change", "updated", 8, p.changeSpec)
 	row(p, "edited-upgrade", "upgraded", 4, func(b *testing.B) { p.editSites(b); p.changeUpstream(b) }, "size: large")
 
 	p = newPeers(b, binary, patchAndImage)
-	patched := []string{"replicas: 7", "example.com/app:mine"}
-	b.Run("kustomize-patched", func(b *testing.B) { kustomize = p.measureKustomize(b, patched...) })
-	row(p, "create-patched", "created", 8, p.removeSites, patched...)
+	row(p, "create-patched", "created", 8, p.removeSites, patchedValues...)
 }
 
-func best(measure func() usage) usage {
-	fastest := measure()
-	for range runs - 1 {
-		if next := measure(); next.wall < fastest.wall {
-			fastest = next
-		}
-	}
-	return fastest
+func fastest(measured []usage) usage {
+	return slices.MinFunc(measured, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
 }
 
 func requireAll(b *testing.B, dir string, texts []string) {
@@ -97,6 +97,8 @@ func requireAll(b *testing.B, dir string, texts []string) {
 }
 
 func newPeers(b *testing.B, binary, overlay string) *peers {
+	kustomize, err := exec.LookPath(cmp.Or(os.Getenv("KUSTOMIZE_BIN"), "kustomize"))
+	require.NoError(b, err, "install kustomize, or set KUSTOMIZE_BIN")
 	dir, err := os.MkdirTemp("", "bench")
 	require.NoError(b, err)
 	b.Cleanup(func() { require.NoError(b, os.RemoveAll(dir)) })
@@ -118,7 +120,7 @@ func newPeers(b *testing.B, binary, overlay string) *peers {
 		files[fmt.Sprintf("overlays/p%d/kustomization.yaml", i)] = fmt.Sprintf("{resources: [../../base], namespace: p%d, %s}\n", i, overlay)
 	}
 	testfiles.Write(b, dir, files)
-	p := &peers{binary: binary, dir: dir, overlay: overlay}
+	p := &peers{binary: binary, kustomize: kustomize, dir: dir, overlay: overlay}
 	p.changeSpec(b)
 	return p
 }
@@ -157,34 +159,28 @@ func (p *peers) editSites(b *testing.B) {
 	}
 }
 
-// measureKustomize builds as many overlays at a time as pkgvar builds variants, each with a file for each resource.
-func (p *peers) measureKustomize(b *testing.B, want ...string) usage {
-	kustomize, err := exec.LookPath(cmp.Or(os.Getenv("KUSTOMIZE_BIN"), "kustomize"))
-	require.NoError(b, err, "install kustomize, or set KUSTOMIZE_BIN")
-	b.Log("kustomize", strings.TrimSpace(new(usage).add(b, exec.Command(kustomize, "version"))))
+// runKustomize builds as many overlays at a time as pkgvar builds variants, each with a file for each resource.
+func (p *peers) runKustomize(b *testing.B) usage {
 	out := filepath.Join(p.dir, "out")
-	used := best(func() usage {
-		require.NoError(b, os.RemoveAll(out))
-		commands := make([]*exec.Cmd, overlaySample)
-		for i := range commands {
-			name := fmt.Sprint("p", i)
-			require.NoError(b, os.MkdirAll(filepath.Join(out, name), 0o755))
-			commands[i] = exec.Command(kustomize, "build", filepath.Join(p.dir, "overlays", name), "--output", filepath.Join(out, name))
-		}
-		var group errgroup.Group
-		group.SetLimit(runtime.GOMAXPROCS(0))
-		start := time.Now()
-		for _, command := range commands {
-			group.Go(command.Run)
-		}
-		require.NoError(b, group.Wait())
-		used := usage{variants: overlaySample, wall: time.Since(start)}
-		for _, command := range commands {
-			used.count(command.ProcessState)
-		}
-		return used
-	})
-	requireAll(b, filepath.Join(out, "p7"), append(want, "namespace: p7"))
-	used.report(b)
+	require.NoError(b, os.RemoveAll(out))
+	commands := make([]*exec.Cmd, overlaySample)
+	for i := range commands {
+		name := fmt.Sprint("p", i)
+		require.NoError(b, os.MkdirAll(filepath.Join(out, name), 0o755))
+		commands[i] = exec.Command(p.kustomize, "build", filepath.Join(p.dir, "overlays", name), "--output", filepath.Join(out, name))
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	start := time.Now()
+	for _, command := range commands {
+		group.Go(command.Run)
+	}
+	require.NoError(b, group.Wait())
+	used := usage{variants: overlaySample, wall: time.Since(start)}
+	want := []string{"namespace: p7"}
+	if p.overlay != "" {
+		want = append(want, patchedValues...)
+	}
+	requireAll(b, filepath.Join(out, "p7"), want)
 	return used
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -77,31 +78,36 @@ func (it *Item) String() string { return fmt.Sprintf("%s: %s %q", it.File(), it.
 
 // Expand returns a copy of n in which aliases and merge keys are replaced by what they stand for.
 // A setter's comment is copied along, so that an alias of its field follows it.
-func Expand(n *yaml.Node) *yaml.Node {
+func Expand(n *yaml.Node) *yaml.Node { return expandInto(new(yaml.Node), n) }
+
+func expandInto(clone, n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
-		value := Expand(n.Alias)
-		value.Line, value.Column, value.HeadComment, value.FootComment = n.Line, n.Column, n.HeadComment, n.FootComment
+		expandInto(clone, n.Alias)
+		clone.Line, clone.Column, clone.HeadComment, clone.FootComment = n.Line, n.Column, n.HeadComment, n.FootComment
 		if n.LineComment != "" {
-			value.LineComment = n.LineComment
-		} else if value.LineComment != "" {
-			value.Line = n.Alias.Line // or the alias would seem to have gained that comment
+			clone.LineComment = n.LineComment
+		} else if clone.LineComment != "" {
+			clone.Line = n.Alias.Line // or the alias would seem to have gained that comment
 		}
-		return value
+		return clone
 	}
-	clone := *n
+	*clone = *n
 	clone.Anchor = ""
-	if len(n.Content) == 0 {
-		return &clone
+	children := n.Content
+	if len(children) == 0 {
+		return clone
 	}
-	clone.Content = make([]*yaml.Node, 0, len(n.Content))
-	if n.Kind == yaml.MappingNode {
+	if n.Kind == yaml.MappingNode && slices.ContainsFunc(children, func(child *yaml.Node) bool { return yamlnode.IsMergeKey(child) || child.Alias != nil }) {
+		children = nil
 		for _, e := range yamlnode.Entries(n) {
-			clone.Content = append(clone.Content, Expand(e.Key), Expand(e.Value))
+			children = append(children, e.Key, e.Value)
 		}
-		return &clone
 	}
-	for _, item := range n.Content {
-		clone.Content = append(clone.Content, Expand(item))
+	// One allocation for all children is much cheaper than one for each.
+	copies := make([]yaml.Node, len(children))
+	clone.Content = make([]*yaml.Node, len(children))
+	for i, child := range children {
+		clone.Content[i] = expandInto(&copies[i], child)
 	}
-	return &clone
+	return clone
 }
