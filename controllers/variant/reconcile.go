@@ -93,6 +93,9 @@ func (p *pass) converge(ctx context.Context) error {
 		return err
 	}
 	for range maxSteps {
+		if err := p.deleteOvertakenRollbacks(ctx); err != nil {
+			return err
+		}
 		step, err := p.derive(ctx)
 		if err != nil {
 			return err

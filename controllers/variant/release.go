@@ -97,6 +97,19 @@ func (p *pass) rollBack(ctx context.Context, number int64) (*porchapi.PackageRev
 	return published, err
 }
 
+// deleteOvertakenRollbacks clears up after a rollback that was killed between its write and its publication.
+// Porch publishes a Kptfile's gates with it, so by then the draft has none.
+func (p *pass) deleteOvertakenRollbacks(ctx context.Context) error {
+	for _, left := range rollback.Overtaken(p.withStatus(), p.revisions) {
+		if err := p.Store.DeleteUnchanged(ctx, left); err != nil && !errors.Is(err, porch.ErrNotFound) {
+			return err
+		}
+		p.did("deleted the unfinished rollback %s", left.Name)
+		p.setRevision(left.Name, nil)
+	}
+	return nil
+}
+
 // objects returns what the variant reads its sources from.
 func (p *pass) objects() Objects {
 	return pinnedObjects{p.Objects, p.Snapshots, p.set(), p.order()}

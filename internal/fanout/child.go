@@ -2,6 +2,7 @@ package fanout
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -11,6 +12,8 @@ import (
 // child is a variant that a set wants.
 type child struct {
 	target string
+	// labels are the target's.
+	labels labels.Set
 	entry  *entry
 	wave   int
 	spec   v1alpha1.PackageVariantSpec

@@ -97,7 +97,7 @@ func (c *Compiled) Expand(in Inputs) *Expansion {
 		}
 		for _, target := range targets {
 			wanted := &child{target: target.String(), entry: entry, branch: x.branch}
-			wanted.wave, _ = scope.place(target)
+			wanted.wave, wanted.labels = scope.place(target)
 			if err := scope.fill(wanted, target); err != nil {
 				x.errors = append(x.errors, wanted.failed(err))
 			} else {
@@ -178,9 +178,8 @@ func (s expander) fill(wanted *child, t target) error {
 		return failure
 	}
 	wanted.spec = resolve.spec(at, template)
-	_, targetLabels := s.place(t)
 	for _, o := range s.overrides {
-		if o.matches(targetLabels, *downstream) {
+		if o.matches(wanted.labels, *downstream) {
 			s.matched.Insert(o)
 			wanted.spec = overridden(wanted.spec, resolverOf(o.entry).spec(o.at.Child("template"), o.template))
 		}

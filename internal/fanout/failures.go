@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 	"github.com/pkgvar/pkgvar/api/v1alpha2"
 )
@@ -24,10 +26,12 @@ type failure struct {
 	Message    string              `json:"message,omitempty"`
 	// Revision names what the child had published, or its rollback.
 	Revision string `json:"revision,omitempty"`
-	// Files identifies what the set wanted of the child. Template and Sources stand for that when its target has gone.
+	// Files identifies what the set wanted of the child. Template and Sources stand for that when its
+	// target has gone, and Labels, which were the target's, say which overrides are a part of Template.
 	Files    string                  `json:"files,omitempty"`
 	Template string                  `json:"template"`
 	Sources  []v1alpha1.PinnedSource `json:"sources,omitempty"`
+	Labels   labels.Set              `json:"labels,omitempty"`
 	// Inherited is true for the failure of an earlier release, and Waived once a person has resumed the rollout.
 	Inherited bool `json:"inherited,omitempty"`
 	Waived    bool `json:"waived,omitempty"`
@@ -69,7 +73,7 @@ func (r *rollout) applies(f failure) bool {
 	if m := r.byDestination[f.Downstream]; m != nil && r.filesOf(m) == f.Files {
 		return true
 	}
-	return slices.ContainsFunc(r.compiled.entries, func(e *entry) bool { return r.templateDigest(e, f.Downstream) == f.Template }) && r.sources.unchanged(f.Sources)
+	return slices.ContainsFunc(r.compiled.entries, func(e *entry) bool { return r.templateDigest(e, f.Downstream, f.Labels) == f.Template }) && r.sources.unchanged(f.Sources)
 }
 
 // inheriting returns a release that starts with the failures of the last. noteFailures keeps those that still apply.
@@ -198,7 +202,7 @@ func (r *rollout) failsRelease(m *member) bool {
 func (r *rollout) failureOf(m *member) failure {
 	return failure{
 		Child: m.Name, Downstream: *m.spec.Downstream, Wave: m.wave, Reason: m.Reason, Message: fmt.Sprintf("%.*s", maxDescriptionRunes, m.Message), Revision: m.failedRevision(),
-		Files: r.filesOf(m), Template: r.templateDigest(m.entry, *m.spec.Downstream), Sources: m.wanted.Release.PinnedSources(),
+		Files: r.filesOf(m), Template: r.templateDigest(m.entry, *m.spec.Downstream, m.labels), Sources: m.wanted.Release.PinnedSources(), Labels: m.labels,
 	}
 }
 
@@ -213,7 +217,7 @@ func (r *rollout) failureOfUnwanted(variant *v1alpha1.PackageVariant) failure {
 	health := HealthOf(variant)
 	return failure{
 		Child: variant.Name, Downstream: destination(variant), Reason: health.Reason, Message: fmt.Sprintf("%.*s", maxDescriptionRunes, health.Message),
-		Template: r.templateDigest(r.compiled.entries[0], destination(variant)), Sources: variant.Spec.Release.PinnedSources(),
+		Template: r.templateDigest(r.compiled.entries[0], destination(variant), nil), Sources: variant.Spec.Release.PinnedSources(),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
@@ -58,12 +59,12 @@ func (r *rollout) noteUpstream() {
 	}
 }
 
-// templateDigest identifies what an entry would write to the files of a destination, whatever its target has.
-func (r *rollout) templateDigest(e *entry, downstream v1alpha1.Downstream) string {
+// templateDigest identifies what an entry would write to the files of a destination, whatever else than these labels its target has.
+func (r *rollout) templateDigest(e *entry, downstream v1alpha1.Downstream, targetLabels labels.Set) string {
 	parts := []string{r.upstreamIdentity(), digestOf(filesPart(*e.template))}
 	for _, o := range r.compiled.overrides {
 		part := digestOf(filesPart(*o.template))
-		if part != digestOf(v1alpha2.Template{}) && (o.labels != nil || o.matches(nil, downstream)) {
+		if part != digestOf(v1alpha2.Template{}) && o.matches(targetLabels, downstream) {
 			parts = append(parts, part)
 		}
 	}

@@ -158,6 +158,10 @@ func TestAFailureBelongsToTheRelease(t *testing.T) {
 			f.register(without...)
 			f.set.Spec.Overrides = decode[[]v1alpha2.Override](t, "[{repositories: [{name: c1}], template: {packageContext: {data: {size: big}}}}]")
 		},
+		"other sites get one by their labels": func(f *fleet) {
+			f.register(without...)
+			f.set.Spec.Overrides = overrideFor(t, "{key: ring, operator: DoesNotExist}")
+		},
 		"the release comes again, and then it leaves": func(f *fleet) {
 			f.edit(checked("v1", commitCheck))
 			f.ship("a1 a2")
@@ -185,6 +189,10 @@ func TestAFailureBelongsToTheRelease(t *testing.T) {
 	}
 }
 
+func overrideFor(t *testing.T, expression string) []v1alpha2.Override {
+	return decode[[]v1alpha2.Override](t, "[{selector: {matchExpressions: ["+expression+"]}, template: {packageContext: {data: {size: big}}}}]")
+}
+
 func TestWhatEndsAHalt(t *testing.T) {
 	f := sickCanary(t, "")
 	f.run("a1", "well")
@@ -197,6 +205,12 @@ func TestWhatEndsAHalt(t *testing.T) {
 	f.edit(checked("v3", commitCheck))
 	f.ship("a2")
 	assert.Equal(t, in("b1 b2 b3"), f.step(), "other files, though the child has left")
+
+	f = sickCanary(t, "")
+	f.register(slices.Delete(slices.Clone(twoCanaries), 1, 2)...)
+	f.set.Spec.Overrides = overrideFor(t, "{key: ring, operator: Exists}")
+	f.ship("a2")
+	assert.Equal(t, in("b1 b2 b3"), f.step(), "an override that the child would have had")
 
 	f = sickCanary(t, "")
 	f.resume()

@@ -74,6 +74,7 @@ func TestRollback(t *testing.T) {
 	t.Run("ends when the source is mended", endsWhenTheSourceIsMended)
 	t.Run("goes further back with --to", goesFurtherBack)
 	t.Run("finishes one that was cut short", finishesOneThatWasCutShort)
+	t.Run("leaves nothing that would revert the fix", leavesNothingThatWouldRevertTheFix)
 	t.Run("takes back a change to one site only there", takesBackOneSitesChange)
 	t.Run("needs a choice and an earlier revision", needsAChoiceAndAnEarlierRevision)
 }
@@ -303,6 +304,29 @@ func finishesOneThatWasCutShort(t *testing.T) {
 	require.Equal(t, 0, rollBack(s).code)
 	assert.Equal(t, good, highest(s))
 	assert.Equal(t, []porch.Lifecycle{porch.Published, porch.Published, porch.Published}, s.Lifecycles())
+}
+
+func leavesNothingThatWouldRevertTheFix(t *testing.T) {
+	s, _ := afterBadRelease(t, v1alpha1.PackageVariantSpec{})
+	numbered, mark := rollback.Numbered(s.Revisions()), rollback.Mark("edge.app.packagevariant-1", "a+b")
+	left := rollback.NewDraft(numbered[1], mark, s.Revisions(), 0)
+	s.Create(left)
+	// This is how a rollback leaves its draft if it is killed just before it publishes.
+	written, err := record.Marked(s.Files(numbered[1].Name), map[string]string{
+		v1alpha1.RollbackAnnotation: left.Name + "/" + mark, v1alpha1.RebasedAnnotation: left.Name + "/" + numbered[0].Name,
+	})
+	require.NoError(t, err)
+	s.Write(left.Name, written)
+	s.Recheck("pv")
+	require.True(t, testenv.Publishable(s.Revision(left.Name)), "it may be a rollback at work")
+
+	releaseVersion(s, "3")
+	moveToVersion(s, "3")
+	s.Ready("pv")
+	s.Approve("edge.app.packagevariant-3")
+	s.Eventually(func(s *testenv.Space) {
+		assert.Equal(s, []porch.Lifecycle{porch.Published, porch.Published, porch.Published}, s.Lifecycles())
+	})
 }
 
 func takesBackOneSitesChange(t *testing.T) {

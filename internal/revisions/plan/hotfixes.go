@@ -22,7 +22,7 @@ func Skipped(revisions []porch.PackageRevision) (skipped, ours, base *porch.Pack
 	slices.SortFunc(numbered, Survey(&v1alpha1.PackageVariant{}, revisions).newerFirst)
 	at := slices.IndexFunc(numbered, func(r *porch.PackageRevision) bool {
 		// A rollback has no creator, but says what it started from.
-		return Creator(r) != "" || strings.HasPrefix(kptfileAnnotation(r, v1alpha1.RebasedAnnotation), r.Name+"/")
+		return Creator(r) != "" || RebasedOn(r) != ""
 	})
 	if at < 0 || at == len(numbered)-1 {
 		return nil, nil, nil

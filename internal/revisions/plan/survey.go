@@ -113,9 +113,17 @@ func (p Package) Overtaken() (base string, overtaken bool) {
 	return base, base != p.Latest.Name
 }
 
+// RebasedOn is StartedFrom for a revision that says so itself, and "" for any other.
+func RebasedOn(r *porch.PackageRevision) string {
+	if name, base, _ := strings.Cut(kptfileAnnotation(r, v1alpha1.RebasedAnnotation), "/"); name == r.Name {
+		return base
+	}
+	return ""
+}
+
 // StartedFrom names the published revision whose content a draft includes, or "" for a clone.
 func StartedFrom(draft *porch.PackageRevision) string {
-	if name, base, _ := strings.Cut(kptfileAnnotation(draft, v1alpha1.RebasedAnnotation), "/"); name == draft.Name {
+	if base := RebasedOn(draft); base != "" {
 		return base
 	}
 	// Porch's own controller leaves only the task to go by.

@@ -163,6 +163,14 @@ func Unfinished(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevis
 	return left
 }
 
+// Overtaken returns the Unfinished rollbacks that would revert a revision which was published after they were written.
+// One that was never written is gated.
+func Overtaken(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) []*porch.PackageRevision {
+	return slices.DeleteFunc(Unfinished(variant, revisions), func(left *porch.PackageRevision) bool {
+		return left.DeletionTimestamp != nil || slices.IndexFunc(Numbered(revisions), func(r *porch.PackageRevision) bool { return r.Name == plan.RebasedOn(left) }) <= 0
+	})
+}
+
 // NewDraft returns the draft of a rollback, after skipping some workspaces that Porch refused. It is gated until it is
 // written, and has no owner until it is published, or the variant would take it for its draft.
 func NewDraft(good *porch.PackageRevision, mark string, revisions []porch.PackageRevision, skip int) *porch.PackageRevision {
