@@ -19,12 +19,12 @@ import (
 	"github.com/pkgvar/pkgvar/pkg/mutate"
 )
 
-// releaseRecheckDelay outlasts the reads that overlap a write. Porch's CR cache has a read store the
+// disownRecheckDelay outlasts the reads that overlap a write. Porch's CR cache has a read store the
 // metadata that it first saw, which can bring an owner back, with no event, after a get showed it gone.
-const releaseRecheckDelay = 2 * time.Second
+const disownRecheckDelay = 2 * time.Second
 
 var (
-	errRecheckingRelease = errors.New("making sure that the released revisions stay released")
+	errRecheckingOwners = errors.New("making sure that the revisions stay without their owner")
 	errTerminating       = errors.New("nothing is written to the package")
 )
 
@@ -37,11 +37,11 @@ func (p *pass) finalize(ctx context.Context) error {
 	if err := p.Store.DeleteLeftScratch(ctx, p.variant); err != nil {
 		return err
 	}
-	if err := p.releaseFormerTargets(ctx); err != nil {
+	if err := p.disownFormerTargets(ctx); err != nil {
 		return err
 	}
 	if p.hasUsableTarget() {
-		if err := p.release(ctx, p.target()); err != nil {
+		if err := p.disown(ctx, p.target()); err != nil {
 			return err
 		}
 	}
@@ -76,54 +76,54 @@ func (p *pass) formerTargets() []v1alpha1.Downstream {
 		if !isNew(target) || plan.IsScratch(key.Package) {
 			continue
 		}
-		if len(plan.Release(p.withStatus(), p.Store.Cache.Known(key))) > 0 {
+		if len(plan.Disown(p.withStatus(), p.Store.Cache.Known(key))) > 0 {
 			targets = append(targets, target)
 		}
 	}
 	return targets
 }
 
-func (p *pass) releaseFormerTargets(ctx context.Context) error {
+func (p *pass) disownFormerTargets(ctx context.Context) error {
 	for _, target := range p.formerTargets() {
-		if err := p.release(ctx, target); err != nil {
+		if err := p.disown(ctx, target); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// release treats one package by the deletion policy, and records what is left of it.
+// disown treats one package by the deletion policy, and records what is left of it.
 // The package stays in status.owned until a later look finds no owner to remove.
-func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
+func (p *pass) disown(ctx context.Context, target v1alpha1.Downstream) error {
 	began := time.Now()
-	if p.memory.recheckReleaseAt.After(began) {
-		return errRecheckingRelease
+	if p.memory.recheckOwnersAt.After(began) {
+		return errRecheckingOwners
 	}
 	owned := plan.Remembered(p.status.Owned, target)
-	released := slices.Clone(plan.Remembered(p.status.Released, target))
+	disowned := slices.Clone(plan.Remembered(p.status.Released, target))
 	repository, err := p.Store.Repository(ctx, p.variant.Namespace, target.Repo)
 	if err != nil {
 		return err
 	}
 	if repository == nil {
 		// Porch forgets a repository that is unregistered, so nothing can be destroyed there.
-		if err := p.releaseAbandoned(ctx, target); err != nil {
+		if err := p.disownAbandoned(ctx, target); err != nil {
 			return err
 		}
-		released = append(released, owned...)
+		disowned = append(disowned, owned...)
 	} else {
-		left, err := p.releaseRevisions(ctx, target, owned)
-		// Nothing is written to a package before status lists it, so no sync could show anything to release.
+		left, err := p.disownRevisions(ctx, target, owned)
+		// Nothing is written to a package before status lists it, so no sync could show anything to disown.
 		if err != nil && (!errors.Is(err, porch.ErrRepositoryNotSynced) || indexOf(p.status.Owned, target) >= 0) {
 			return err
 		}
-		released = append(released, left...)
+		disowned = append(disowned, left...)
 	}
-	if len(released) > 0 {
-		remember(&p.status.Released, target, released)
+	if len(disowned) > 0 {
+		remember(&p.status.Released, target, disowned)
 	}
-	if p.memory.recheckReleaseAt.After(began) {
-		return errRecheckingRelease
+	if p.memory.recheckOwnersAt.After(began) {
+		return errRecheckingOwners
 	}
 	if indexOf(p.status.Owned, target) >= 0 {
 		p.status.Branch = nil
@@ -133,8 +133,8 @@ func (p *pass) release(ctx context.Context, target v1alpha1.Downstream) error {
 	return nil
 }
 
-// releaseRevisions returns the names of the variant's revisions that remain, with no owner.
-func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream, owned []string) ([]string, error) {
+// disownRevisions returns the names of the variant's revisions that remain, with no owner.
+func (p *pass) disownRevisions(ctx context.Context, target v1alpha1.Downstream, owned []string) ([]string, error) {
 	key := p.key(target)
 	revisions, err := p.Store.Revisions(ctx, p.variant, key, owned...)
 	if err != nil {
@@ -162,7 +162,7 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 			left = append(left, r.Name)
 		}
 	}
-	changes, err := p.planRelease(ctx, target, revisions)
+	changes, err := p.planDisowning(ctx, target, revisions)
 	if err != nil {
 		return nil, err
 	}
@@ -173,14 +173,14 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 		// Recorded first, so that a failure half-way leaves every name in status.
 		owned = append(slices.Clone(owned), change.Read.Name)
 		remember(&p.status.Owned, target, owned)
-		err := p.releaseRevision(ctx, change)
+		err := p.disownRevision(ctx, change)
 		if change.Wanted != nil {
-			p.memory.recheckReleaseAt = time.Now().Add(releaseRecheckDelay)
+			p.memory.recheckOwnersAt = time.Now().Add(disownRecheckDelay)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if err := p.confirmReleased(ctx, change); err != nil {
+		if err := p.confirmDisowned(ctx, change); err != nil {
 			return nil, err
 		}
 		left = slices.DeleteFunc(left, func(name string) bool { return name == change.Read.Name })
@@ -191,8 +191,8 @@ func (p *pass) releaseRevisions(ctx context.Context, target v1alpha1.Downstream,
 	return left, nil
 }
 
-// planRelease follows the deletion policy, except where that would destroy what is somebody else's.
-func (p *pass) planRelease(ctx context.Context, target v1alpha1.Downstream, revisions []porchapi.PackageRevision) ([]plan.Change, error) {
+// planDisowning follows the deletion policy, except where that would destroy what is somebody else's.
+func (p *pass) planDisowning(ctx context.Context, target v1alpha1.Downstream, revisions []porchapi.PackageRevision) ([]plan.Change, error) {
 	others, err := p.otherClaimants(ctx, target)
 	if err != nil {
 		return nil, err
@@ -201,7 +201,7 @@ func (p *pass) planRelease(ctx context.Context, target v1alpha1.Downstream, revi
 	if plan.StaysInUse(variant, others) {
 		variant.Spec.DeletionPolicy = v1alpha1.DeletionOrphan
 	}
-	changes := plan.Release(variant, revisions)
+	changes := plan.Disown(variant, revisions)
 	for i, change := range changes {
 		if change.Kind != plan.Delete {
 			continue
@@ -218,7 +218,7 @@ func (p *pass) planRelease(ctx context.Context, target v1alpha1.Downstream, revi
 	return changes, nil
 }
 
-// checkNotTerminating keeps a release from helping Kubernetes to destroy revisions. While it empties a
+// checkNotTerminating keeps the deletion policy from helping Kubernetes to destroy revisions. While it empties a
 // namespace it deletes every revision that it may, so a proposal to delete one would need nobody's approval.
 // The wait ends with the Repository, which goes too, and Porch then forgets the owners.
 func (p *pass) checkNotTerminating(ctx context.Context, changes []plan.Change) error {
@@ -237,7 +237,7 @@ func (p *pass) checkNotTerminating(ctx context.Context, changes []plan.Change) e
 	return err
 }
 
-func (p *pass) confirmReleased(ctx context.Context, change plan.Change) error {
+func (p *pass) confirmDisowned(ctx context.Context, change plan.Change) error {
 	live, err := p.Store.Get(ctx, p.variant.Namespace, change.Read.Name)
 	switch {
 	case errors.Is(err, porch.ErrNotFound):
@@ -245,12 +245,12 @@ func (p *pass) confirmReleased(ctx context.Context, change plan.Change) error {
 	case err != nil:
 		return err
 	case change.Wanted == nil || plan.OwnedBy(live, p.variant.UID):
-		return fmt.Errorf("%s is not released yet: %w", live.Name, porch.ErrConflict)
+		return fmt.Errorf("%s is not let go of yet: %w", live.Name, porch.ErrConflict)
 	}
 	return nil
 }
 
-func (p *pass) releaseRevision(ctx context.Context, change plan.Change) (err error) {
+func (p *pass) disownRevision(ctx context.Context, change plan.Change) (err error) {
 	if change.Wanted == nil {
 		err = p.Store.DeleteUnchanged(ctx, change.Read)
 	} else {
@@ -262,16 +262,16 @@ func (p *pass) releaseRevision(ctx context.Context, change plan.Change) (err err
 	return err
 }
 
-// releaseAbandoned takes the variant off the revisions that have outlived their Repository, so that Kubernetes can collect them.
-func (p *pass) releaseAbandoned(ctx context.Context, target v1alpha1.Downstream) error {
+// disownAbandoned takes the variant off the revisions that have outlived their Repository, so that Kubernetes can collect them.
+func (p *pass) disownAbandoned(ctx context.Context, target v1alpha1.Downstream) error {
 	revisions, err := p.Store.Abandoned(ctx, p.key(target))
 	if err != nil {
 		return err
 	}
 	orphaning := p.withStatus()
 	orphaning.Spec.DeletionPolicy = v1alpha1.DeletionOrphan
-	for _, change := range plan.Release(orphaning, revisions) {
-		if err := p.releaseRevision(ctx, change); err != nil && !errors.Is(err, porch.ErrNotFound) && !errors.Is(err, porch.ErrTerminating) {
+	for _, change := range plan.Disown(orphaning, revisions) {
+		if err := p.disownRevision(ctx, change); err != nil && !errors.Is(err, porch.ErrNotFound) && !errors.Is(err, porch.ErrTerminating) {
 			return err
 		}
 	}

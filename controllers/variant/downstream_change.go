@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	porchapi "github.com/pkgvar/pkgvar/api/porch"
 	"github.com/pkgvar/pkgvar/internal/engine"
 	"github.com/pkgvar/pkgvar/internal/record"
-	"github.com/pkgvar/pkgvar/internal/revisions/plan"
-	"github.com/pkgvar/pkgvar/pkg/krm"
 )
 
 // findMoved gives the request for a package's first write the package that the variant had before its spec.downstream changed.
@@ -29,14 +26,5 @@ func (p *pass) findMoved(ctx context.Context, request *engine.Request) error {
 	if err != nil {
 		return err
 	}
-	return request.SetMoved(from, revisions, func(revision *porchapi.PackageRevision) (krm.Files, error) {
-		if plan.IsPublished(revision) {
-			return p.Store.Files(ctx, revision)
-		}
-		resources, err := p.Store.Read(ctx, revision.Namespace, revision.Name)
-		if err != nil {
-			return nil, err
-		}
-		return resources.Spec.Resources, nil
-	})
+	return request.SetMoved(from, revisions, p.Store.ReaderOfFiles(ctx))
 }

@@ -87,7 +87,7 @@ var knownFailures = []struct {
 	{plan.ErrUpstreamNotFound, failure{class: waiting, reason: v1alpha1.ReasonUpstreamNotFound, retry: slowly}},
 	{mutate.ErrMissingSource, failure{class: waiting, reason: v1alpha1.ReasonSourceNotFound, retry: slowly}},
 	{errRecordFirst, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
-	{errRecheckingRelease, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
+	{errRecheckingOwners, failure{class: waiting, reason: v1alpha1.ReasonProgressing}},
 	{errTerminating, failure{class: waiting, reason: v1alpha1.ReasonTerminating, retry: promptly}},
 	{porch.ErrTerminating, failure{class: waiting, reason: v1alpha1.ReasonTerminating, retry: promptly}},
 	{errAwaitingReview, failure{class: waiting, reason: v1alpha1.ReasonAwaitingReview}},

@@ -19,8 +19,8 @@ type memory struct {
 	reported bool
 	// finalized is the variant whose finalizer is gone, though the cache may show it a while longer.
 	finalized types.UID
-	// recheckReleaseAt is when the last removal of an owner can be checked for good.
-	recheckReleaseAt time.Time
+	// recheckOwnersAt is when the last removal of an owner can be checked for good.
+	recheckOwnersAt time.Time
 
 	// A failed pass is not repeated before retryAt unless what it saw has changed:
 	// its own writes wake it, and would otherwise make a tight loop.

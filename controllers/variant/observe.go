@@ -17,7 +17,7 @@ func (p *pass) observe(ctx context.Context) error {
 	if err := p.Store.DeleteLeftScratch(ctx, p.variant); err != nil {
 		return err
 	}
-	if err := p.releaseFormerTargets(ctx); err != nil {
+	if err := p.disownFormerTargets(ctx); err != nil {
 		return err
 	}
 	expected := slices.Concat(plan.Remembered(p.status.Released, p.target()), plan.Remembered(p.status.Owned, p.target()))

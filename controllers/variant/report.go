@@ -84,8 +84,8 @@ func (p *pass) retryDelay(began glance, failed *failure) time.Duration {
 	case failed == nil:
 	case errors.Is(failed, errRecordFirst):
 		return time.Nanosecond
-	case errors.Is(failed, errRecheckingRelease):
-		return max(time.Until(p.memory.recheckReleaseAt), time.Nanosecond)
+	case errors.Is(failed, errRecheckingOwners):
+		return max(time.Until(p.memory.recheckOwnersAt), time.Nanosecond)
 	case failed.retry != (backoff{}):
 		// What the failure itself has done to the revisions must not cut the delay short.
 		p.memory.failedDraft = ""

@@ -47,6 +47,20 @@ func (s *Store) Files(ctx context.Context, revision *porchapi.PackageRevision) (
 	})
 }
 
+// ReaderOfFiles returns Files for revisions that may be drafts. Those are read as they are now.
+func (s *Store) ReaderOfFiles(ctx context.Context) func(*porchapi.PackageRevision) (krm.Files, error) {
+	return func(revision *porchapi.PackageRevision) (krm.Files, error) {
+		if plan.IsPublished(revision) {
+			return s.Files(ctx, revision)
+		}
+		resources, err := s.Read(ctx, revision.Namespace, revision.Name)
+		if err != nil {
+			return nil, err
+		}
+		return resources.Spec.Resources, nil
+	}
+}
+
 // LockedFiles is Files for the files at a revision's lock, which a branch head may show before it has them.
 func (s *Store) LockedFiles(ctx context.Context, revision *porchapi.PackageRevision) (krm.Files, error) {
 	locked := *revision

@@ -67,16 +67,7 @@ func AsCommand(variant *v1alpha1.PackageVariant) *v1alpha1.PackageVariant {
 
 // rollbackRequest describes a package to the engine, unless its branch has work that the highest revision lacks.
 func (s *Store) rollbackRequest(ctx context.Context, variant *v1alpha1.PackageVariant, revisions []porchapi.PackageRevision) (engine.Request, error) {
-	read := func(revision *porchapi.PackageRevision) (krm.Files, error) {
-		if plan.IsPublished(revision) {
-			return s.Files(ctx, revision)
-		}
-		resources, err := s.Read(ctx, revision.Namespace, revision.Name)
-		if err != nil {
-			return nil, err
-		}
-		return resources.Spec.Resources, nil
-	}
+	read := s.ReaderOfFiles(ctx)
 	repository, err := s.Repository(ctx, variant.Namespace, variant.Spec.Downstream.Repo)
 	if err != nil {
 		return engine.Request{}, err

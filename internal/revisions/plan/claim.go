@@ -27,7 +27,7 @@ const (
 	Adopt ChangeKind = iota
 	// ClaimRollback takes the copy that pkgvar rollback published.
 	ClaimRollback
-	// Reclaim takes back what the variant or its set released.
+	// Reclaim takes back what the variant or its set disowned.
 	Reclaim
 	// Mend restores the owner or the metadata that Porch has lost.
 	Mend
@@ -58,7 +58,7 @@ type Change struct {
 }
 
 // Claim returns the writes that make a package the variant's: mending what it created,
-// reclaiming what it or its set released or its records name, and adopting what its policy allows.
+// reclaiming what it or its set disowned or its records name, and adopting what its policy allows.
 func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) ([]Change, error) {
 	var changes []Change
 	var strangers []*porch.PackageRevision
@@ -75,7 +75,7 @@ func Claim(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) 
 			rival = r
 		case established && IsPublished(r) && r.Annotations[v1alpha1.RollbackAnnotation] != "" && r.Spec.Lifecycle != porch.DeletionProposed:
 			changes = append(changes, Change{ClaimRollback, r, claimed(variant, r)})
-		case wasReleased(variant, r):
+		case wasDisowned(variant, r):
 			changes = append(changes, Change{Reclaim, r, withAnchor(claimed(variant, r))})
 			established = true
 		case isRecorded(variant, r):
@@ -206,8 +206,8 @@ func adopt(variant *v1alpha1.PackageVariant, strangers []*porch.PackageRevision,
 	return []Change{{Adopt, first, claimed(variant, first)}}
 }
 
-// wasReleased reports whether the variant, or an earlier child of its set, gave up an ownerless revision.
-func wasReleased(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
+// wasDisowned reports whether the variant, or an earlier child of its set, gave up an ownerless revision.
+func wasDisowned(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
 	return slices.Contains(Remembered(variant.Status.Released, targetOf(r)), r.Name) || Creator(r) != variant.UID && belongedToSet(variant, r)
 }
 
@@ -217,7 +217,7 @@ func isRecorded(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool
 	return (IsPublished(r) || cameFromOtherAPI(r)) && slices.Contains(Remembered(variant.Status.Owned, targetOf(r)), r.Name)
 }
 
-// belongedToSet reports whether a child of the variant's set released or made a revision. The annotation
+// belongedToSet reports whether a child of the variant's set disowned or made a revision. The annotation
 // covers revisions that others made, and the marker outlasts a Repository that is registered anew.
 func belongedToSet(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) bool {
 	set, noted := r.Annotations[v1alpha1.ReleasedByAnnotation]

@@ -80,12 +80,12 @@ func TestRelease(t *testing.T) {
 	} {
 		variant := newVariant()
 		variant.Spec.DeletionPolicy = policy
-		assert.Equal(t, want, describe(plan.Release(variant, seen)), "policy %q", policy)
+		assert.Equal(t, want, describe(plan.Disown(variant, seen)), "policy %q", policy)
 	}
 
 	variant := newVariant()
 	variant.Finalizers = []string{"orphan"}
-	assert.Equal(t, orphaned, describe(plan.Release(variant, seen)), "--cascade=orphan overrides the policy")
+	assert.Equal(t, orphaned, describe(plan.Disown(variant, seen)), "--cascade=orphan overrides the policy")
 }
 
 func TestAnAdoptionIsTheSameOnceStatusHasRecordedIt(t *testing.T) {

@@ -17,11 +17,11 @@ import (
 func AwaitingDeletion(revisions []porch.PackageRevision, set types.UID) []porch.PackageRevision {
 	awaiting := slices.DeleteFunc(slices.Clone(revisions), func(r porch.PackageRevision) bool { return !AwaitsDeletion(&r) })
 	wasAVariants := func(r porch.PackageRevision) bool {
-		releasedBy := r.Annotations[v1alpha1.ReleasedByAnnotation]
+		disownedBy := r.Annotations[v1alpha1.ReleasedByAnnotation]
 		if set != "" {
-			return cmp.Or(releasedBy, markerSet(&r)) == string(set)
+			return cmp.Or(disownedBy, markerSet(&r)) == string(set)
 		}
-		return releasedBy != "" || Creator(&r) != "" || IsBranchHead(&r) && markerUID(&r) != "" || workspaceNumber(&r) > 0
+		return disownedBy != "" || Creator(&r) != "" || IsBranchHead(&r) && markerUID(&r) != "" || workspaceNumber(&r) > 0
 	}
 	if !slices.ContainsFunc(awaiting, wasAVariants) {
 		return nil

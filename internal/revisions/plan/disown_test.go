@@ -14,7 +14,7 @@ import (
 	"github.com/pkgvar/pkgvar/internal/revisions/plan"
 )
 
-func TestReleaseProposesDeletingOnlyAHeadThatIsTheVariants(t *testing.T) {
+func TestDisownProposesDeletingOnlyAHeadThatIsTheVariants(t *testing.T) {
 	head := revision("main", porch.BranchHead, markedAs("a"))
 	for reason, c := range map[string]struct {
 		seen     revisions
@@ -29,7 +29,7 @@ func TestReleaseProposesDeletingOnlyAHeadThatIsTheVariants(t *testing.T) {
 	} {
 		variant := newVariant()
 		variant.Status.Owned = []v1alpha1.PackageRevisions{{Downstream: edgeApp}}
-		changes := describe(plan.Release(variant, c.seen))
+		changes := describe(plan.Disown(variant, c.seen))
 		assert.Equal(t, c.proposed, len(changes) > 0 && changes[0] == "proposed deleting main: DeletionProposed, owned false", reason)
 	}
 }
@@ -52,7 +52,7 @@ func TestOnlyItsOwnSetTakesAReleasedPackageBack(t *testing.T) {
 	}{"made": {made, false}, "adopted": {adopted, false}, "made, and the Repository was registered anew": {made, true}} {
 		t.Run(reason, func(t *testing.T) {
 			var left revisions
-			for _, change := range plan.Release(first, revisions{c.revision, revision("main", porch.BranchHead)}) {
+			for _, change := range plan.Disown(first, revisions{c.revision, revision("main", porch.BranchHead)}) {
 				if c.unregistered {
 					change.Wanted.Annotations = nil
 				}

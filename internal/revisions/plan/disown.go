@@ -9,10 +9,10 @@ import (
 	"github.com/pkgvar/pkgvar/api/v1alpha1"
 )
 
-// Release returns the writes that end a variant's ownership of a package, by its deletion policy.
+// Disown returns the writes that end a variant's ownership of a package, by its deletion policy.
 // A published revision is never deleted, and loses its owner in the same write that proposes
 // its deletion: the garbage collector would destroy it otherwise.
-func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) []Change {
+func Disown(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision) []Change {
 	deleting := deletes(variant)
 	var changes []Change
 	// The head goes first, while the other revisions still show that the package is the variant's.
@@ -25,10 +25,10 @@ func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision
 		case len(changes) > 0 && changes[0].Read == r:
 		case !ours && Anchored(r) && metav1.GetControllerOfNoCopy(r) == nil:
 			// For kubectl delete --cascade=orphan, the collector has removed the variant alone.
-			changes = append(changes, Change{Orphan, r, released(variant, r)})
+			changes = append(changes, Change{Orphan, r, disowned(variant, r)})
 		case !ours:
 		case !deleting || r.Spec.Revision == porch.BranchHead:
-			changes = append(changes, Change{Orphan, r, released(variant, r)})
+			changes = append(changes, Change{Orphan, r, disowned(variant, r)})
 		case IsPublished(r):
 			changes = append(changes, proposeDeleting(variant, r))
 		default:
@@ -41,7 +41,7 @@ func Release(variant *v1alpha1.PackageVariant, revisions []porch.PackageRevision
 // Kept returns the write that takes the place of a draft's deletion. The variant gets the draft back if it returns.
 // Until then no machine approves it: Nephio's approver takes a revision with no owner for one whose variant is Ready.
 func Kept(variant *v1alpha1.PackageVariant, draft *porch.PackageRevision) Change {
-	wanted := released(variant, draft)
+	wanted := disowned(variant, draft)
 	delete(wanted.Annotations, nephioPolicyAnnotation)
 	return Change{Keep, draft, wanted}
 }
@@ -70,17 +70,17 @@ func deployed(variant *v1alpha1.PackageVariant, head *porch.PackageRevision, rev
 }
 
 func proposeDeleting(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) Change {
-	wanted := released(variant, r)
+	wanted := disowned(variant, r)
 	wanted.Spec.Lifecycle = porch.DeletionProposed
 	if r.Spec.Revision == porch.BranchHead && setOf(variant) == "" {
-		// The head has no owner to lose, so only this tells the proposal from a person's if the release is cut short.
+		// The head has no owner to lose, so only this tells the proposal from a person's if the work is cut short.
 		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, v1alpha1.ReleasedByAnnotation, string(variant.UID))
 	}
 	return Change{ProposeDeletion, r, wanted}
 }
 
-// released returns a copy of r that the variant does not own, and that its set can recognise later.
-func released(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) *porch.PackageRevision {
+// disowned returns a copy of r that the variant does not own, and that its set can recognise later.
+func disowned(variant *v1alpha1.PackageVariant, r *porch.PackageRevision) *porch.PackageRevision {
 	wanted := withoutOwner(r, variant.UID)
 	if set := setOf(variant); set != "" {
 		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, v1alpha1.ReleasedByAnnotation, set)
