@@ -25,7 +25,7 @@ const disownRecheckDelay = 2 * time.Second
 
 var (
 	errRecheckingOwners = errors.New("making sure that the revisions stay without their owner")
-	errTerminating       = errors.New("nothing is written to the package")
+	errTerminating      = errors.New("nothing is written to the package")
 )
 
 // finalize lets go of every package, and only then of the variant.
@@ -245,7 +245,7 @@ func (p *pass) confirmDisowned(ctx context.Context, change plan.Change) error {
 	case err != nil:
 		return err
 	case change.Wanted == nil || plan.OwnedBy(live, p.variant.UID):
-		return fmt.Errorf("%s is not let go of yet: %w", live.Name, porch.ErrConflict)
+		return fmt.Errorf("%s still has its owner: %w", live.Name, porch.ErrConflict)
 	}
 	return nil
 }
