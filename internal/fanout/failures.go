@@ -115,8 +115,6 @@ func (r *rollout) noteFailures(strays []*v1alpha1.PackageVariant) {
 	for _, f := range slices.Concat(r.recallFailures(), latest.Failures) {
 		if r.applies(f) && !r.hasEnded(f) {
 			known[f.Downstream] = f
-		} else if !r.applies(f) {
-			r.setAside(f)
 		}
 	}
 	resumes := r.resumes()
@@ -152,18 +150,6 @@ func (r *rollout) noteFailures(strays []*v1alpha1.PackageVariant) {
 		latest.RollingBack, latest.NoRollback = false, true
 	}
 	r.judgeRelease(latest)
-}
-
-// setAside leaves a failure that no longer applies with the release before the newest, in case its files are wanted again.
-func (r *rollout) setAside(f failure) {
-	for i := range r.history.Releases[1:] {
-		if earlier := &r.history.Releases[i+1]; earlier.State != v1alpha2.ReleaseGood {
-			if len(earlier.Failures) < maxDescribed && !slices.ContainsFunc(earlier.Failures, func(kept failure) bool { return kept.Files == f.Files }) {
-				earlier.Failures = append(earlier.Failures, f)
-			}
-			return
-		}
-	}
 }
 
 // resumes reports whether a person has just asked to go on with the newest release.

@@ -43,7 +43,9 @@ func (r *rollout) noteRelease() {
 // release has yet to reach starts none: it becomes a part of that release.
 func (r *rollout) wantsNewRelease(last *release) bool {
 	isGood, tried := last.State == v1alpha2.ReleaseGood, &v1alpha1.ReleaseOrder{Sources: last.Sources}
-	return last.Digest != r.digest || slices.ContainsFunc(r.members, func(m *member) bool {
+	// A release keeps a failure whose files are no longer wanted, in case they are wanted again.
+	leavesFailure := !isGood && slices.ContainsFunc(last.Failures, func(f failure) bool { return !r.applies(f) })
+	return last.Digest != r.digest || leavesFailure || slices.ContainsFunc(r.members, func(m *member) bool {
 		// With no child to be outdated, only the release shows that a source has changed since its wave passed.
 		if (m.existing == nil || m.leaving()) && (isGood || last.Waves > m.wave) && !hasData(tried, m.wanted.Release.PinnedSources()) {
 			return true

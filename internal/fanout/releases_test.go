@@ -424,6 +424,29 @@ func TestASourceThatChangesWhileNoChildExistsTakesTheWaves(t *testing.T) {
 	assert.Equal(t, "good", f.order("c1").Sources[0].Digest)
 }
 
+func TestAFailureOutlastsASourceThatChangesAndChangesBack(t *testing.T) {
+	f := newFleet(t, checked("v1", commitCheck), twoCanaries...)
+	f.template().Injectors = []v1alpha2.InjectorTemplate{{Name: "shared"}}
+	f.sources["shared"] = "good"
+	for _, wave := range []string{"a1 a2", "b1 b2 b3", "c1 c2"} {
+		f.ship(wave)
+	}
+	f.sources["shared"] = "bad"
+	f.ship("a1 a2")
+	f.run("a1", "failed")
+	f.step()
+	// No child that is left has the failed data, so none is outdated by its change.
+	f.register(ringed[1:]...)
+	f.step()
+	f.sources["shared"] = "other"
+	f.step()
+	f.sources["shared"] = "bad"
+	f.register(append([]string{"a2 ring=canary"}, ringed[1:]...)...)
+	f.step()
+	assert.True(t, f.plan().Failed)
+	assert.Equal(t, "set-a1-app", f.plan().Failing[0].Name)
+}
+
 func TestAChangeToASourceTakesTheWaves(t *testing.T) {
 	for reason, uses := range map[string]string{
 		"an injected object":     "injectors: [{name: shared}]",
