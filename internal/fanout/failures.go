@@ -91,6 +91,7 @@ func inheriting(last *release) (next release) {
 // recallFailures returns the failures of earlier releases whose files are wanted again, if their children cannot
 // try those again in their waves. It forgets the failure of a child that has done so and is well.
 func (r *rollout) recallFailures() (recalled []failure) {
+	latest := r.history.latest()
 	for i := range r.history.Releases[1:] {
 		earlier := &r.history.Releases[i+1]
 		earlier.Failures = slices.DeleteFunc(earlier.Failures, func(f failure) bool {
@@ -99,7 +100,10 @@ func (r *rollout) recallFailures() (recalled []failure) {
 			if earlier.State == v1alpha2.ReleaseGood || triesAgain && !m.done() || !r.applies(f) {
 				return false
 			}
-			if f.Inherited = true; !triesAgain && r.history.latest().State != v1alpha2.ReleaseGood {
+			if latest.State == v1alpha2.ReleaseGood {
+				return latest.hasData(f.Sources) // A source that no target reads changes with no release.
+			}
+			if f.Inherited = true; !triesAgain {
 				recalled = append(recalled, f)
 			}
 			return true

@@ -28,7 +28,7 @@ func (r *rollout) noteRelease() {
 		r.plan.Begins = true
 	}
 	latest := h.latest()
-	latest.Digest, latest.Templates, latest.Sources = r.digest, r.templates.Digest, sharedSources(r.members)
+	latest.Digest, latest.Templates, latest.Sources = r.digest, r.templates.Digest, sharedSources(r.members, latest.Sources)
 	latest.Upstream, latest.Commit = r.resolved.Name, r.resolved.Commit()
 	r.noteUpstream()
 	if r.branch != "" {
@@ -42,12 +42,12 @@ func (r *rollout) noteRelease() {
 // wantsNewRelease reports whether the set wants something new. A change to a child that the last
 // release has yet to reach starts none: it becomes a part of that release.
 func (r *rollout) wantsNewRelease(last *release) bool {
-	isGood, tried := last.State == v1alpha2.ReleaseGood, &v1alpha1.ReleaseOrder{Sources: last.Sources}
+	isGood := last.State == v1alpha2.ReleaseGood
 	// A release keeps a failure whose files are no longer wanted, in case they are wanted again.
 	leavesFailure := !isGood && slices.ContainsFunc(last.Failures, func(f failure) bool { return !r.applies(f) })
 	return last.Digest != r.digest || leavesFailure || slices.ContainsFunc(r.members, func(m *member) bool {
 		// With no child to be outdated, only the release shows that a source has changed since its wave passed.
-		if (m.existing == nil || m.leaving()) && (isGood || last.Waves > m.wave) && !hasData(tried, m.wanted.Release.PinnedSources()) {
+		if (m.existing == nil || m.leaving()) && (isGood || last.Waves > m.wave) && !last.hasData(m.wanted.Release.PinnedSources()) {
 			return true
 		}
 		return (m.outdated() || m.moved) && isGood || m.outdated() && last.hasChanged(m)
@@ -75,6 +75,10 @@ func (r *rollout) closeRelease(last *release) {
 }
 
 func (r *release) hasChanged(m *member) bool { return m.arrivals.Last().Release == r.Number }
+
+func (r *release) hasData(sources []v1alpha1.PinnedSource) bool {
+	return hasData(&v1alpha1.ReleaseOrder{Sources: r.Sources}, sources)
+}
 
 // noteDelivery records how many children the release changes, once all have been given it.
 // closeRelease needs that, since it may run before any plan has seen these writes.
@@ -117,7 +121,8 @@ func (r *rollout) goesBack(m *member) bool {
 		if wanted == "" {
 			wanted = m.wanted.Digest()
 		}
-		if arrival.Spec == wanted && !r.history.hasFailed(m.arrivals[i+1:].Last().Release) {
+		// What an unfinished release gave the child may be the very files that halt the newest.
+		if had := m.arrivals[i+1:].Last().Release; arrival.Spec == wanted && !r.history.hasFailed(had) && (had <= good || r.culprit == nil) {
 			return true
 		}
 	}

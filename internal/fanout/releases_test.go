@@ -193,6 +193,24 @@ func overrideFor(t *testing.T, expression string) []v1alpha2.Override {
 	return decode[[]v1alpha2.Override](t, "[{selector: {matchExpressions: ["+expression+"]}, template: {packageContext: {data: {size: big}}}}]")
 }
 
+func TestNoChildGoesBackToFilesThatHaveFailed(t *testing.T) {
+	f := sickCanary(t, "")
+	f.edit(checked("v3", commitCheck))
+	f.step()
+	f.publish(in("a1")...)
+	f.run("a1", "well")
+	// The second try of v2 is superseded before it can fail again.
+	for _, version := range []string{"v2", "v4"} {
+		f.edit(checked(version, commitCheck))
+		require.ElementsMatch(t, in("a1 a2"), f.step())
+	}
+	f.register(append([]string{"a2", "a3 ring=canary"}, ringed[1:]...)...)
+	f.edit(checked("v2", commitCheck))
+	f.step()
+	assert.True(t, f.plan().Failed)
+	assert.Equal(t, "v4", f.version("a2"))
+}
+
 func TestWhatEndsAHalt(t *testing.T) {
 	f := sickCanary(t, "")
 	f.run("a1", "well")
@@ -424,7 +442,23 @@ func TestASourceThatChangesWhileNoChildExistsTakesTheWaves(t *testing.T) {
 	assert.Equal(t, "good", f.order("c1").Sources[0].Digest)
 }
 
-func TestAFailureOutlastsASourceThatChangesAndChangesBack(t *testing.T) {
+func TestASourceThatChangesWhileNoTargetReadsItTakesTheWaves(t *testing.T) {
+	f := newFleet(t, strings.Replace(release("v1", "null"), "template: {", "template: {injectors: [{name: shared}], ", 1), ringed...)
+	f.sources["shared"] = "good"
+	f.settle().register()
+	clear(f.children)
+	f.step()
+	f.sources["shared"] = "bad"
+	f.register(ringed...)
+
+	f.step()
+
+	assert.Equal(t, "bad", f.order("a1").Sources[0].Digest)
+	assert.Equal(t, "good", f.order("c1").Sources[0].Digest)
+}
+
+// sickOfItsSource is sickCanary for a source's data.
+func sickOfItsSource(t *testing.T) *fleet {
 	f := newFleet(t, checked("v1", commitCheck), twoCanaries...)
 	f.template().Injectors = []v1alpha2.InjectorTemplate{{Name: "shared"}}
 	f.sources["shared"] = "good"
@@ -435,6 +469,25 @@ func TestAFailureOutlastsASourceThatChangesAndChangesBack(t *testing.T) {
 	f.ship("a1 a2")
 	f.run("a1", "failed")
 	f.step()
+	return f
+}
+
+func TestAFailureOutlastsASourceThatComesBackWhileThereIsNoTarget(t *testing.T) {
+	f := sickOfItsSource(t)
+	f.sources["shared"] = "good"
+	f.ship("a1 a2")
+	f.step()
+	require.Equal(t, "3 Good, 2 Failed, 1 Good", f.states())
+	f.register()
+	clear(f.children)
+	f.sources["shared"] = "bad"
+	f.step()
+	f.register(append([]string{"a2 ring=canary"}, ringed[1:]...)...)
+	assert.True(t, f.plan().Failed)
+}
+
+func TestAFailureOutlastsASourceThatChangesAndChangesBack(t *testing.T) {
+	f := sickOfItsSource(t)
 	// No child that is left has the failed data, so none is outdated by its change.
 	f.register(ringed[1:]...)
 	f.step()

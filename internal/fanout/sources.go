@@ -119,11 +119,18 @@ func hasData(order *v1alpha1.ReleaseOrder, wanted []v1alpha1.PinnedSource) bool 
 }
 
 // sharedSources returns the sources that the members should have, those that most of them read first.
-func sharedSources(members []*member) []v1alpha1.PinnedSource {
-	readers := map[v1alpha1.PinnedSource]int{}
+// Then come those that the release had and that nobody reads now, since their targets may come back.
+func sharedSources(members []*member, had []v1alpha1.PinnedSource) []v1alpha1.PinnedSource {
+	readers, isRead := map[v1alpha1.PinnedSource]int{}, map[v1alpha1.ObjectReference]bool{}
 	for _, m := range members {
 		for _, pin := range m.wanted.Release.PinnedSources() {
 			readers[pin]++
+			isRead[pin.ObjectReference] = true
+		}
+	}
+	for _, pin := range had {
+		if !isRead[pin.ObjectReference] {
+			readers[pin] = 0
 		}
 	}
 	shared := slices.SortedFunc(maps.Keys(readers), func(a, b v1alpha1.PinnedSource) int {
