@@ -203,6 +203,7 @@ func TestNoChildGoesBackToFilesThatHaveFailed(t *testing.T) {
 	for _, version := range []string{"v2", "v4"} {
 		f.edit(checked(version, commitCheck))
 		require.ElementsMatch(t, in("a1 a2"), f.step())
+		f.publish(in("a2")...)
 	}
 	f.register(append([]string{"a2", "a3 ring=canary"}, ringed[1:]...)...)
 	f.edit(checked("v2", commitCheck))
