@@ -54,7 +54,7 @@ func Open(dir string, access Access) (*Repos, error) {
 // Close ends the processes that read git, and unlocks and closes the folder.
 func (r *Repos) Close() {
 	for len(r.idleStages) > 0 {
-		r.removeStage(<-r.idleStages)
+		r.removeEmptyStage(<-r.idleStages)
 	}
 	r.git.Close()
 	r.folder.Close()

@@ -35,7 +35,7 @@ func (r *Repos) takeStage(repository string) (string, error) {
 		if repositoryOf(stage) == repository {
 			return stage, nil
 		}
-		r.removeStage(stage)
+		r.removeEmptyStage(stage)
 	default:
 	}
 	stage := path.Join(repository, stagePrefix+rand.Text())
@@ -45,7 +45,7 @@ func (r *Repos) takeStage(repository string) (string, error) {
 	// What a killed process leaves must not be committed, and then deployed.
 	err := createFile(r.root, stage+"/.gitignore", "*\n", 0)
 	if err != nil {
-		r.removeStage(stage)
+		r.removeEmptyStage(stage)
 	}
 	return stage, err
 }
@@ -57,7 +57,7 @@ func (r *Repos) putStageBack(stage string) {
 	select {
 	case r.idleStages <- stage:
 	default:
-		r.removeStage(stage)
+		r.removeEmptyStage(stage)
 	}
 }
 
@@ -77,11 +77,7 @@ func (r *Repos) emptyStage(stage string) (isEmpty bool) {
 	return r.root.RemoveAll(content) == nil
 }
 
-func (r *Repos) removeStage(stage string) {
-	if r.emptyStage(stage) {
-		_ = r.root.RemoveAll(stage)
-	}
-}
+func (r *Repos) removeEmptyStage(stage string) { _ = r.root.RemoveAll(stage) }
 
 // removeStages clears up after processes that were killed.
 func (r *Repos) removeStages() error {
@@ -90,8 +86,8 @@ func (r *Repos) removeStages() error {
 		// A repository that cannot be read fails when it is used.
 		entries, _ := fs.ReadDir(r.root.FS(), name)
 		for _, entry := range entries {
-			if entry.IsDir() && strings.HasPrefix(entry.Name(), stagePrefix) {
-				r.removeStage(path.Join(name, entry.Name()))
+			if stage := path.Join(name, entry.Name()); entry.IsDir() && strings.HasPrefix(entry.Name(), stagePrefix) && r.emptyStage(stage) {
+				r.removeEmptyStage(stage)
 			}
 		}
 	}

@@ -79,7 +79,9 @@ func TestBases(t *testing.T) {
 		require.NoError(t, repos.KeepBase("edge", pkg.Digest(), pkg))
 	}
 	require.NoError(t, repos.RemoveUnusedBases("edge"))
-	assert.Equal(t, []string{".gitattributes", ".gitignore", "bases/" + base.Digest() + ".tar"}, testfiles.Read(t, filepath.Join(dir, "edge/.pkgvar")).Paths())
+	repos.Close()
+	assert.Equal(t, []string{"edge/.pkgvar/.gitattributes", "edge/.pkgvar/.gitignore", KeptPath("edge", base.Digest()), "edge/app/Kptfile"}, testfiles.Read(t, dir).Paths())
+	repos = openRepos(t, dir)
 
 	assert.Contains(t, testfiles.Read(t, dir)[KeptPath("edge", base.Digest())], newFiles["Kptfile"], "grep finds it")
 	read, err := repos.ReadBase("edge", base.Digest())
